@@ -1,0 +1,84 @@
+# Sources are found by glob. A folder under tools/ or tests/ adds targets in its own rules.mk.
+BUILD ?= build
+PYTHON ?= /usr/bin/python3
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter -j%,$(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(1))
+
+# A file named *_main.cpp is a program of its own, and is built by its folder's rules.mk.
+LIBRARY_SOURCES := $(filter-out %_main.cpp,$(call find,isa linker emu tools,*.cpp))
+CLI_SOURCES := $(filter tools/cli/%,$(LIBRARY_SOURCES))
+LIBRARY_OBJECTS := $(call objects,$(filter-out $(CLI_SOURCES),$(LIBRARY_SOURCES)))
+UNIT ?= tests
+UNIT_SOURCES := $(sort $(call find,$(UNIT),*_test.cpp) $(call find,tests/support,*.cpp))
+
+# `#include "emu/chip/220x.toml.inc"` gives the text of that file as a string literal.
+EMBEDDED := $(patsubst %,$(BUILD)/embed/%.inc,$(wildcard emu/chip/*.toml linker/*.ld) \
+	$(foreach kind,html css js,$(call find,tools,*.$(kind))))
+
+WARNINGS := -Wall -Wextra -Wconversion $(if $(CI),-Werror)
+# Fused multiply-adds are written out, never inferred, so every host gives the same bits.
+LANGUAGE := -std=c++20 -ffp-contract=off -I. -I$(BUILD)/embed \
+	-DTOML_HEADER_ONLY=0 -DTOML_SHARED_LIB=1 -DHWY_SHARED_DEFINE -DFMT_SHARED
+OPTIMISE = -O2
+$(BUILD)/obj/tools/%.o: OPTIMISE = -O1
+$(BUILD)/obj/tests/%.o: OPTIMISE = -O0
+COMPILE = $(shell command -v ccache) $(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMISE) -fPIC \
+	-fvisibility=hidden $(CXXFLAGS)
+LINK = $(CXX) $(if $(shell command -v mold),-fuse-ld=mold) -Wl,--as-needed $(CXXFLAGS) $(LDFLAGS)
+LIBS := -lunicorn -lcapstone -lhwy -lfmt -ltomlplusplus -ldw -lelf -ledit -pthread
+
+.PHONY: all run test unit scripts firmware packages-build packages-test packages-lint clean
+all: $(BUILD)/kiln
+
+packages-build packages-test packages-lint:
+	@tools/setup/install-packages.sh $(@:packages-%=%)
+packages-test packages-lint: packages-build
+
+$(BUILD)/embed/%.inc: %
+	@mkdir -p $(@D)
+	@{ printf 'R"kiln_embed('; cat $<; printf ')kiln_embed"\n'; } >$@
+
+$(BUILD)/obj/%.o: %.cpp | $(EMBEDDED) packages-build
+	@mkdir -p $(@D)
+	@echo "  CXX $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+$(BUILD)/libkiln.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcsT $@ $^
+
+$(BUILD)/kiln: $(call objects,tools/cli/kiln_main.cpp $(CLI_SOURCES)) $(BUILD)/libkiln.a
+	@echo "  LINK $@"
+	@$(LINK) $^ $(LIBS) -o $@
+
+run: all
+	@tools/setup/demo.sh $(BUILD)/kiln
+
+test: unit scripts firmware
+
+# `make unit UNIT=tests/emu/cube` builds and runs one folder's tests.
+unit: $(call objects,$(UNIT_SOURCES)) $(BUILD)/libkiln.a | packages-test
+	@$(LINK) $^ $(LIBS) -o $(BUILD)/unit_tests
+	@$(BUILD)/unit_tests $(UNIT_FLAGS)
+
+# `make scripts SCRIPTS=tests/e2e/as` runs one folder's or one file's end-to-end scripts.
+SCRIPTS ?= tests/e2e
+scripts: all | packages-test
+	@KILN=$(abspath $(BUILD)/kiln) $(PYTHON) tests/run_scripts.py $(SCRIPTS)
+
+firmware: all | packages-test
+	@$(BUILD)/kiln test firmware
+
+clean:
+	rm -rf $(BUILD)
+
+include $(sort $(wildcard tools/*/rules.mk tests/*/rules.mk))
+-include $(call find,$(BUILD)/obj,*.d)

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "emu/command/ids.h"
+
+namespace kiln::emu {
+
+// What hardware never sees, told to observers in program order at no cost. The flags that a
+// queue step implies are separate commands.
+struct Marker {
+  enum class Kind : uint8_t {
+    region_begin,   // `bytes` at `address` of `space` are live, as `name`
+    region_end,     // the region at `address` of `space`
+    queue_create,   // `queue` at position `name`, with depth `value`
+    queue_buffer,   // gives `queue` a buffer of `bytes` at `address` of `space`
+    queue_alloc,    // the four steps, on the buffer at `address` of `space`
+    queue_enqueue,  //
+    queue_dequeue,  //
+    queue_free,     //
+    queue_destroy,  // `queue` and its buffers are gone
+    resident,       // `bytes` at `address` of `space` must lie in one dequeued buffer
+    claim_cross,    // library `name` owns cross-core id `value`
+  };
+
+  Kind kind = Kind::region_begin;
+  Origin origin = {};
+  Space space = Space::ub;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  uint64_t queue = 0;  // any number that tells this core's queues apart
+  uint64_t value = 0;
+  std::string name = {};
+};
+
+}  // namespace kiln::emu

@@ -1,0 +1,82 @@
+// The bytes of every memory. Host pages are committed when first touched, and never move.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "emu/chip/profile.h"
+#include "emu/command/region.h"
+
+namespace kiln::emu {
+
+// Zeroed anonymous pages, with an inaccessible page after them.
+class Pages {
+ public:
+  explicit Pages(uint64_t bytes);  // throws InputError if the host has no room
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+  ~Pages();
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  void* mapping_ = nullptr;
+  uint64_t mapped_bytes_ = 0;
+  std::byte* data_ = nullptr;
+};
+
+// Buffers start on 512-byte boundaries, with unmapped gaps between them.
+struct GmBuffer {
+  std::string name;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  uint64_t mapped_bytes = 0;  // beyond `bytes` is out of bounds, beyond this a fault
+  uint32_t index = 0;         // counts allocations
+  std::unique_ptr<Pages> pages;
+
+  [[nodiscard]] std::span<std::byte> content() const { return {pages->data(), bytes}; }
+};
+
+// The core that holds `space` for `core`: itself, or its AIC.
+constexpr CoreId owner_of(Space space, CoreId core) {
+  if (space == Space::gm) return kNoCore;
+  const bool own = space == Space::ub || space == Space::status || space == Space::local;
+  return own ? core : aic_of(core);
+}
+
+class Storage {
+ public:
+  Storage(ProfilePtr chip, unsigned devices);
+
+  // Zeroed. `slack` more bytes are mapped after it. Throws InputError when GM is full.
+  const GmBuffer& allocate(std::string name, uint64_t bytes, unsigned device = 0,
+                           uint64_t slack = 0);
+  void release(uint64_t address);  // addresses are not used again
+
+  // The buffer whose mapped bytes hold the address, or null.
+  [[nodiscard]] const GmBuffer* buffer_at(uint64_t address) const;
+  [[nodiscard]] const std::map<uint64_t, GmBuffer>& buffers() const { return buffers_; }
+
+  // Empty if that core has no such memory. Space::local is the globals, then the stack.
+  [[nodiscard]] std::span<std::byte> on_chip(Space space, CoreId owner) const;
+
+  // The host bytes from region.base to region.end(), or null if no one memory holds them all.
+  [[nodiscard]] std::byte* find(const Region& region) const;
+
+ private:
+  ProfilePtr chip_;
+  std::map<uint64_t, GmBuffer> buffers_;
+  std::vector<uint64_t> next_address_;  // by device
+  std::vector<uint64_t> used_bytes_;    // by device
+  uint32_t allocations_ = 0;
+  std::vector<std::unique_ptr<Pages>> core_pages_;
+  std::vector<std::array<std::span<std::byte>, kSpaceCount>> on_chip_;
+};
+
+// Where an address in memory_map::kGlobals or kStack lies in Space::local.
+uint64_t local_offset(uint64_t address);
+
+}  // namespace kiln::emu

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln {
+
+std::string lower_case(std::string_view text);
+std::string_view trim(std::string_view text);
+
+// Keeps empty pieces, but gives none for empty text.
+std::vector<std::string_view> split(std::string_view text, char separator);
+
+// The candidate that `name` is most likely a misspelling of, if any is close.
+std::optional<std::string> nearest_name(std::string_view name,
+                                        const std::vector<std::string_view>& candidates);
+
+// "; did you mean 'x'?", or nothing.
+std::string did_you_mean(std::string_view name, const std::vector<std::string_view>& candidates);
+
+// Valid UTF-8 with LF line ends, from UTF-8 (with or without a BOM), UTF-16 with a BOM, or GBK.
+std::string normalise_text(std::string_view bytes);
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+// From assembly source to the bytes of an ELF image.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace kiln::linker {
+
+struct AssemblyOptions {
+  std::vector<std::string> defines = {};  // NAME or NAME=VALUE
+  std::vector<std::string> include_dirs = {};
+  std::string chip = "220x";  // chooses the link script
+};
+
+// `path` names the source in errors and line tables, and anchors its includes.
+// Throws one InputError that lists every error.
+std::string assemble_and_link(const std::string& source, const std::string& path,
+                              const AssemblyOptions& options = {});
+
+}  // namespace kiln::linker

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <map>
+
+#include "isa/support/error.h"
+#include "isa/support/text.h"
+#include "tools/cli/subcommand.h"
+#include "tools/version.h"
+
+namespace kiln::cli {
+namespace {
+
+struct Entry {
+  const char* summary;
+  Subcommand* subcommand;
+};
+
+std::map<std::string, Entry>& registry() {
+  static std::map<std::string, Entry> entries;
+  return entries;
+}
+
+void require_if_positional(CLI::Option* option, const std::string& value_name) {
+  option->type_name(value_name);
+  if (option->get_positional()) option->required();
+}
+
+template <class Number>
+void add_number(CLI::App& app, const std::string& names, const std::string& value_name,
+                std::optional<Number>& target, const std::string& help, const char* wanted) {
+  const auto parse = [names, wanted, &target](const std::string& text) {
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || end != text.data() + text.size()) {
+      throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, text));
+    }
+    target = value;
+  };
+  app.add_option_function<std::string>(names, parse, help)->type_name(value_name);
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Kiln runs firmware for an Ascend-style NPU on an emulated chip.", "kiln");
+  app.set_version_flag("--version", std::string("kiln ") + kVersion);
+  app.require_subcommand(1);
+  std::vector<std::string_view> names;
+  for (const auto& [name, entry] : registry()) {
+    Flags flags(*app.add_subcommand(name, entry.summary));
+    entry.subcommand->declare(flags);
+    names.emplace_back(name);
+  }
+  if (argc < 2) {
+    fmt::print(stderr, "{}", app.help());
+    return kBadInput;
+  }
+  if (argv[1][0] != '-' && !registry().contains(argv[1])) {
+    throw InputError(fmt::format("no subcommand '{}' (`kiln --help` lists them){}", argv[1],
+                                 did_you_mean(argv[1], names)));
+  }
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kClean : kBadInput;
+  }
+  return registry().at(app.get_subcommands().front()->get_name()).subcommand->run();
+}
+
+}  // namespace
+
+void Flags::flag(const std::string& names, bool& target, const std::string& help) {
+  app_.add_flag_callback(names, [&target] { target = true; }, help);
+}
+
+void Flags::option(const std::string& names, const std::string& value_name, std::string& target,
+                   const std::string& help) {
+  CLI::Option* option = app_.add_option(names, target, help);
+  require_if_positional(option, value_name);
+  if (!option->get_positional()) option->take_last();
+}
+
+void Flags::option(const std::string& names, const std::string& value_name,
+                   std::vector<std::string>& target, const std::string& help) {
+  CLI::Option* option = app_.add_option(names, target, help);
+  require_if_positional(option, value_name);
+  if (!option->get_positional()) option->allow_extra_args(false);
+}
+
+void Flags::option(const std::string& names, const std::string& value_name,
+                   std::optional<uint64_t>& target, const std::string& help) {
+  add_number(app_, names, value_name, target, help, "a whole number from 0 up");
+}
+
+void Flags::option(const std::string& names, const std::string& value_name,
+                   std::optional<double>& target, const std::string& help) {
+  add_number(app_, names, value_name, target, help, "a number");
+}
+
+void Flags::rest(std::vector<std::string>& target) {
+  app_.allow_extras();
+  app_.final_callback([&app = app_, &target] { target = app.remaining(); });
+}
+
+Registration::Registration(const char* name, const char* summary, Subcommand& subcommand) {
+  registry().emplace(name, Entry{summary, &subcommand});
+}
+
+int run_command_line(int argc, char** argv) {
+  try {
+    return dispatch(argc, argv);
+  } catch (const InputError& error) {
+    // Compiler-style errors carry their own place and "error:".
+    const std::string_view text = error.what();
+    const bool placed = text.find("error: ") != std::string_view::npos;
+    fmt::print(stderr, "{}{}{}", placed ? "" : "kiln: error: ", text,
+               text.ends_with('\n') ? "" : "\n");
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "kiln: error: out of memory; use smaller tensors or raise the limit\n");
+  } catch (const std::system_error& error) {
+    fmt::print(stderr, "kiln: error: {}\n", error.what());
+  }
+  return kBadInput;
+}
+
+}  // namespace kiln::cli
