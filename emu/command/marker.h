@@ -13,15 +13,19 @@ struct Marker {
     region_begin,   // `bytes` at `address` of `space` are live, as `name`
     region_end,     // the region at `address` of `space`
     queue_create,   // `queue` at position `name`, with depth `value`
-    queue_buffer,   // gives `queue` a buffer of `bytes` at `address` of `space`
-    queue_alloc,    // the four steps, on the buffer at `address` of `space`
+    queue_buffer,   // gives `queue` a buffer of `bytes` at `address` of `space`, as `name`
+    queue_alloc,    // the four steps, on the buffer of `queue` at `address`
     queue_enqueue,  //
     queue_dequeue,  //
     queue_free,     //
     queue_destroy,  // `queue` and its buffers are gone
     resident,       // `bytes` at `address` of `space` must lie in one dequeued buffer
     claim_cross,    // library `name` owns cross-core id `value`
+    own_cross,      // the next cross-core set or wait is that library's
   };
+
+  // As the address of a step: the queue had no buffer to give.
+  static constexpr uint64_t kNoBuffer = UINT64_MAX;
 
   Kind kind = Kind::region_begin;
   Origin origin = {};
