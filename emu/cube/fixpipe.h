@@ -32,6 +32,8 @@ struct Fixpipe {
   // turns on; 45:37 an offset. With per_column, `parameter` is the address in FB of n of them.
   Scaling scaling = Scaling::none;
   uint64_t parameter = 0;
+  bool sign_from_parameter = false;  // bit 46, and not dst_type, makes 8-bit results signed
+  Rounding rounding = Rounding::nearest_even;
   // The scale for negative values: leaky has the bits of an fp32, per_column their address in FB.
   Activation activation = Activation::none;
   uint64_t negative_scale = 0;

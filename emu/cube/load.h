@@ -1,7 +1,7 @@
 // Loads of whole fractals, usually from L1 into L0A or L0B.
 //
-// Format tags describe bytes, not their use: ZN is tagged as the NZ of the transpose and NN as its
-// ZZ, and `pitch` is the distance between columns of fractals in that sense.
+// Format tags describe bytes, not their use. Every fractal order is tagged Layout::nz: ZN is the NZ
+// of the transpose, and ZZ differs from NZ only in the pitch between columns of fractals.
 #pragma once
 
 #include "emu/dma/place.h"
@@ -25,10 +25,38 @@ struct FractalLoad {
 };
 Payload load_fractals(const FractalLoad& request);
 
+// Fractal (i, j) of a matrix as stored is i * row_step + j * col_step bytes from `place`.
+struct FractalGrid {
+  Place place;
+  uint64_t rows = 0;  // in fractals
+  uint64_t cols = 0;
+  uint64_t row_step = kFractalBytes;
+  uint64_t col_step = kFractalBytes;
+};
+
+// The grids have one size, unless `transpose`. Then the part of `dst` that `src` does not cover
+// becomes 0.
+struct GridLoad {
+  FractalGrid dst;
+  FractalGrid src;
+  Type type = Type::f16;
+  bool transpose = false;
+};
+Payload load_grid(const GridLoad& request);
+
+// The action of load_grid, on host bytes.
+void move_grid(const GridLoad& request, std::byte* dst, const std::byte* src);
+
 // A whole matrix in NZ, ZN, ZZ or NN, with shape.c0 = c0_of(type).
 struct FractalMatrix {
   Place place;
   MatrixShape shape;
+
+  [[nodiscard]] bool mirrored() const {
+    return shape.layout == Layout::zn || shape.layout == Layout::nn;
+  }
+  // The fractals that hold a window of the matrix.
+  [[nodiscard]] FractalGrid window(uint64_t row, uint64_t col, uint64_t rows, uint64_t cols) const;
 };
 
 // dst(r, c) = src(row + r, col + c) for a window of rows x cols, widened to whole fractals as far
@@ -71,7 +99,12 @@ struct Img2col {
   uint64_t col = 0;
   uint64_t rows = 0;
   uint64_t cols = 0;
-  uint64_t boundary = 0;  // if not 0, a source address at or past it wraps round by that much
+  // More windows, `repeat_stride` fractals apart in the source and side by side in `dst`.
+  uint64_t repeats = 1;
+  uint64_t repeat_stride = 0;
+  bool repeat_along_cols = false;
+  uint64_t dst_pitch = 0;  // if not 0, overrides that of an NZ or ZN destination
+  uint64_t boundary = 0;   // if not 0, a source address at or past it wraps round by that much
 };
 Payload img2col(const Img2col& request);
 

@@ -20,6 +20,7 @@ struct ToNz {
   uint64_t column_blocks = 0;  // usually the destination's rows, rounded up to 16
   uint64_t row_blocks = 1;
   Loop matrices = {};
+  bool four_channels = false;  // C0 is 4, for at most 4 columns; the rows are padded to a block
 };
 Payload to_nz(const ToNz& request);
 
