@@ -48,8 +48,10 @@ Tolerance choose_tolerance(Type type, std::optional<double> rtol, std::optional<
     }
   }
   if (rtol || atol) return {rtol.value_or(0), atol.value_or(0)};
-  const double usual =
-      type == Type::f32 ? 1e-5 : type == Type::f16 ? 1e-3 : type == Type::bf16 ? 8e-3 : 0;
+  const double usual = type == Type::f32    ? 1e-5
+                       : type == Type::f16  ? 1e-3
+                       : type == Type::bf16 ? 8e-3
+                                            : 0;
   return {usual, usual};
 }
 

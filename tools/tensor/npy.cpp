@@ -79,9 +79,9 @@ void parse_item_type(std::string_view descr, NpyHeader& header) {
   }
   if (rest.size() != 2 || std::string_view("fiubV").find(rest[0]) == std::string_view::npos ||
       std::string_view("1248").find(rest[1]) == std::string_view::npos) {
-    throw InputError(fmt::format(
-        "holds items of NumPy type '{}', not plain numbers; convert them with astype",
-        normalise_text(descr.substr(0, 20))));
+    throw InputError(
+        fmt::format("holds items of NumPy type '{}', not plain numbers; convert them with astype",
+                    normalise_text(descr.substr(0, 20))));
   }
 }
 
@@ -148,7 +148,8 @@ NpyHeader parse_npy_header(std::string_view start) {
     throw InputError(fmt::format("has .npy version {}; save it as version 1, 2 or 3", byte(6)));
   }
   const size_t prefix = byte(6) == 1 ? 10 : 12;
-  const uint64_t length = byte(8) | byte(9) << 8 | (prefix == 12 ? byte(10) << 16 | byte(11) << 24 : 0);
+  const uint64_t length =
+      byte(8) | byte(9) << 8 | (prefix == 12 ? byte(10) << 16 | byte(11) << 24 : 0);
   NpyHeader header;
   header.data_offset = prefix + length;
   if (header.data_offset > kMaxNpyHeaderBytes) {
@@ -172,15 +173,15 @@ std::string make_npy_header(const Spec& spec) {
   }
   std::string sizes;
   for (const uint64_t size : shape) sizes += fmt::format("{}{}", sizes.empty() ? "" : ", ", size);
-  std::string text =
-      fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                  bytes_of(type) == 1 ? '|' : '<', kind_of(type), bytes_of(type), sizes,
-                  shape.size() == 1 ? "," : "");
+  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                 bytes_of(type) == 1 ? '|' : '<', kind_of(type), bytes_of(type),
+                                 sizes, shape.size() == 1 ? "," : "");
   const size_t prefix = kMagic.size() + 4;
   text.resize(round_up(prefix + text.size() + 1, kDataAlignment) - prefix, ' ');
   text.back() = '\n';
   std::string header(kMagic);
-  header += {'\1', '\0', static_cast<char>(text.size() & 0xff), static_cast<char>(text.size() >> 8)};
+  header +=
+      {'\1', '\0', static_cast<char>(text.size() & 0xff), static_cast<char>(text.size() >> 8)};
   return header + text;
 }
 

@@ -12,8 +12,8 @@ namespace kiln::tensor {
 
 uint64_t element_count(const Shape& shape) {
   if (shape.size() > kMaxRank) {
-    throw InputError(fmt::format("{} dimensions are too many; the limit is {}", shape.size(),
-                                 kMaxRank));
+    throw InputError(
+        fmt::format("{} dimensions are too many; the limit is {}", shape.size(), kMaxRank));
   }
   uint64_t count = 1;
   bool empty = false;

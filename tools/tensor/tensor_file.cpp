@@ -93,10 +93,10 @@ Spec TensorFile::spec() const {
   if (!header_) return {Type::none, {bytes_}};
   if (header_->type() != Type::none) return {header_->type(), header_->shape};
   const bool is_double = header_->kind == 'f' && header_->item_bytes == 8;
-  throw InputError(fmt::format(
-      "{}: holds {}, which is not a type of the chip; {}", path_, header_->type_name(),
-      is_double ? "save it as f32 with astype(numpy.float32)"
-                : "say which type these bits are, as in in:bf16:SHAPE:PATH"));
+  throw InputError(
+      fmt::format("{}: holds {}, which is not a type of the chip; {}", path_, header_->type_name(),
+                  is_double ? "save it as f32 with astype(numpy.float32)"
+                            : "say which type these bits are, as in in:bf16:SHAPE:PATH"));
 }
 
 void TensorFile::mismatch(const Spec& wanted, std::string_view remedy) const {

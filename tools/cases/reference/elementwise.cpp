@@ -152,7 +152,8 @@ void add_elementwise_functions(Functions& table) {
     table[row.name] = {"x", [&row](const Call& call) { return map(call[0], row.apply); }};
   }
   for (const BinaryRow& row : kBinary) {
-    table[row.name] = {"a b", [&row](const Call& call) { return zip(call[0], call[1], row.apply); }};
+    table[row.name] = {"a b",
+                       [&row](const Call& call) { return zip(call[0], call[1], row.apply); }};
   }
   table["=="] = {"a b", equal};
   table["!="] = {"a b",

@@ -111,9 +111,9 @@ Value conv2d(const Call& call) {
   const uint64_t groups = call.has(5) ? call[5].size() : 1;
   if (image.size() != 4 || filter.size() != 4 || groups == 0 || image[3] % groups != 0 ||
       image[3] / groups != filter[2] || filter[3] % groups != 0 || call[1].numbers().empty()) {
-    throw InputError(fmt::format(
-        "x ({}) must be [N,] H, W, C and w ({}) KH, KW, C / groups, outputs",
-        format_shape(call[0].shape()), format_shape(filter)));
+    throw InputError(
+        fmt::format("x ({}) must be [N,] H, W, C and w ({}) KH, KW, C / groups, outputs",
+                    format_shape(call[0].shape()), format_shape(filter)));
   }
   const Walk down = make_walk(call, 2, 0, image[1], filter[0]);
   const Walk across = make_walk(call, 2, 1, image[2], filter[1]);

@@ -180,8 +180,8 @@ Value stack(std::span<const Value> parts, int64_t axis) {
 void add_rearrangements(Functions& table) {
   table["transpose"] = {"x ...", transpose};
   table["reshape"] = {"x ...", reshape};
-  table["flatten"] = {"x",
-                      [](const Call& call) { return call[0].reshaped({call[0].numbers().size()}); }};
+  table["flatten"] = {
+      "x", [](const Call& call) { return call[0].reshaped({call[0].numbers().size()}); }};
   table["broadcast"] = {"x ...",
                         [](const Call& call) { return broadcast(call[0], call.wanted_shape()); }};
   table["size"] = {"x axis?", size};

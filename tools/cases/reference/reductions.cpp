@@ -104,7 +104,8 @@ constexpr ScanRow kScans[] = {
 
 void add_reductions(Functions& table) {
   for (const FoldRow& row : kFolds) {
-    table[row.name] = {"x axis? keep?", [&row](const Call& call) { return reduce(call, row.fold); }};
+    table[row.name] = {"x axis? keep?",
+                       [&row](const Call& call) { return reduce(call, row.fold); }};
   }
   for (const ScanRow& row : kScans) {
     table[row.name] = {"x axis?", [&row](const Call& call) {

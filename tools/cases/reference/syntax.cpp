@@ -72,7 +72,8 @@ class Parser {
 
   std::string word() {
     rest();
-    const auto length = static_cast<size_t>(std::ranges::find_if_not(text_, is_word) - text_.begin());
+    const auto length =
+        static_cast<size_t>(std::ranges::find_if_not(text_, is_word) - text_.begin());
     std::string result(text_.substr(0, length));
     text_.remove_prefix(length);
     return result;

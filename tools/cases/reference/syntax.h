@@ -12,7 +12,7 @@ struct Node {
     number,
     text,
     name,
-    call,   // of the function or operator `text`
+    call,  // of the function or operator `text`
     list,
     index,  // the tensor, then one child for each subscript
     slice,  // start, stop and step

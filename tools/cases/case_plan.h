@@ -1,0 +1,20 @@
+// From a run of a test case to a plan. The command line's options replace the case's.
+// Every failure is an InputError.
+#pragma once
+
+#include "tools/cases/environment.h"
+#include "tools/run/program.h"
+
+namespace kiln::cases {
+
+// The chip and the machine's options, which the environment then knows too.
+run::Plan plan_case_machine(Environment& environment, const run::RunOptions& options);
+
+// Adds the buffers, launches and checks.
+void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
+                    const run::RunOptions& options, run::ProgramCache& programs);
+
+// The first run of options.path that matches --case.
+run::Plan plan_chosen_run(const run::RunOptions& options);
+
+}  // namespace kiln::cases

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tools/cli/subcommand.h"
+#include "tools/run/options.h"
+
+namespace kiln::cli {
+
+// The kernel, and every option of the subcommands that run one.
+void declare_run_flags(Flags& flags, run::RunOptions& options);
+
+// Those of them that can apply to a whole suite of cases.
+void declare_machine_flags(Flags& flags, run::RunOptions& options);
+
+}  // namespace kiln::cli

@@ -1,0 +1,93 @@
+#include "tools/run/delivery.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <set>
+
+#include "isa/support/error.h"
+#include "tools/profile/recorder.h"
+#include "tools/profile/trace.h"
+#include "tools/report/json.h"
+
+namespace kiln::run {
+
+Delivery::Delivery(const Plan& plan, const RunOptions& options) {
+  std::set<std::string> taken;
+  const auto open = [&taken](const std::string& path) -> std::unique_ptr<AtomicFile> {
+    if (path.empty()) return nullptr;
+    const std::string whole = std::filesystem::absolute(path).lexically_normal();
+    if (!whole.starts_with("/dev/") && !taken.insert(whole).second) {
+      throw InputError(fmt::format("{}: named for two outputs; give each its own file", path));
+    }
+    return std::make_unique<AtomicFile>(path);
+  };
+  for (const BufferPlan& buffer : plan.buffers) tensors_.push_back(open(buffer.output_path));
+  report_ = open(options.report);
+  trace_ = open(options.trace);
+  for (const std::string& note : plan.notes) fmt::print(stderr, "kiln: note: {}\n", note);
+}
+
+Delivery::~Delivery() = default;
+
+void Delivery::watch(Session& session, bool echo) {
+  if (echo) session.machine().attach(*this);
+  if (trace_) record(session);
+}
+
+profile::Recorder& Delivery::record(Session& session) {
+  if (!recorder_) {
+    recorder_ = std::make_unique<profile::Recorder>(session.machine());
+    session.machine().attach(*recorder_);
+  }
+  return *recorder_;
+}
+
+void Delivery::on_print(const emu::Origin&, std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (!text.empty()) line_open_ = !text.ends_with('\n');
+}
+
+void Delivery::write_files(Session& session, const report::Result& result,
+                           const std::string& profile) {
+  std::fflush(stdout);
+  std::vector<AtomicFile*> written;
+  for (size_t i = 0; result.finished() && i < tensors_.size(); ++i) {
+    if (!tensors_[i]) continue;
+    const BufferPlan& buffer = session.plan().buffers[i];
+    tensor::write_tensor(*tensors_[i], buffer.output_path, buffer.spec, session.content(i));
+    written.push_back(tensors_[i].get());
+  }
+  if (!written.empty() && session.plan().options.timing_only) {
+    fmt::print(stderr, "kiln: note: with --timing-only, the outputs do not hold results\n");
+  }
+  if (trace_ && recorder_) {
+    profile::write_trace(*trace_, recorder_->timeline(), session.machine());
+    written.push_back(trace_.get());
+  }
+  if (report_) {
+    report_->write(report::report_json(result, profile));
+    written.push_back(report_.get());
+  }
+  for (AtomicFile* file : written) file->commit();
+}
+
+int Delivery::deliver(Session& session, const report::Result& result, const std::string& profile) {
+  if (line_open_) std::fputc('\n', stdout);
+  std::fflush(stdout);
+  fmt::print(stderr, "{}{}", report::format_findings(result.findings, wants_colour(STDERR_FILENO)),
+             report::format_mismatches(result));
+  write_files(session, result, profile);
+  fmt::print("{}", report::format_summary(result));
+  return result.exit_status();
+}
+
+bool wants_colour(int descriptor) {
+  const char* terminal = std::getenv("TERM");
+  return isatty(descriptor) != 0 && std::getenv("NO_COLOR") == nullptr && terminal != nullptr &&
+         std::string_view(terminal) != "dumb";
+}
+
+}  // namespace kiln::run

@@ -1,0 +1,56 @@
+#include "tools/run/program.h"
+
+#include <fmt/core.h>
+
+#include "isa/support/error.h"
+#include "isa/support/files.h"
+#include "isa/support/text.h"
+#include "linker/build.h"
+#include "tools/compiler/compile.h"
+
+namespace kiln::run {
+namespace {
+
+constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30;
+
+std::string elf_of(const Program& program, const emu::Profile& chip) {
+  const std::string name = lower_case(program.path);
+  if (name.ends_with(".s") || name.ends_with(".asm")) {
+    return linker::assemble_and_link(
+        read_text_file(program.path), program.path,
+        {program.defines, program.include_dirs, chip.family, chip.bytes, program.cores});
+  }
+  if (name.ends_with(".cpp") || name.ends_with(".asc") || name.ends_with(".cc") ||
+      name.ends_with(".cce")) {
+    return compiler::compile_image(
+        program.path, {program.defines, program.include_dirs, chip.npu_arch, program.cores});
+  }
+  std::string bytes =
+      read_file(program.path, name.ends_with(".elf") ? kMaxImageBytes : kMaxTextFileBytes);
+  if (name.ends_with(".elf") || bytes.starts_with("\177ELF")) return bytes;
+  throw InputError(
+      fmt::format("{}: not an ELF image; name assembly .s, C++ .cpp or .asc, and a test case .toml",
+                  program.path));
+}
+
+}  // namespace
+
+linker::ImagePtr build_program(const Program& program, const emu::Profile& chip) {
+  return linker::read_image(elf_of(program, chip), program.path);
+}
+
+linker::ImagePtr ProgramCache::get(const Program& program, const emu::Profile& chip) {
+  std::vector<std::string> key{program.path, chip.family, std::to_string(chip.npu_arch),
+                               std::string(name_of(program.cores))};
+  for (const uint64_t bytes : chip.bytes) key.push_back(std::to_string(bytes));
+  for (const std::string& define : program.defines) key.push_back("-D" + define);
+  for (const std::string& folder : program.include_dirs) key.push_back("-I" + folder);
+  std::unique_lock table_lock(mutex_);
+  Entry& entry = entries_[key];
+  table_lock.unlock();
+  const std::lock_guard entry_lock(entry.building);
+  if (!entry.image) entry.image = build_program(program, chip);
+  return entry.image;
+}
+
+}  // namespace kiln::run

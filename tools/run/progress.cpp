@@ -1,0 +1,68 @@
+#include "tools/run/progress.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <condition_variable>
+#include <thread>
+
+namespace kiln::run {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto kFirstUpdate = 700ms;
+constexpr auto kUpdateInterval = 250ms;
+
+class ProgressLine : public emu::Observer {
+ public:
+  ~ProgressLine() override { erase(); }
+
+  void draw(const emu::Machine& machine, std::string_view title) {
+    const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_;
+    fmt::print(stderr, "\r{}{} cycles ({:.0f} us), {} cores busy, {:.0f} s\x1b[K", title,
+               machine.now(), machine.chip().microseconds(machine.now()), busy_, spent.count());
+    drawn_ = true;
+  }
+
+ private:
+  void erase() {
+    if (drawn_) std::fputs("\r\x1b[K", stderr);
+    drawn_ = false;
+  }
+
+  void on_print(const emu::Origin&, std::string_view) override { erase(); }
+  void on_block_begin(emu::CoreId, const emu::Block&, emu::Cycle) override { ++busy_; }
+  void on_block_end(const emu::Origin&, const emu::Block&, emu::Cycle) override { --busy_; }
+
+  std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
+  int busy_ = 0;
+  bool drawn_ = false;
+};
+
+}  // namespace
+
+emu::Stop run_with_progress(Session& session, std::string_view title) {
+  if (isatty(STDERR_FILENO) == 0) return session.run();
+  emu::Machine& machine = session.machine();
+  ProgressLine line;
+  machine.attach(line);
+  const std::jthread ticker([&machine](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::condition_variable_any sleeper;
+    std::unique_lock lock(mutex);
+    for (auto delay = kFirstUpdate;; delay = kUpdateInterval) {
+      if (sleeper.wait_for(lock, stop, delay, [&] { return stop.stop_requested(); })) return;
+      machine.interrupt();
+    }
+  });
+  for (size_t printed = 0;; printed = session.printed().size()) {
+    const emu::Stop stop = session.run();
+    if (stop != emu::Stop::paused) return stop;
+    // Firmware that is printing shows its own progress.
+    if (session.printed().size() == printed) line.draw(machine, title);
+  }
+}
+
+}  // namespace kiln::run

@@ -1,0 +1,111 @@
+#include "tools/run/session.h"
+
+#include "emu/checker/checker.h"
+#include "emu/memory/storage.h"
+#include "tools/run/last_writer.h"
+
+namespace kiln::run {
+
+Session::Session(Plan plan) : plan_(std::move(plan)), machine_(plan_.chip, plan_.options) {
+  machine_.attach(*this);
+  if (plan_.options.check) {
+    checker_ = std::make_unique<emu::Checker>(machine_);
+    machine_.attach(*checker_);
+  }
+  for (const BufferPlan& buffer : plan_.buffers) {
+    addresses_.push_back(machine_.allocate(buffer.name, buffer.spec.bytes(), buffer.device));
+  }
+}
+
+Session::~Session() = default;
+
+void Session::start() {
+  if (progress_.stages_launched > 0) return;
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+    const BufferPlan& buffer = plan_.buffers[i];
+    if (!buffer.fill || buffer.spec.bytes() == 0) continue;
+    buffer.fill(*this, machine_.host_write(addresses_[i], buffer.spec.bytes()));
+  }
+  launch_stage();
+}
+
+void Session::launch_stage() {
+  const Stage& stage = plan_.stages[progress_.stages_launched++];
+  if (stage.host_writes) stage.host_writes(*this);
+  for (const LaunchPlan& planned : stage.launches) {
+    emu::Launch launch = planned.launch;
+    launch.arguments = planned.arguments(*this);
+    machine_.launch(std::move(launch));
+  }
+}
+
+emu::Stop Session::run(emu::Cycle until) {
+  start();
+  for (;;) {
+    const emu::Stop stop = machine_.run(until);
+    if (stop != emu::Stop::finished || progress_.stages_launched == plan_.stages.size())
+      return stop;
+    launch_stage();
+  }
+}
+
+std::optional<size_t> Session::buffer_of(size_t argument, unsigned device) const {
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+    if (plan_.buffers[i].argument == argument && plan_.buffers[i].device == device) return i;
+  }
+  return std::nullopt;
+}
+
+std::span<const std::byte> Session::content(size_t buffer) {
+  if (plan_.buffers[buffer].spec.bytes() == 0) return {};
+  return machine_.storage().buffer_at(addresses_[buffer])->content();
+}
+
+void Session::on_print(const emu::Origin&, std::string_view text) {
+  progress_.printed += text.substr(0, kMaxPrintedBytes - progress_.printed.size());
+}
+
+void Session::compare_goldens(report::Result& result) {
+  std::vector<uint64_t> first_wrong;
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+    const BufferPlan& buffer = plan_.buffers[i];
+    if (!buffer.golden) continue;
+    const tensor::Comparison found =
+        tensor::compare(buffer.spec, content(i), buffer.golden(*this), buffer.tolerance);
+    result.goldens.push_back({buffer.name, buffer.argument, buffer.device, buffer.spec, found});
+    if (found.wrong == 0) continue;
+    const uint64_t position = buffer.spec.position(found.first.index);
+    first_wrong.push_back(addresses_[i] + position * bits_of(buffer.spec.element_type()) / 8);
+  }
+  if (first_wrong.empty()) return;
+  const std::vector<std::optional<Write>> writes = find_last_writes(plan_, first_wrong);
+  report::FindingResolver resolver(machine_);
+  auto write = writes.begin();
+  for (report::GoldenCheck& check : result.goldens) {
+    if (check.comparison.wrong == 0) continue;
+    if (const std::optional<Write>& last = *write++) {
+      check.writer = resolver.resolve(last->origin);
+      check.written_at = last->cycle;
+    }
+  }
+}
+
+report::Result Session::finish(emu::Stop stop) {
+  // The host's read is an access like any other: the checker may find that it is stale.
+  for (size_t i = 0; stop == emu::Stop::finished && i < plan_.buffers.size(); ++i) {
+    const BufferPlan& buffer = plan_.buffers[i];
+    if ((buffer.is_output || buffer.golden) && buffer.spec.bytes() > 0) {
+      machine_.host_read(addresses_[i], buffer.spec.bytes());
+    }
+  }
+  report::Result result = report::summarise(machine_, stop, plan_.suppressions);
+  if (!result.finished()) return result;
+  if (!plan_.options.timing_only) compare_goldens(result);
+  if (plan_.checks) result.failed_checks = plan_.checks(*this);
+  if (result.status == report::Status::ok && result.mismatched()) {
+    result.status = report::Status::mismatch;
+  }
+  return result;
+}
+
+}  // namespace kiln::run

@@ -1,0 +1,69 @@
+// One run of a plan on a machine of its own. It prints nothing and writes no file.
+//
+//   const Plan plan = make_plan(options);
+//   Delivery delivery(plan, options);        // tools/run/delivery.h
+//   Session session(plan);
+//   delivery.watch(session);
+//   session.machine().attach(my_observer);   // before start() or run()
+//   const emu::Stop stop = session.run();
+//   return delivery.deliver(session, session.finish(stop));
+#pragma once
+
+#include "emu/machine/machine.h"
+#include "tools/report/result.h"
+#include "tools/run/plan.h"
+
+namespace kiln::emu {
+class Checker;
+}
+
+namespace kiln::run {
+
+class Session : private emu::Observer {
+ public:
+  // Makes the machine and the checker, and allocates the buffers.
+  explicit Session(Plan plan);
+  ~Session() override;
+
+  // Fills the buffers and makes the first launches. run() does so if nobody has.
+  void start();
+  // As Machine::run, but goes on through the plan's stages.
+  emu::Stop run(emu::Cycle until = emu::kNever);
+  // Collects findings and compares with the goldens. To name the instruction behind a wrong
+  // element, it runs the plan a second time.
+  report::Result finish(emu::Stop stop);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] emu::Machine& machine() { return machine_; }
+  [[nodiscard]] emu::Checker* checker() { return checker_.get(); }  // null under --no-check
+
+  // Buffers are numbered as in Plan::buffers.
+  [[nodiscard]] std::optional<size_t> buffer_of(size_t argument, unsigned device) const;
+  [[nodiscard]] uint64_t address(size_t buffer) const { return addresses_[buffer]; }
+  // Observers do not hear of this.
+  [[nodiscard]] std::span<const std::byte> content(size_t buffer);
+
+  // What the firmware has printed, up to kMaxPrintedBytes.
+  static constexpr size_t kMaxPrintedBytes = size_t{16} << 20;
+  [[nodiscard]] const std::string& printed() const { return progress_.printed; }
+
+  // What a snapshot must keep beside the machine and the checker.
+  struct Progress {
+    size_t stages_launched = 0;
+    std::string printed;
+  };
+  [[nodiscard]] Progress& progress() { return progress_; }
+
+ private:
+  void on_print(const emu::Origin& origin, std::string_view text) override;
+  void launch_stage();
+  void compare_goldens(report::Result& result);
+
+  Plan plan_;
+  emu::Machine machine_;
+  std::unique_ptr<emu::Checker> checker_;
+  std::vector<uint64_t> addresses_;
+  Progress progress_;
+};
+
+}  // namespace kiln::run
