@@ -1,25 +1,295 @@
+// Hands each of the machine's events to the rules that it concerns.
 #include "emu/checker/checker.h"
 
-namespace kiln {
-KILN_NAMES(emu::BufferStep, "free", "allocated", "enqueued", "dequeued")
-}
+#include <algorithm>
+
+#include "emu/checker/cache_rules.h"
+#include "emu/checker/flag_rules.h"
+#include "emu/checker/layout_rules.h"
+#include "emu/checker/queues.h"
+#include "emu/checker/undefined_scalars.h"
+#include "emu/machine/machine.h"
 
 namespace kiln::emu {
 
-// The rules are not attached yet: this checker finds nothing.
-struct Checker::State {};
+using namespace checker;
 
-Checker::Checker(Machine&) : state_(std::make_unique<State>()) {}
+struct Checker::State {
+  struct Core {
+    FlagRules flags;
+    Queues queues;
+    CacheRules cache;
+    UndefinedScalars scalars;
+    std::map<uint64_t, Source> undefined_operands;  // by the sequence of the command
+  };
+
+  explicit State(Machine& machine)
+      : context{.machine = &machine},
+        cores(machine.core_count()),
+        conflicts(cores.size()),
+        layouts(cores.size()),
+        undefined(cores.size()),
+        follows_data(!machine.options().timing_only) {
+    context.orders.resize(cores.size());
+    context.places.resize(cores.size());
+  }
+
+  // Whether all that has touched GM is complete and visible before whatever comes next.
+  [[nodiscard]] bool at_rest() const {
+    return context.agents.idle() &&
+           std::ranges::all_of(cores, [](const Core& core) { return core.cache.empty(); });
+  }
+
+  EventPtr order_payload(const Command& command);
+  void complete_sync(const Command& command);
+  void order_scalar(const ScalarAccess& access);
+  bool drain_one(CoreId core, Pipe pipe);
+
+  Context context;
+  std::vector<Core> cores;
+  Conflicts conflicts;
+  LayoutRules layouts;
+  UndefinedData undefined;
+  bool follows_data;
+};
+
+EventPtr Checker::State::order_payload(const Command& command) {
+  CoreOrder& order = context.orders[command.origin.core];
+  const Payload& payload = *command.payload();
+  std::shared_ptr<Event> event = order.complete_payload(command);
+  bool learned = payload.unit_flag != 0 && order.pass_unit_flag(payload, event);
+  for (const Access& access : payload.accesses) {
+    if (access.region.empty() || access.region.space == Space::local) continue;
+    learned |= conflicts.add(context, {.region = access.region,
+                                       .entry = {.event = event, .mode = access.mode},
+                                       .learner = event.get()});
+  }
+  conflicts.judge(context);
+  if (learned) order.learn(*event);
+  return event;
+}
+
+void Checker::State::complete_sync(const Command& command) {
+  const Stamp stamp = context.orders[command.origin.core].complete_sync(command);
+  if (const auto* wait = std::get_if<CrossWait>(&command.body)) {
+    cores[command.origin.core].flags.pass_cross_wait(wait->counter, stamp);
+  }
+}
+
+void Checker::State::order_scalar(const ScalarAccess& access) {
+  using Route = ScalarAccess::Route;
+  const Region& region = access.region;
+  CoreOrder& order = context.orders[access.origin.core];
+  const bool writes = access.mode != Access::Mode::read;
+  // A coherent cache and SSBuffer show a store at once, and an atomic waits for its answer.
+  const bool is_posted = access.mode == Access::Mode::write &&
+                         (access.route != Route::direct || region.space == Space::ub);
+  const Path path = access.route == Route::cached   ? Path::cached
+                    : access.route == Route::bypass ? Path::bypass
+                                                    : Path::scalar;
+  const auto event = order.scalar_event(access.origin, is_posted ? kStoreLane : kIssueLane, access.cycle);
+  bool learned = false;
+  for (uint64_t line = line_of(region.base); line < region.base + region.run; line += kLineBytes) {
+    Arrival arrival{.region = line_region(region, line),
+                    .entry = {event, mask_in_line(region, line), access.mode, path},
+                    .learner = event.get()};
+    learned |= path == Path::cached
+                   ? cores[access.origin.core].cache.access(context, conflicts, std::move(arrival))
+                   : conflicts.add(context, std::move(arrival));
+  }
+  conflicts.judge(context);
+  if (context.audit && is_posted) context.audit->store(order.agent(), event->stamp.tick);
+  if (learned) order.learn(*event);
+  if (writes) order.pass_store();
+}
+
+// Lets the oldest command of the pipe complete in thought, if it could have.
+bool Checker::State::drain_one(CoreId core, Pipe pipe) {
+  const CoreOrder& order = context.orders[core];
+  if (order.queued(pipe).empty()) return false;
+  const CommandPtr command = order.queued(pipe)[0].command;
+  const Payload* payload = command->payload();
+  if (!order.could_pass(*command) || (payload != nullptr && payload->unit_flag != 0)) return false;
+  if (payload != nullptr) {
+    order_payload(*command);
+  } else {
+    complete_sync(*command);
+  }
+  return true;
+}
+
+Checker::Checker(Machine& machine) : state_(std::make_unique<State>(machine)) {}
 Checker::Checker(const Checker& other) : state_(std::make_unique<State>(*other.state_)) {}
+Checker::~Checker() = default;
+
 Checker& Checker::operator=(const Checker& other) {
   *state_ = *other.state_;
   return *this;
 }
-Checker::~Checker() = default;
 
-std::vector<QueueView> Checker::queues(CoreId) const { return {}; }
-uint64_t Checker::shadow_bytes() const { return 0; }
-void Checker::watch_for_needless_sync() {}
-std::vector<NeedlessSync> Checker::needless_sync() const { return {}; }
+std::vector<QueueView> Checker::queues(CoreId core) const {
+  return state_->cores.at(core).queues.view();
+}
+
+uint64_t Checker::shadow_bytes() const {
+  uint64_t bytes = state_->conflicts.host_bytes() + state_->layouts.host_bytes() +
+                   state_->undefined.host_bytes();
+  for (const State::Core& core : state_->cores) bytes += core.cache.host_bytes();
+  return bytes;
+}
+
+void Checker::watch_for_needless_sync() { state_->context.audit.emplace(); }
+
+std::vector<NeedlessSync> Checker::needless_sync() const {
+  return state_->context.audit ? state_->context.audit->verdicts() : std::vector<NeedlessSync>{};
+}
+
+void Checker::on_launch(const Task& task) {
+  if (state_->at_rest()) state_->conflicts.forget_gm();
+  state_->context.agents.launch(task);
+}
+
+void Checker::on_task_end(const Task& task, Cycle cycle) {
+  state_->context.agents.end_task(task.id);
+  for (size_t core = 0; core < state_->cores.size(); ++core) {
+    state_->cores[core].flags.end_task(*state_->context.machine, static_cast<CoreId>(core), task.id, cycle);
+  }
+}
+
+void Checker::on_block_begin(CoreId core, const Block& block, Cycle) {
+  Context& context = state_->context;
+  const AgentId agent = context.agents.begin(block.task, block.index);
+  context.orders[core].begin(agent, context.machine->sync_mode(block.task), context.machine->chip());
+  context.places[core].begin(context.machine->task(block.task).launch.image);
+  if (context.audit) context.audit->begin(agent);
+}
+
+void Checker::on_block_end(const Origin& exit, const Block&, Cycle cycle) {
+  Context& context = state_->context;
+  State::Core& core = state_->cores[exit.core];
+  core.scalars.stop(*context.machine, exit.core);
+  core.cache.end_block(context, state_->conflicts, exit, cycle);
+  core.queues.end_block(*context.machine, cycle);
+  core.flags.end_block(*context.machine, exit, context.orders[exit.core], cycle);
+  context.agents.end(context.orders[exit.core].agent());
+}
+
+void Checker::on_host_access(const HostAccess& access) {
+  Context& context = state_->context;
+  if (access.region.empty() || state_->at_rest()) return;
+  const auto event = std::make_shared<Event>(
+      Event{.origin = {}, .stamp = context.agents.host_stamp(), .cycle = context.machine->now(), .clock = {}});
+  const Access::Mode mode = access.writes ? Access::Mode::write : Access::Mode::read;
+  state_->conflicts.add(context, {access.region, {.event = event, .mode = mode, .path = Path::host}});
+  state_->conflicts.judge(context);
+}
+
+void Checker::on_issue(const CommandPtr& command) {
+  Context& context = state_->context;
+  const CoreId id = command->origin.core;
+  State::Core& core = state_->cores[id];
+  const Tick tick = context.orders[id].issue(command);
+  if (context.audit) context.audit->issue(*context.machine, context.orders[id].agent(), *command, tick);
+  const Payload* payload = command->payload();
+  if (payload == nullptr) return core.flags.issue(*context.machine, *command);
+  for (const Access& access : payload->accesses) {
+    context.places[id].check(*context.machine, *command, access);
+    core.queues.check_use(*context.machine, context.places[id], command->origin, access.region,
+                          command->issued);
+  }
+  if (const Source* operand = core.scalars.operand()) core.undefined_operands[command->sequence] = *operand;
+}
+
+void Checker::on_complete(const CommandPtr& command, Cycle) {
+  State& state = *state_;
+  if (command->payload() == nullptr) return state.complete_sync(*command);
+  const EventPtr event = state.order_payload(*command);
+  if (command->origin.pipe != Pipe::v) state.layouts.payload(state.context, *command, *event);
+  if (!state.follows_data) return;
+  const auto operand = state.cores[command->origin.core].undefined_operands.extract(command->sequence);
+  state.undefined.payload(state.context, *command, event->stamp.agent,
+                          operand ? &operand.mapped() : nullptr);
+}
+
+void Checker::on_cross_signal(const CrossSignal& signal) {
+  Context& context = state_->context;
+  Clock message;
+  for (const CommandPtr& set : signal.sets) {
+    message.join(context.orders[set->origin.core].take_cross_set(set->sequence));
+  }
+  for (const CoreId receiver : signal.receivers) {
+    context.orders[receiver].deliver(signal.counter, message);
+    state_->cores[receiver].flags.signal(*context.machine, context.agents, receiver, signal.counter,
+                                         *signal.sets.front(), message);
+  }
+}
+
+void Checker::on_stall(const Stall& stall) {
+  if (state_->context.audit) state_->context.audit->stall(*state_->context.machine, stall);
+}
+
+void Checker::on_scalar_access(const ScalarAccess& access) {
+  State& state = *state_;
+  Context& context = state.context;
+  State::Core& core = state.cores[access.origin.core];
+  state.order_scalar(access);
+  core.queues.check_use(*context.machine, context.places[access.origin.core], access.origin,
+                        access.region, access.cycle);
+  if (!state.follows_data) return;
+  if (access.mode != Access::Mode::read) {
+    state.undefined.scalar_store(context, access, core.scalars.operand());
+  } else if (const auto source = state.undefined.scalar_load(context, access)) {
+    core.scalars.loaded(context, access.origin, *source);
+  }
+}
+
+void Checker::on_cache_event(const CacheEvent& event) {
+  state_->cores[event.origin.core].cache.event(state_->context, state_->conflicts, event);
+}
+
+void Checker::on_fence(const Origin& origin, Cycle) { state_->context.orders[origin.core].fence(); }
+
+void Checker::on_marker(const Marker& marker, Cycle cycle) {
+  Machine& machine = *state_->context.machine;
+  Places& places = state_->context.places[marker.origin.core];
+  State::Core& core = state_->cores[marker.origin.core];
+  switch (marker.kind) {
+    case Marker::Kind::region_begin:
+      return places.add_live(machine, marker, marker.name.empty() ? "a region" : "'" + marker.name + "'", cycle);
+    case Marker::Kind::region_end:
+      return places.end_live(marker.space, marker.address);
+    case Marker::Kind::claim_cross:
+    case Marker::Kind::own_cross:
+      return core.flags.mark(machine, marker, cycle);
+    default:
+      return core.queues.mark(machine, places, marker, cycle);
+  }
+}
+
+void Checker::on_special_write(const Origin& origin, uint8_t special) {
+  state_->cores[origin.core].flags.write_special(origin, special);
+}
+
+void Checker::on_instruction(const Origin& origin, Cycle cycle) {
+  state_->cores[origin.core].scalars.instruction(state_->context, origin, cycle);
+}
+
+void Checker::on_local_access(const Origin& origin, uint64_t address, uint64_t bytes, bool writes) {
+  state_->cores[origin.core].scalars.local_access(address, bytes, writes);
+}
+
+// What ended the run may follow from a conflict with work that is still queued or cached.
+void Checker::on_abort(Finding&) {
+  State& state = *state_;
+  for (size_t core = 0; core < state.cores.size(); ++core) {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+        moved |= state.drain_one(static_cast<CoreId>(core), static_cast<Pipe>(pipe));
+      }
+    }
+  }
+  for (State::Core& core : state.cores) core.cache.settle(state.context, state.conflicts);
+}
 
 }  // namespace kiln::emu

@@ -57,6 +57,24 @@ class Checker final : public Observer {
   void watch_for_needless_sync();
   [[nodiscard]] std::vector<NeedlessSync> needless_sync() const;
 
+  void on_launch(const Task& task) override;
+  void on_task_end(const Task& task, Cycle cycle) override;
+  void on_block_begin(CoreId core, const Block& block, Cycle cycle) override;
+  void on_block_end(const Origin& exit, const Block& block, Cycle cycle) override;
+  void on_host_access(const HostAccess& access) override;
+  void on_issue(const CommandPtr& command) override;
+  void on_complete(const CommandPtr& command, Cycle cycle) override;
+  void on_cross_signal(const CrossSignal& signal) override;
+  void on_stall(const Stall& stall) override;
+  void on_scalar_access(const ScalarAccess& access) override;
+  void on_cache_event(const CacheEvent& event) override;
+  void on_fence(const Origin& origin, Cycle cycle) override;
+  void on_marker(const Marker& marker, Cycle cycle) override;
+  void on_special_write(const Origin& origin, uint8_t special) override;
+  void on_instruction(const Origin& origin, Cycle cycle) override;
+  void on_local_access(const Origin& origin, uint64_t address, uint64_t bytes, bool writes) override;
+  void on_abort(Finding& finding) override;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -1,0 +1,128 @@
+#include "emu/checker/cache_rules.h"
+
+#include <algorithm>
+
+#include "emu/machine/machine.h"
+
+namespace kiln::emu::checker {
+namespace {
+
+constexpr uint64_t kAllLines = 0;
+constexpr uint64_t kNotInMemory = UINT64_MAX;
+
+}  // namespace
+
+void CacheRules::judge(Context& context, Conflicts& conflicts, uint64_t address, Line& line,
+                       Tick flushed, uint64_t serial) {
+  const Region region = line_region({}, address);
+  for (Store& store : line.stores) {
+    if (std::exchange(store.judged, true)) {
+      conflicts.mark_flushed(context, region, *store.event, flushed, serial);
+      continue;
+    }
+    const Entry entry{store.event, store.mask, Access::Mode::write, Path::cached, flushed, serial};
+    conflicts.add(context,
+                  {.region = region, .entry = entry, .fill = line.fill.get(), .dirty = line.dirty});
+  }
+  conflicts.judge(context);
+}
+
+void CacheRules::clean(Context& context, Conflicts& conflicts, CoreId core, uint64_t address) {
+  if (empty()) return;
+  auto& lines = lines_.edit();
+  const auto [begin, end] =
+      address == kAllLines ? std::pair(lines.begin(), lines.end()) : lines.equal_range(address);
+  const Tick flushed = context.orders[core].end_period();
+  for (auto at = begin; at != end; ++at) {
+    judge(context, conflicts, at->first, at->second, flushed, conflicts.next_serial());
+  }
+  lines.erase(begin, end);
+  if (context.audit) context.audit->store(context.orders[core].agent(), flushed);
+}
+
+void CacheRules::event(Context& context, Conflicts& conflicts, const CacheEvent& event) {
+  using Kind = CacheEvent::Kind;
+  if (event.cause == CacheEvent::Cause::kernel_end) return;
+  if (event.kind == Kind::clean) return clean(context, conflicts, event.origin.core, event.line);
+  if (event.kind == Kind::fill) {
+    Line& line = lines_.edit()[event.line];
+    line.filled = conflicts.next_serial();
+    if (!line.fill) {
+      line.fill = context.orders[event.origin.core].scalar_event(event.origin, kIssueLane, event.cycle);
+    }
+  } else if (event.kind == Kind::write_back && event.cause != CacheEvent::Cause::dcci) {
+    // A poll can see these stores from now on, but nothing may rely on the eviction.
+    judge(context, conflicts, event.line, lines_.edit()[event.line], kNeverTick,
+          conflicts.next_serial());
+  }
+}
+
+bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival arrival) {
+  Line& line = lines_.edit()[arrival.region.base];
+  const EventPtr event = arrival.entry.event;
+  // Unless a preload came first, the line is as new as this access, with all that it comes to know.
+  const bool first_use = !std::exchange(line.used, true);
+  if (!line.fill || (first_use && line.fill->origin == event->origin)) line.fill = event;
+
+  if (!arrival.entry.writes()) {
+    arrival.entry.mask &= ~line.dirty;
+    if (arrival.entry.mask == 0) return false;
+    arrival.fill = line.fill.get();
+    arrival.filled = line.filled;
+    return conflicts.add(context, std::move(arrival));
+  }
+  const bool learned = context.orders[event->origin.core].mode() == SyncMode::automatic &&
+                       conflicts.supply_order(context, arrival);
+  ByteMask mask = arrival.entry.mask;
+  line.dirty |= mask;
+  std::erase_if(line.stores, [&](Store& old) {
+    if (old.judged || old.event->origin != event->origin || old.event->period != event->period) {
+      return false;
+    }
+    mask |= old.mask;
+    return true;
+  });
+  // The first and the latest store to some bytes say all that those between them would.
+  const auto repeats = [&](const Store& old) {
+    return !old.judged && old.event->origin == event->origin && (old.mask & ~mask) == 0;
+  };
+  if (std::ranges::count_if(line.stores, repeats) > 1) {
+    line.stores.erase(std::next(std::find_if(line.stores.rbegin(), line.stores.rend(), repeats)).base());
+  }
+  line.stores.push_back({event, mask});
+  return learned;
+}
+
+void CacheRules::settle(Context& context, Conflicts& conflicts) {
+  if (empty()) return;
+  for (auto& [address, line] : lines_.edit()) {
+    judge(context, conflicts, address, line, kNeverTick, kNotInMemory);
+  }
+}
+
+void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin& exit, Cycle cycle) {
+  Machine& machine = *context.machine;
+  if (empty()) return;
+  if (machine.options().exit_cache == ExitCache::keep) return settle(context, conflicts);
+  if (machine.options().exit_cache == ExitCache::invalidate) {
+    for (const auto& [address, line] : *lines_.get()) {
+      if (line.stores.empty()) continue;
+      machine.report(
+          {.kind = FindingKind::lost_write,
+           .message = "this scalar store to " +
+                      context.places[exit.core].describe(machine, Space::gm,
+                                                         span_of(address, line.dirty)) +
+                      " is never written back: the DataCache is only invalidated at exit",
+           .steps = {{.add = FixStep::Add::dcci, .after = true}},
+           .sites = {{line.stores.back().event->origin, "dirties the line"}, {exit, "the kernel ends"}},
+           .cycle = cycle});
+    }
+  }
+  clean(context, conflicts, exit.core, kAllLines);
+}
+
+uint64_t CacheRules::host_bytes() const {
+  return empty() ? 0 : lines_.get()->size() * (sizeof(Line) + sizeof(Event));
+}
+
+}  // namespace kiln::emu::checker

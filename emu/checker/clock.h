@@ -1,0 +1,127 @@
+// Happens-before. An agent is one core running one block; each of its pipes is a lane. A clock
+// holds the agent's own lanes in place, and shares what it knows of other agents, which changes
+// only when cores signal each other. Order between tasks needs no clock at all.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "emu/command/ids.h"
+
+namespace kiln::emu {
+struct Task;
+}
+
+namespace kiln::emu::checker {
+
+// A position in one agent's program order, from 1.
+using Tick = uint32_t;
+inline constexpr Tick kNeverTick = UINT32_MAX;
+
+using AgentId = uint32_t;
+inline constexpr AgentId kHost = 0;
+
+// The pipes, then one more. The lane of pipe S stands for what later commands follow anyway:
+// loads and waits. Scalar stores and write-backs are in the last, which only a fence, a flag from
+// S or a barrier on all pipes moves.
+using Lane = uint8_t;
+inline constexpr Lane kIssueLane = 0;
+inline constexpr Lane kStoreLane = kPipeCount;
+using Ticks = std::array<Tick, kPipeCount + 1>;
+
+constexpr Lane lane_of(Pipe pipe) { return static_cast<Lane>(pipe); }
+
+inline void raise(Ticks& ticks, const Ticks& other) {
+  for (size_t lane = 0; lane < ticks.size(); ++lane) {
+    ticks[lane] = ticks[lane] < other[lane] ? other[lane] : ticks[lane];
+  }
+}
+
+struct Stamp {
+  AgentId agent = kHost;
+  Tick tick = 0;  // for the host, the number of launches so far
+  Lane lane = kIssueLane;
+};
+
+// For each lane, the tick up to which its work is known to be complete.
+struct Clock {
+  using Foreign = std::vector<std::pair<AgentId, Ticks>>;  // sorted
+
+  Ticks own = {};
+  std::shared_ptr<const Foreign> foreign = {};
+
+  // With another clock of the same agent.
+  void join(const Clock& other) {
+    raise(own, other.own);
+    if (other.foreign && other.foreign != foreign) join_foreign(other.foreign);
+  }
+  void include(const Stamp& stamp) {
+    if (own[stamp.lane] < stamp.tick) own[stamp.lane] = stamp.tick;
+  }
+  // This clock of `agent`, as a message to others: one that has no lanes of its own.
+  [[nodiscard]] Clock message(AgentId agent) const;
+  void receive(const Clock& message, AgentId self);
+  [[nodiscard]] const Ticks* of(AgentId agent) const;
+
+ private:
+  void join_foreign(const std::shared_ptr<const Foreign>& other);
+};
+
+// A command, a scalar access or a host access, and all that is complete before it starts.
+struct Event {
+  Origin origin;
+  Stamp stamp;
+  Tick period = 0;  // scalar accesses with no synchronisation between them share it
+  Cycle cycle = 0;  // of its issue
+  Clock clock;
+};
+using EventPtr = std::shared_ptr<const Event>;
+
+class Agents {
+ public:
+  struct Agent {
+    TaskId task = 0;
+    uint32_t block = 0;
+    bool ended = false;
+  };
+
+  void launch(const Task& task);
+  void end_task(TaskId task);
+  AgentId begin(TaskId task, uint32_t block);
+  void end(AgentId agent) { agents_[agent].ended = true; }
+
+  [[nodiscard]] const Agent& operator[](AgentId agent) const { return agents_[agent]; }
+  [[nodiscard]] bool idle() const { return first_running_ == tasks_.size(); }
+  [[nodiscard]] Stamp host_stamp() const { return {kHost, static_cast<Tick>(tasks_.size())}; }
+
+  // Whether the stamped work is complete before anything that `agent` does with this clock.
+  [[nodiscard]] bool knows(AgentId agent, const Clock& clock, const Stamp& stamp) const {
+    if (stamp.agent == agent) return agent == kHost || clock.own[stamp.lane] >= stamp.tick;
+    return knows_other(agent, clock, stamp);
+  }
+  [[nodiscard]] bool knows(const Event& event, const Stamp& stamp) const {
+    return knows(event.stamp.agent, event.clock, stamp);
+  }
+
+ private:
+  // A task follows every task below `first`, and those from there on that `rest` marks.
+  struct Ancestry {
+    TaskId first = 0;
+    std::vector<bool> rest = {};
+    bool ended = false;
+
+    [[nodiscard]] bool has(TaskId task) const {
+      return task < first || (task - first < rest.size() && rest[task - first]);
+    }
+  };
+
+  [[nodiscard]] bool knows_other(AgentId agent, const Clock& clock, const Stamp& stamp) const;
+  [[nodiscard]] bool starts_after(AgentId agent, const Stamp& stamp) const;
+
+  std::vector<Agent> agents_ = {Agent{}};
+  std::vector<Ancestry> tasks_;
+  TaskId first_running_ = 0;
+};
+
+}  // namespace kiln::emu::checker

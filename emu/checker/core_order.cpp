@@ -1,0 +1,207 @@
+#include "emu/checker/core_order.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "isa/layout.h"
+
+namespace kiln::emu::checker {
+namespace {
+
+constexpr size_t kRememberedSyncs = 128;
+constexpr uint8_t kFlipsUnitFlag = 3;
+
+}  // namespace
+
+bool holds_its_pipe(const Command& command, const Profile& chip) {
+  const Payload* payload = command.payload();
+  if (payload == nullptr) return false;
+  if (chip.ordered_pipe[index_of(command.origin.pipe)]) return true;
+  const auto* work = std::get_if<MatrixWork>(&payload->work);
+  return work != nullptr && ceil_div(work->m, kFractalRows) * ceil_div(work->n, kFractalRows) >=
+                                chip.ordered_mad_fractals;
+}
+
+void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
+  chip_ = &chip;
+  agent_ = agent;
+  mode_ = mode;
+  now_ = 1;
+  period_ = 0;
+  scalar_ = {};
+  for (PipeState& pipe : pipes_) pipe.clock = pipe.learned = {};
+  // A flag left set still lets a wait pass, but says nothing of this block.
+  for (Ring<Clock>& sets : flags_) {
+    for (size_t i = 0; i < sets.size(); ++i) sets[i] = {};
+  }
+  mutexes_.clear();
+  unit_flags_.clear();
+  recent_ = {};
+}
+
+Tick CoreOrder::end_period() {
+  period_ = ++now_;
+  return now_++;
+}
+
+void CoreOrder::remember(const Command& command, Tick tick) {
+  if (const auto* barrier = std::get_if<Barrier>(&command.body)) {
+    recent_.push({tick, true, barrier->all ? Pipe::all : command.origin.pipe});
+  } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
+    recent_.push({tick, false, wait->flag.from, wait->flag.to});
+  }
+  if (recent_.size() == kRememberedSyncs) recent_.pop();
+}
+
+Tick CoreOrder::issue(const CommandPtr& command) {
+  const Tick tick = end_period();
+  scalar_.own[kIssueLane] = tick;
+  pipes_[index_of(command->origin.pipe)].queue.push({command, tick, scalar_});
+  remember(*command, tick);
+  return tick;
+}
+
+CoreOrder::Queued CoreOrder::take(const Command& command) {
+  const Pipe pipe = command.origin.pipe;
+  PipeState& state = pipes_[index_of(pipe)];
+  Clock& clock = clock_of(pipe);
+  for (size_t i = 0; i < state.queue.size(); ++i) {
+    Queued& entry = state.queue[i];
+    if (i == state.reached) {
+      clock.join(entry.clock);
+      entry.clock = clock;
+      if (holds_its_pipe(*entry.command, *chip_)) clock.include({agent_, entry.tick, lane_of(pipe)});
+      ++state.reached;
+    }
+    if (!entry.command || entry.command->sequence != command.sequence) continue;
+    Queued taken = std::move(entry);
+    for (; !state.queue.empty() && !state.queue[0].command; --state.reached) state.queue.pop();
+    return taken;
+  }
+  throw std::logic_error("a command completed that was never issued");
+}
+
+std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
+  Queued entry = take(command);
+  const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
+  return std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
+                                 std::move(entry.clock));
+}
+
+bool CoreOrder::pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event) {
+  unit_flags_.resize(chip_->size_of(Space::l0c) / kFractalBytes);
+  const Event* joined = nullptr;
+  for (const Access& access : payload.accesses) {
+    if (access.region.space != Space::l0c) continue;
+    access.region.for_each_run([&](uint64_t start) {
+      const uint64_t end = ceil_div(start + access.region.run, kFractalBytes);
+      for (uint64_t bit = start / kFractalBytes; bit < end; ++bit) {
+        EventPtr& last = unit_flags_[bit];
+        if (last && last.get() != joined && last->origin.pipe != event->origin.pipe) {
+          joined = last.get();
+          event->clock.join(last->clock);
+          event->clock.include(last->stamp);
+        }
+        if (payload.unit_flag == kFlipsUnitFlag) last = event;
+      }
+    });
+  }
+  return joined != nullptr;
+}
+
+const Event* CoreOrder::unit_flag_left_set() const {
+  const auto set = std::ranges::find_if(
+      unit_flags_, [](const EventPtr& last) { return last && last->origin.pipe == Pipe::m; });
+  return set == unit_flags_.end() ? nullptr : set->get();
+}
+
+void CoreOrder::learn(const Event& event) {
+  const Pipe pipe = event.origin.pipe;
+  clock_of(pipe).join(event.clock);
+  if (pipe == Pipe::s) {
+    end_period();
+  } else {
+    pipes_[index_of(pipe)].learned.join(event.clock);
+  }
+}
+
+void CoreOrder::release(Queued& set, Pipe pipe) {
+  set.clock.join(pipes_[index_of(pipe)].learned);
+  set.clock.include({agent_, set.tick, pipe == Pipe::s ? kStoreLane : lane_of(pipe)});
+}
+
+void CoreOrder::pass_barrier(const Queued& barrier, Pipe pipe, bool all) {
+  if (!all) return clock_of(pipe).include({agent_, barrier.tick, lane_of(pipe)});
+  for (const PipeState& state : pipes_) scalar_.join(state.clock);
+  scalar_.own.fill(barrier.tick);
+}
+
+Stamp CoreOrder::complete_sync(const Command& command) {
+  const Pipe pipe = command.origin.pipe;
+  Queued entry = take(command);
+  if (const auto* set = std::get_if<SetFlag>(&command.body)) {
+    release(entry, pipe);
+    uint16_t& slot = flag_slots_[flag_index(set->flag)];
+    if (slot == 0) {
+      flags_.emplace_back();
+      slot = static_cast<uint16_t>(flags_.size());
+    }
+    flags_[slot - 1].push(std::move(entry.clock));
+  } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
+    if (could_pass(command)) clock_of(pipe).join(flags_[flag_slots_[flag_index(wait->flag)] - 1].pop());
+  } else if (const auto* barrier = std::get_if<Barrier>(&command.body)) {
+    pass_barrier(entry, pipe, barrier->all);
+  } else if (std::holds_alternative<CrossSet>(command.body)) {
+    release(entry, pipe);
+    cross_sets_[command.sequence] = entry.clock.message(agent_);
+  } else if (const auto* cross = std::get_if<CrossWait>(&command.body)) {
+    if (could_pass(command)) clock_of(pipe).receive(counters_[cross->counter].pop(), agent_);
+  } else if (const auto* unlock = std::get_if<Unlock>(&command.body)) {
+    mutexes_.resize(std::max<size_t>(mutexes_.size(), unlock->id + 1));
+    entry.clock.join(pipes_[index_of(pipe)].learned);
+    mutexes_[unlock->id] = {entry.clock, pipe, entry.tick, unlock->turn + 1};
+  } else if (const auto* lock = std::get_if<Lock>(&command.body); lock->id < mutexes_.size()) {
+    const Released& last = mutexes_[lock->id];
+    clock_of(pipe).join(last.clock);
+    // Two sections on one pipe are not ordered by the mutex.
+    const Lane lane = last.pipe == Pipe::s ? kStoreLane : lane_of(last.pipe);
+    if (last.pipe != pipe) clock_of(pipe).include({agent_, last.tick, lane});
+  }
+  return {agent_, entry.tick, lane_of(pipe)};
+}
+
+bool CoreOrder::could_pass(const Command& command) const {
+  if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
+    const uint16_t slot = flag_slots_[flag_index(wait->flag)];
+    return slot != 0 && !flags_[slot - 1].empty();
+  }
+  if (const auto* cross = std::get_if<CrossWait>(&command.body)) {
+    return !counters_[cross->counter].empty();
+  }
+  if (const auto* lock = std::get_if<Lock>(&command.body)) {
+    return lock->turn == 0 || (lock->id < mutexes_.size() && mutexes_[lock->id].turns >= lock->turn);
+  }
+  const auto* barrier = std::get_if<Barrier>(&command.body);
+  return barrier == nullptr || !barrier->all ||
+         std::all_of(pipes_.begin() + 1, pipes_.end(),
+                     [](const PipeState& state) { return state.queue.empty(); });
+}
+
+Clock CoreOrder::take_cross_set(uint64_t sequence) {
+  auto node = cross_sets_.extract(sequence);
+  return node ? std::move(node.mapped()) : Clock{};
+}
+
+std::shared_ptr<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, Cycle cycle) {
+  scalar_.own[kIssueLane] = now_;
+  return std::make_shared<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_);
+}
+
+uint8_t CoreOrder::unused_id(Pipe from, Pipe to) const {
+  for (uint8_t id = 0; id < kEventIds - chip_->reserved_event_ids; ++id) {
+    if (flag_slots_[flag_index({from, to, id})] == 0) return id;
+  }
+  return 0;
+}
+
+}  // namespace kiln::emu::checker

@@ -1,0 +1,62 @@
+// The `flag` and `state` rules of one core: event flags, mutexes, cross-core counters, and the
+// sticky modes that outlive a kernel.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "emu/checker/core_order.h"
+#include "emu/command/marker.h"
+
+namespace kiln::emu::checker {
+
+class FlagRules {
+ public:
+  void issue(Machine& machine, const Command& command);
+  void mark(Machine& machine, const Marker& marker, Cycle cycle);
+  void write_special(const Origin& origin, uint8_t special) { specials_[special] = origin; }
+
+  // A counter of this core gains 1, through a set that knew `message`.
+  void signal(Machine& machine, const Agents& agents, CoreId receiver, uint8_t counter,
+              const Command& set, const Clock& message);
+  void pass_cross_wait(uint8_t counter, const Stamp& wait);
+
+  void end_block(Machine& machine, const Origin& exit, const CoreOrder& order, Cycle cycle);
+  void end_task(Machine& machine, CoreId core, TaskId task, Cycle cycle);
+
+ private:
+  struct Flag {
+    EventFlag flag;
+    int64_t balance = 0;  // sets less waits, in program order
+    Origin last_set = {};
+  };
+  struct Counter {
+    uint64_t signals = 0;
+    uint64_t waits = 0;
+    Ring<Stamp> last_waits = {};
+    Origin last_set = {};
+  };
+  struct Claim {
+    std::string library;
+    Origin origin;
+  };
+
+  Flag& flag_state(const EventFlag& flag);
+  void set_flag(Machine& machine, const Command& command, const EventFlag& flag);
+  void use_mutex(Machine& machine, const Command& command, uint8_t id, bool locks);
+  void use_cross_id(Machine& machine, const Command& command, unsigned id);
+  void check_modes(Machine& machine, const Origin& exit, Cycle cycle) const;
+
+  std::array<uint16_t, kFlagCount> flag_slots_ = {};  // 1 + position in flags_
+  std::vector<Flag> flags_;
+  std::map<uint8_t, Origin> held_mutexes_;
+  std::map<uint8_t, Counter> counters_;
+  std::map<uint64_t, Claim> claims_;
+  bool library_signals_next_ = false;
+  std::map<uint8_t, Origin> specials_;  // the last write of each, in this block
+};
+
+// "mte2 to v, id 0"
+std::string flag_name(const EventFlag& flag);
+
+}  // namespace kiln::emu::checker

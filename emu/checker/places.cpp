@@ -1,0 +1,149 @@
+#include "emu/checker/places.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
+
+namespace kiln::emu::checker {
+namespace {
+
+std::string range_text(uint64_t begin, uint64_t end) {
+  return end - begin == 1 ? fmt::format("byte {}", begin)
+                          : fmt::format("bytes {}..{}", begin, end - 1);
+}
+
+std::string extent_text(Space space, Span span) {
+  return fmt::format("{} {:#x}..{:#x}", space_name(space), span.begin, span.end - 1);
+}
+
+}  // namespace
+
+std::string space_name(Space space) {
+  if (space == Space::status) return "the status registers";
+  std::string name(name_of(space));
+  for (char& c : name) c = static_cast<char>(std::toupper(c));
+  return name;
+}
+
+void Places::begin(const linker::ImagePtr& image) {
+  if (image == image_) {
+    std::erase_if(named_, [](const Named& named) { return named.live(); });
+    return;
+  }
+  image_ = image;
+  named_.clear();
+  for (const isa::Tile& tile : image->tiles) {
+    named_.push_back({fmt::format("tile '{}'", tile.name),
+                      tile.space,
+                      {tile.address, tile.address + tile.count * tile.buffer_bytes},
+                      &tile});
+  }
+  for (const isa::NamedRange& range : image->ranges) {
+    named_.push_back(
+        {"'" + range.name + "'", range.space, {range.address, range.address + range.bytes}});
+  }
+}
+
+void Places::add_live(Machine& machine, const Marker& marker, std::string name, Cycle cycle) {
+  if (marker.bytes == 0) return;
+  const Span span{marker.address, marker.address + marker.bytes};
+  for (const Named& other : named_) {
+    if (other.space != marker.space || other.span.end <= span.begin) continue;
+    if (span.end <= other.span.begin) continue;
+    const bool names_a_part =
+        !other.live() && other.span.begin <= span.begin && span.end <= other.span.end;
+    if (names_a_part) continue;
+    Finding finding{
+        .kind = FindingKind::bounds,
+        .message = fmt::format("{} at {} overlaps {} at {}, and both are live", name,
+                               extent_text(marker.space, span), other.name,
+                               extent_text(other.space, other.span)),
+        .fix = "move or shrink one of them, or end the life of one before the other begins",
+        .sites = {{marker.origin, name + " comes to life"}},
+        .cycle = cycle};
+    if (other.live()) finding.sites.push_back({other.made, other.name + " came to life"});
+    machine.report(std::move(finding));
+    break;
+  }
+  named_.push_back({std::move(name), marker.space, span, nullptr, marker.origin});
+}
+
+void Places::end_live(Space space, uint64_t address) {
+  const auto found = std::find_if(named_.rbegin(), named_.rend(), [&](const Named& named) {
+    return named.live() && named.space == space && named.span.begin == address;
+  });
+  if (found != named_.rend()) named_.erase(std::next(found).base());
+}
+
+// Live regions come last, and have the better names.
+const Places::Named* Places::holder(Space space, uint64_t address) const {
+  const auto found = std::find_if(named_.rbegin(), named_.rend(), [&](const Named& named) {
+    return named.space == space && named.span.begin <= address && address < named.span.end;
+  });
+  return found == named_.rend() ? nullptr : &*found;
+}
+
+void Places::check_extent(Machine& machine, const Command& command, const Access& access) const {
+  const Region& region = access.region;
+  if (region.empty() || region.owner != owner_of(region.space, command.origin.core)) return;
+  const Named* start = holder(region.space, region.base);
+  const uint64_t end = start == nullptr ? 0 : region.end();
+  if (start == nullptr || end <= start->span.end) return;
+  const Named* neighbour = nullptr;
+  for (const Named& other : named_) {
+    if (other.space != region.space) continue;
+    const bool holds_start = other.span.begin <= region.base;
+    if (holds_start && end <= other.span.end && !other.live()) return;
+    if (!holds_start && neighbour == nullptr && touches(region, other.span.begin, other.span.end)) {
+      neighbour = &other;
+    }
+  }
+  // Bytes that are only read, and belong to nothing, matter only if `uninit` says so.
+  const Severity severity =
+      access.writes() || neighbour != nullptr ? Severity::error : Severity::warning;
+  if (machine.findings().add_repeat(FindingKind::bounds, severity, {command.origin},
+                                    command.issued)) {
+    return;
+  }
+  const char* verb = access.writes() ? "writes" : "reads";
+  machine.report(
+      {.kind = FindingKind::bounds,
+       .severity = severity,
+       .message = fmt::format("`{}` {} {} bytes past the end of {}{}", command.mnemonic, verb,
+                              end - start->span.end, start->name,
+                              neighbour == nullptr ? "" : ", into " + neighbour->name),
+       .fix = fmt::format("give {} at least {} bytes, counting the padding to whole blocks and "
+                          "fractals, or shorten the access",
+                          start->name, end - start->span.begin),
+       .sites = {{command.origin,
+                  fmt::format("{} {}", verb, extent_text(region.space, {region.base, end}))}},
+       .notes = {fmt::format("{} is {}", start->name, extent_text(start->space, start->span))},
+       .cycle = command.issued});
+}
+
+std::string Places::describe(const Machine& machine, Space space, Span span) const {
+  const Named* named = holder(space, span.begin);
+  if (named == nullptr) {
+    const GmBuffer* buffer =
+        space == Space::gm ? machine.storage_layout().buffer_at(span.begin) : nullptr;
+    if (buffer == nullptr) return extent_text(space, span);
+    return fmt::format("{} of '{}' (GM)",
+                       range_text(span.begin - buffer->address, span.end - buffer->address),
+                       buffer->name);
+  }
+  std::string name = named->name;
+  uint64_t base = named->span.begin;
+  if (const isa::Tile* tile = named->tile; tile != nullptr && tile->count > 1) {
+    const uint64_t index = (span.begin - base) / tile->buffer_bytes;
+    name = fmt::format("tile '{}[{}]'", tile->name, index);
+    base += index * tile->buffer_bytes;
+  }
+  return fmt::format("{} of {} ({} {:#x})", range_text(span.begin - base, span.end - base), name,
+                     space_name(space), base);
+}
+
+}  // namespace kiln::emu::checker

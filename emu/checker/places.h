@@ -1,0 +1,51 @@
+// What bytes are called, and the `bounds` rules that follow from their names.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emu/checker/footprint.h"
+#include "emu/command/marker.h"
+#include "linker/image.h"
+
+namespace kiln::emu::checker {
+
+// The tiles and labelled ranges of the image that one core runs, and its live regions.
+class Places {
+ public:
+  void begin(const linker::ImagePtr& image);
+  // `name` as messages show it.
+  void add_live(Machine& machine, const Marker& marker, std::string name, Cycle cycle);
+  void end_live(Space space, uint64_t address);
+
+  void check(Machine& machine, const Command& command, const Access& access) const {
+    if (access.tile == kNoTile && access.region.space != Space::gm) {
+      check_extent(machine, command, access);
+    }
+  }
+
+  // "bytes 0..255 of tile 'x[1]' (UB 0x2000)"
+  [[nodiscard]] std::string describe(const Machine& machine, Space space, Span span) const;
+
+ private:
+  struct Named {
+    std::string name;
+    Space space = Space::ub;
+    Span span;
+    const isa::Tile* tile = nullptr;
+    Origin made = {};  // for a live region
+
+    [[nodiscard]] bool live() const { return made.core != kNoCore; }
+  };
+
+  void check_extent(Machine& machine, const Command& command, const Access& access) const;
+  [[nodiscard]] const Named* holder(Space space, uint64_t address) const;
+
+  linker::ImagePtr image_;
+  std::vector<Named> named_;
+};
+
+// "UB", "L0A"
+std::string space_name(Space space);
+
+}  // namespace kiln::emu::checker

@@ -1,0 +1,50 @@
+// What an instruction does to registers and control flow, for the rules that follow values
+// through scalar code.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <unordered_map>
+
+#include "isa/table/op.h"
+#include "linker/image.h"
+
+namespace kiln::emu::checker {
+
+// X0 to X30, the condition flags, then V0 to V31. The stack pointer has no bit.
+using Registers = uint64_t;
+inline constexpr Registers kConditionFlags = Registers{1} << 31;
+
+struct Effect {
+  enum class Kind : uint8_t { unknown, compute, load, store, jump, branch, call, ret, npu };
+
+  Kind kind = Kind::unknown;
+  Registers reads = 0;      // as values; for a store, the data
+  Registers writes = 0;     // for a load, the data
+  Registers addresses = 0;  // for an NPU instruction, every operand but element values
+  Registers stepped = 0;    // a base register that a load or store moves on
+  bool on_stack = false;
+  int64_t displacement = 0;
+  uint64_t next = 0;
+  uint64_t target = 0;  // 0 if it comes from a register
+  const isa::Op* op = nullptr;
+};
+
+// Decodes on demand. It only caches, so snapshots may share one.
+class ScalarCode {
+ public:
+  ScalarCode() = default;
+  ScalarCode(const ScalarCode&) = delete;
+  ScalarCode& operator=(const ScalarCode&) = delete;
+  ~ScalarCode();
+
+  const Effect& at(const linker::ImagePtr& image, uint64_t pc);
+
+ private:
+  Effect decode(const linker::Image& image, uint64_t pc);
+
+  size_t capstone_ = 0;
+  std::map<linker::ImagePtr, std::unordered_map<uint64_t, Effect>> effects_;
+};
+
+}  // namespace kiln::emu::checker

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+namespace kiln::emu::checker {
+
+// A value that copies share until one of them changes it, so that a snapshot costs little.
+template <class Value>
+class Shared {
+ public:
+  [[nodiscard]] const Value* get() const { return value_.get(); }
+  void reset() { value_.reset(); }
+
+  Value& edit() {
+    if (!value_) {
+      value_ = std::make_shared<Value>();
+    } else if (value_.use_count() > 1) {
+      value_ = std::make_shared<Value>(*value_);
+    }
+    return *value_;
+  }
+
+ private:
+  std::shared_ptr<Value> value_;
+};
+
+}  // namespace kiln::emu::checker
