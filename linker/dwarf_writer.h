@@ -1,0 +1,17 @@
+#pragma once
+
+#include "isa/assembler/program.h"
+
+namespace kiln::linker {
+
+// DWARF 4 for one compilation unit: its functions and its line table.
+struct DebugSections {
+  std::string abbreviations;
+  std::string info;
+  std::string ranges;
+  std::string lines;
+};
+
+DebugSections write_dwarf(const isa::Program& program);
+
+}  // namespace kiln::linker
