@@ -9,6 +9,7 @@
 
 #include "emu/command/finding.h"
 #include "emu/cube/simd.h"
+#include "emu/dma/copy.h"
 #include "emu/dma/footprint.h"
 #include "emu/memory/memories.h"
 #include "isa/layout.h"
@@ -304,15 +305,9 @@ Payload fixpipe_to_both(const Fixpipe& request, Halves halves, CoreId aic) {
   half.dst.owner = aiv_of(aic, 1);
   half.src += kSourceRowBytes *
               (by_rows ? half.m * request.src_row_stride : half.n / kSide * request.src_rows);
-  Payload second = fixpipe(half);
-  both.accesses.insert(both.accesses.end(), second.accesses.begin(), second.accesses.end());
+  append(both, fixpipe(half));
   // Each destination has a port of its own, so `bytes` stays that of one half.
   std::get<TransferWork>(both.work).elements *= 2;
-  both.action = [first = std::move(both.action),
-                 second = std::move(second.action)](const Memories& memories) {
-    first(memories);
-    second(memories);
-  };
   return both;
 }
 

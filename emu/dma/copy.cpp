@@ -52,7 +52,8 @@ Payload copy(const Copy& request) {
   Payload payload = transfer(request.src.space, request.dst.space, bytes);
   if (bytes == 0) return payload;
   require_aligned(request.dst, request.loops, &Loop::dst_step);
-  require_aligned(request.src, request.loops, &Loop::src_step);
+  require_aligned(request.src, std::span(request.loops).subspan(request.packed_source ? 1 : 0),
+                  &Loop::src_step);
 
   const Atomic atomic = atomic_for(request.dst.space, request.atomic);
   Format dst_format = typed(request.format);
@@ -71,6 +72,15 @@ Payload copy(const Copy& request) {
                    });
   };
   return payload;
+}
+
+void append(Payload& first, Payload second) {
+  first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
+  first.action = [before = std::move(first.action),
+                  after = std::move(second.action)](const Memories& memories) {
+    before(memories);
+    after(memories);
+  };
 }
 
 Payload padded_copy(const PaddedCopy& request) {

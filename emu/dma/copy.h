@@ -14,8 +14,12 @@ struct Copy {
   Loops loops = {};
   Format format = {};  // of both sides; without a type, the data is just bytes
   Atomic atomic = {};
+  bool packed_source = false;  // the bursts of the innermost loop need not start on blocks
 };
 Payload copy(const Copy& request);
+
+// Makes one command of two that have actions. It keeps the work of the first.
+void append(Payload& first, Payload second);
 
 // What a padded copy puts around the data.
 enum class Filler : uint8_t {
