@@ -23,8 +23,9 @@ uint64_t ByteSet::next(uint64_t begin, uint64_t end, bool member) const {
 }
 
 bool ByteSet::in_whole(Span span) const {
-  return std::ranges::any_of(
-      whole_, [&](const Span& whole) { return whole.begin <= span.begin && span.end <= whole.end; });
+  return std::ranges::any_of(whole_, [&](const Span& whole) {
+    return whole.begin <= span.begin && span.end <= whole.end;
+  });
 }
 
 bool ByteSet::has_all(const Region& region) const {
@@ -61,8 +62,8 @@ void ByteSet::add(const Region& region) {
 
 void ByteSet::remove(Span span) {
   assign(span, false);
-  std::erase_if(whole_,
-                [&](const Span& whole) { return whole.begin < span.end && span.begin < whole.end; });
+  std::erase_if(
+      whole_, [&](const Span& whole) { return whole.begin < span.end && span.begin < whole.end; });
 }
 
 }  // namespace kiln::emu::checker

@@ -48,7 +48,8 @@ void CacheRules::event(Context& context, Conflicts& conflicts, const CacheEvent&
     Line& line = lines_.edit()[event.line];
     line.filled = conflicts.next_serial();
     if (!line.fill) {
-      line.fill = context.orders[event.origin.core].scalar_event(event.origin, kIssueLane, event.cycle);
+      line.fill =
+          context.orders[event.origin.core].scalar_event(event.origin, kIssueLane, event.cycle);
     }
   } else if (event.kind == Kind::write_back && event.cause != CacheEvent::Cause::dcci) {
     // A poll can see these stores from now on, but nothing may rely on the eviction.
@@ -87,7 +88,8 @@ bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival arrival)
     return !old.judged && old.event->origin == event->origin && (old.mask & ~mask) == 0;
   };
   if (std::ranges::count_if(line.stores, repeats) > 1) {
-    line.stores.erase(std::next(std::find_if(line.stores.rbegin(), line.stores.rend(), repeats)).base());
+    line.stores.erase(
+        std::next(std::find_if(line.stores.rbegin(), line.stores.rend(), repeats)).base());
   }
   line.stores.push_back({event, mask});
   return learned;
@@ -100,7 +102,8 @@ void CacheRules::settle(Context& context, Conflicts& conflicts) {
   }
 }
 
-void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin& exit, Cycle cycle) {
+void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin& exit,
+                           Cycle cycle) {
   Machine& machine = *context.machine;
   if (empty()) return;
   if (machine.options().exit_cache == ExitCache::keep) return settle(context, conflicts);
@@ -114,7 +117,8 @@ void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin&
                                                          span_of(address, line.dirty)) +
                       " is never written back: the DataCache is only invalidated at exit",
            .steps = {{.add = FixStep::Add::dcci, .after = true}},
-           .sites = {{line.stores.back().event->origin, "dirties the line"}, {exit, "the kernel ends"}},
+           .sites = {{line.stores.back().event->origin, "dirties the line"},
+                     {exit, "the kernel ends"}},
            .cycle = cycle});
     }
   }

@@ -87,7 +87,8 @@ void Checker::State::order_scalar(const ScalarAccess& access) {
   const Path path = access.route == Route::cached   ? Path::cached
                     : access.route == Route::bypass ? Path::bypass
                                                     : Path::scalar;
-  const auto event = order.scalar_event(access.origin, is_posted ? kStoreLane : kIssueLane, access.cycle);
+  const auto event =
+      order.scalar_event(access.origin, is_posted ? kStoreLane : kIssueLane, access.cycle);
   bool learned = false;
   for (uint64_t line = line_of(region.base); line < region.base + region.run; line += kLineBytes) {
     Arrival arrival{.region = line_region(region, line),
@@ -152,14 +153,16 @@ void Checker::on_launch(const Task& task) {
 void Checker::on_task_end(const Task& task, Cycle cycle) {
   state_->context.agents.end_task(task.id);
   for (size_t core = 0; core < state_->cores.size(); ++core) {
-    state_->cores[core].flags.end_task(*state_->context.machine, static_cast<CoreId>(core), task.id, cycle);
+    state_->cores[core].flags.end_task(*state_->context.machine, static_cast<CoreId>(core), task.id,
+                                       cycle);
   }
 }
 
 void Checker::on_block_begin(CoreId core, const Block& block, Cycle) {
   Context& context = state_->context;
   const AgentId agent = context.agents.begin(block.task, block.index);
-  context.orders[core].begin(agent, context.machine->sync_mode(block.task), context.machine->chip());
+  context.orders[core].begin(agent, context.machine->sync_mode(block.task),
+                             context.machine->chip());
   context.places[core].begin(context.machine->task(block.task).launch.image);
   if (context.audit) context.audit->begin(agent);
 }
@@ -177,10 +180,13 @@ void Checker::on_block_end(const Origin& exit, const Block&, Cycle cycle) {
 void Checker::on_host_access(const HostAccess& access) {
   Context& context = state_->context;
   if (access.region.empty() || state_->at_rest()) return;
-  const auto event = std::make_shared<Event>(
-      Event{.origin = {}, .stamp = context.agents.host_stamp(), .cycle = context.machine->now(), .clock = {}});
+  const auto event = std::make_shared<Event>(Event{.origin = {},
+                                                   .stamp = context.agents.host_stamp(),
+                                                   .cycle = context.machine->now(),
+                                                   .clock = {}});
   const Access::Mode mode = access.writes ? Access::Mode::write : Access::Mode::read;
-  state_->conflicts.add(context, {access.region, {.event = event, .mode = mode, .path = Path::host}});
+  state_->conflicts.add(context,
+                        {access.region, {.event = event, .mode = mode, .path = Path::host}});
   state_->conflicts.judge(context);
 }
 
@@ -189,7 +195,8 @@ void Checker::on_issue(const CommandPtr& command) {
   const CoreId id = command->origin.core;
   State::Core& core = state_->cores[id];
   const Tick tick = context.orders[id].issue(command);
-  if (context.audit) context.audit->issue(*context.machine, context.orders[id].agent(), *command, tick);
+  if (context.audit)
+    context.audit->issue(*context.machine, context.orders[id].agent(), *command, tick);
   const Payload* payload = command->payload();
   if (payload == nullptr) return core.flags.issue(*context.machine, *command);
   for (const Access& access : payload->accesses) {
@@ -197,7 +204,8 @@ void Checker::on_issue(const CommandPtr& command) {
     core.queues.check_use(*context.machine, context.places[id], command->origin, access.region,
                           command->issued);
   }
-  if (const Source* operand = core.scalars.operand()) core.undefined_operands[command->sequence] = *operand;
+  if (const Source* operand = core.scalars.operand())
+    core.undefined_operands[command->sequence] = *operand;
 }
 
 void Checker::on_complete(const CommandPtr& command, Cycle) {
@@ -206,7 +214,8 @@ void Checker::on_complete(const CommandPtr& command, Cycle) {
   const EventPtr event = state.order_payload(*command);
   if (command->origin.pipe != Pipe::v) state.layouts.payload(state.context, *command, *event);
   if (!state.follows_data) return;
-  const auto operand = state.cores[command->origin.core].undefined_operands.extract(command->sequence);
+  const auto operand =
+      state.cores[command->origin.core].undefined_operands.extract(command->sequence);
   state.undefined.payload(state.context, *command, event->stamp.agent,
                           operand ? &operand.mapped() : nullptr);
 }
@@ -255,7 +264,8 @@ void Checker::on_marker(const Marker& marker, Cycle cycle) {
   State::Core& core = state_->cores[marker.origin.core];
   switch (marker.kind) {
     case Marker::Kind::region_begin:
-      return places.add_live(machine, marker, marker.name.empty() ? "a region" : "'" + marker.name + "'", cycle);
+      return places.add_live(machine, marker,
+                             marker.name.empty() ? "a region" : "'" + marker.name + "'", cycle);
     case Marker::Kind::region_end:
       return places.end_live(marker.space, marker.address);
     case Marker::Kind::claim_cross:

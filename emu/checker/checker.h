@@ -72,7 +72,8 @@ class Checker final : public Observer {
   void on_marker(const Marker& marker, Cycle cycle) override;
   void on_special_write(const Origin& origin, uint8_t special) override;
   void on_instruction(const Origin& origin, Cycle cycle) override;
-  void on_local_access(const Origin& origin, uint64_t address, uint64_t bytes, bool writes) override;
+  void on_local_access(const Origin& origin, uint64_t address, uint64_t bytes,
+                       bool writes) override;
   void on_abort(Finding& finding) override;
 
  private:

@@ -37,7 +37,8 @@ Order order_of(const Agents& agents, const Entry& entry, Space space, const Even
     if (agents.knows(event, poll)) return Order::complete;
   }
   if (landed.lane != kStoreLane || space != Space::gm) return Order::none;
-  if (flushed && agents.knows(event, {landed.agent, landed.tick, kIssueLane})) return Order::unfenced;
+  if (flushed && agents.knows(event, {landed.agent, landed.tick, kIssueLane}))
+    return Order::unfenced;
   const bool made = agents.knows(event, {landed.agent, entry.event->stamp.tick, kIssueLane});
   return made ? Order::in_cache : Order::none;
 }
@@ -148,9 +149,11 @@ void judge_line(Context& context, const Party& store, const Party& other, bool s
   const bool one_agent = mine.stamp.agent == theirs.stamp.agent;
   if (after == Order::unfenced && store.entry.serial < other.entry.serial) {
     const bool bypass = one_agent && other.entry.path == Path::bypass;
-    return report_conflict(context, bypass ? Verdict::early_bypass : Verdict::unfenced, other, store);
+    return report_conflict(context, bypass ? Verdict::early_bypass : Verdict::unfenced, other,
+                           store);
   }
-  if (fill != nullptr && order_of(context.agents, other.entry, Space::gm, *fill) == Order::unfenced) {
+  if (fill != nullptr &&
+      order_of(context.agents, other.entry, Space::gm, *fill) == Order::unfenced) {
     return report_conflict(context, Verdict::unfenced, store, other);
   }
   const bool unordered = before == Order::none && after == Order::none;
@@ -159,7 +162,8 @@ void judge_line(Context& context, const Party& store, const Party& other, bool s
   if (unordered && share_bytes && !one_agent) verdict = Verdict::race;
   if (other.entry.cached_store() && !share_bytes) verdict = Verdict::false_sharing;
   if (verdict == Verdict::late_dma) return report_conflict(context, verdict, other, store);
-  report_conflict(context, verdict, store, other, verdict == Verdict::old_line_store ? fill : nullptr);
+  report_conflict(context, verdict, store, other,
+                  verdict == Verdict::old_line_store ? fill : nullptr);
 }
 
 void judge_writes(Context& context, const Party& earlier, const Party& later, Order order) {
@@ -191,7 +195,8 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
   ByteMask touched = now.mask;
   ByteMask cell_bytes = kWholeLine;
   if (by_line && !is_line(arrival.region)) touched = mask_in_line(arrival.region, cell.region.base);
-  if (!by_line && is_line(arrival.region)) cell_bytes = mask_in_line(cell.region, arrival.region.base);
+  if (!by_line && is_line(arrival.region))
+    cell_bytes = mask_in_line(cell.region, arrival.region.base);
   ByteMask overwritten = 0;
   if (now.writes() && (by_line || (touched == kWholeLine && covers(arrival.region, cell.region)))) {
     overwritten = touched;
@@ -201,12 +206,14 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
   for (Entry& entry : cell.entries) {
     if ((!entry.writes() && !now.writes()) || entry.event == now.event) continue;
     const ByteMask held = entry.mask & cell_bytes;
-    const bool line_wide = entry.writes() && now.writes() && (entry.cached_store() || now.cached_store());
+    const bool line_wide =
+        entry.writes() && now.writes() && (entry.cached_store() || now.cached_store());
     if ((held & touched) == 0 && !line_wide) continue;
 
     bool ordered = order_of(context.agents, entry, space, *now.event) == Order::complete;
-    bool clear = ordered && (arrival.fill == nullptr || !entry.writes() ||
-                             order_of(context.agents, entry, space, *arrival.fill) == Order::complete);
+    bool clear =
+        ordered && (arrival.fill == nullptr || !entry.writes() ||
+                    order_of(context.agents, entry, space, *arrival.fill) == Order::complete);
     if (!clear && in_scalar_order(context.agents, entry, now)) {
       ordered = clear = true;
     } else if (!ordered && arrival.learner != nullptr) {
@@ -223,7 +230,8 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
     }
     if (context.audit && ordered) {
       context.audit->need(*now.event, landing(entry));
-      if (arrival.fill != nullptr && entry.writes()) context.audit->need(*arrival.fill, landing(entry));
+      if (arrival.fill != nullptr && entry.writes())
+        context.audit->need(*arrival.fill, landing(entry));
     }
     if (!clear && !commute(entry, now)) {
       suspects_.push_back({cell.region, entry, arrival, held & touched, held});

@@ -70,7 +70,8 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
     if (i == state.reached) {
       clock.join(entry.clock);
       entry.clock = clock;
-      if (holds_its_pipe(*entry.command, *chip_)) clock.include({agent_, entry.tick, lane_of(pipe)});
+      if (holds_its_pipe(*entry.command, *chip_))
+        clock.include({agent_, entry.tick, lane_of(pipe)});
       ++state.reached;
     }
     if (!entry.command || entry.command->sequence != command.sequence) continue;
@@ -148,7 +149,8 @@ Stamp CoreOrder::complete_sync(const Command& command) {
     }
     flags_[slot - 1].push(std::move(entry.clock));
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
-    if (could_pass(command)) clock_of(pipe).join(flags_[flag_slots_[flag_index(wait->flag)] - 1].pop());
+    if (could_pass(command))
+      clock_of(pipe).join(flags_[flag_slots_[flag_index(wait->flag)] - 1].pop());
   } else if (const auto* barrier = std::get_if<Barrier>(&command.body)) {
     pass_barrier(entry, pipe, barrier->all);
   } else if (std::holds_alternative<CrossSet>(command.body)) {
@@ -179,7 +181,8 @@ bool CoreOrder::could_pass(const Command& command) const {
     return !counters_[cross->counter].empty();
   }
   if (const auto* lock = std::get_if<Lock>(&command.body)) {
-    return lock->turn == 0 || (lock->id < mutexes_.size() && mutexes_[lock->id].turns >= lock->turn);
+    return lock->turn == 0 ||
+           (lock->id < mutexes_.size() && mutexes_[lock->id].turns >= lock->turn);
   }
   const auto* barrier = std::get_if<Barrier>(&command.body);
   return barrier == nullptr || !barrier->all ||

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "emu/chip/profile.h"
 #include "emu/checker/clock.h"
 #include "emu/checker/ring.h"
+#include "emu/chip/profile.h"
 #include "emu/command/command.h"
 #include "emu/machine/options.h"
 

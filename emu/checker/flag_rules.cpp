@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "emu/machine/machine.h"
-#include "emu/machine/state.h"
 #include "isa/support/text.h"
 #include "isa/table/special_registers.h"
 
@@ -154,13 +153,12 @@ void FlagRules::mark(Machine& machine, const Marker& marker, Cycle cycle) {
   }
   const auto [claim, is_new] = claims_.try_emplace(marker.value, Claim{marker.name, marker.origin});
   if (is_new || claim->second.library == marker.name) return;
-  machine.report(
-      {.kind = FindingKind::flag,
-       .message = fmt::format("cross-core id {} is claimed twice, by {} and by {}", marker.value,
-                              claim->second.library, marker.name),
-       .fix = "use fewer of the library objects that take cross-core ids",
-       .sites = {{marker.origin, "claims it"}, {claim->second.origin, "claimed it"}},
-       .cycle = cycle});
+  machine.report({.kind = FindingKind::flag,
+                  .message = fmt::format("cross-core id {} is claimed twice, by {} and by {}",
+                                         marker.value, claim->second.library, marker.name),
+                  .fix = "use fewer of the library objects that take cross-core ids",
+                  .sites = {{marker.origin, "claims it"}, {claim->second.origin, "claimed it"}},
+                  .cycle = cycle});
 }
 
 void FlagRules::pass_cross_wait(uint8_t counter, const Stamp& wait) {
@@ -205,7 +203,7 @@ void FlagRules::check_modes(Machine& machine, const Origin& exit, Cycle cycle) c
   for (const StickyMode& mode : kStickyModes) {
     const auto written = specials_.find(static_cast<uint8_t>(mode.special));
     if (written == specials_.end()) continue;
-    const uint64_t value = machine.state().cores[exit.core].special[index_of(mode.special)];
+    const uint64_t value = isa::kSpecialRegisterResets[index_of(mode.special)];  // until the machine tells it
     if (is_neutral(mode.special, value)) continue;
     const std::string_view name = split(isa::kSpecialRegisterNames, ' ')[index_of(mode.special)];
     if (name.starts_with("mask") && std::exchange(mask_reported, true)) continue;

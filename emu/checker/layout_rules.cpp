@@ -63,12 +63,11 @@ void report(Context& context, const Command& command, const Access& read, const 
   }
   const bool type = mismatch == Mismatch::type;
   machine.report({.kind = FindingKind::layout,
-                  .message = fmt::format("`{}` reads {} in another {} than {{1}} wrote",
-                                         command.mnemonic,
-                                         context.places[command.origin.core].describe(
-                                             machine, read.region.space,
-                                             {read.region.base, read.region.end()}),
-                                         type ? "type" : "layout"),
+                  .message = fmt::format(
+                      "`{}` reads {} in another {} than {{1}} wrote", command.mnemonic,
+                      context.places[command.origin.core].describe(
+                          machine, read.region.space, {read.region.base, read.region.end()}),
+                      type ? "type" : "layout"),
                   .fix = type ? "use one element type on both sides"
                               : "make the shape, strides and transposition of the two agree",
                   .sites = {{command.origin, "reads " + format_text(read.format)},
@@ -83,16 +82,18 @@ void LayoutRules::payload(Context& context, const Command& command, const Event&
   const std::vector<Access>& accesses = command.payload()->accesses;
   for (const Access& read : accesses) {
     const Region& region = read.region;
-    if (!read.reads() || read.format.layout == Layout::none || !holds_fractals(region.space)) continue;
+    if (!read.reads() || read.format.layout == Layout::none || !holds_fractals(region.space))
+      continue;
     const Tags* tags = memories_.at(agent, region.space, region.owner).get();
     if (tags == nullptr || region.empty()) continue;
-    const auto tag = std::find_if(tags->newest_last.rbegin(), tags->newest_last.rend(), [&](const Tag& one) {
-      return touches(one.access.region, region.base, region.base + 1);
-    });
+    const auto tag = std::find_if(
+        tags->newest_last.rbegin(), tags->newest_last.rend(),
+        [&](const Tag& one) { return touches(one.access.region, region.base, region.base + 1); });
     if (tag == tags->newest_last.rend()) continue;
     const Mismatch mismatch = compare(tag->access, read);
     // What a racing read finds is a consequence of the race.
-    const bool settled = tag->stamp.agent == event.stamp.agent && tag->stamp.lane == event.stamp.lane;
+    const bool settled =
+        tag->stamp.agent == event.stamp.agent && tag->stamp.lane == event.stamp.lane;
     if (mismatch != Mismatch::none && (settled || context.agents.knows(event, tag->stamp))) {
       report(context, command, read, tag->access, tag->origin, mismatch);
     }

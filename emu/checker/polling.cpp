@@ -153,8 +153,9 @@ Poll PollFinder::classify(const Machine& machine, ScalarCode& code, const Origin
   // An instruction that waits on a GM word is a polling loop in itself.
   const isa::Op* op = code.at(image, read.pc).op;
   const bool waits = op != nullptr && op->mnemonic.find("wait") != std::string_view::npos;
-  return entry->second = waits ? Poll::with_dcci
-                               : Search(image, code, read.pc, read.pipe != Pipe::s).run(returns, true);
+  return entry->second =
+             waits ? Poll::with_dcci
+                   : Search(image, code, read.pc, read.pipe != Pipe::s).run(returns, true);
 }
 
 }  // namespace kiln::emu::checker

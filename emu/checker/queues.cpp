@@ -27,7 +27,8 @@ std::string buffer_name(const QueueView& queue, const Buffer& buffer) {
 }
 
 Site last_step(const QueueView& queue, const Buffer& buffer) {
-  return {buffer.last, fmt::format("{} became {}", buffer_name(queue, buffer), name_of(buffer.step))};
+  return {buffer.last,
+          fmt::format("{} became {}", buffer_name(queue, buffer), name_of(buffer.step))};
 }
 
 void report(Machine& machine, const Marker& marker, Cycle cycle, std::string message,
@@ -47,10 +48,11 @@ void report_no_buffer(Machine& machine, const QueueView& queue, const Marker& ma
                   "enqueue a buffer first");
   }
   if (marker.kind != Kind::queue_alloc || marker.address != Marker::kNoBuffer) {
-    return report(machine, marker, cycle,
-                  fmt::format("the {} queue has no buffer at {:#x}", queue.position, marker.address),
-                  "give each buffer back to the queue that it came from",
-                  {{queue.created, "the queue was made"}});
+    return report(
+        machine, marker, cycle,
+        fmt::format("the {} queue has no buffer at {:#x}", queue.position, marker.address),
+        "give each buffer back to the queue that it came from",
+        {{queue.created, "the queue was made"}});
   }
   std::vector<Site> holders;
   for (const Buffer& buffer : queue.buffers) holders.push_back(last_step(queue, buffer));
@@ -119,7 +121,8 @@ void Queues::add_buffer(Machine& machine, Places& places, QueueView& queue, cons
       holders.push_back({other.created, "holds one: " + buffer_name(other, buffer)});
     }
   }
-  const char* fix = "merge buffers into fewer, larger ones, or end a queue that is no longer needed";
+  const char* fix =
+      "merge buffers into fewer, larger ones, or end a queue that is no longer needed";
   if (holders.size() == kBuffersPerPosition) {
     report(machine, marker, cycle,
            fmt::format("position {} has event ids for {} buffers, and this is one more",
@@ -142,7 +145,8 @@ void Queues::step(Machine& machine, QueueView& queue, const Marker& marker, Cycl
                           : marker.kind == Kind::queue_enqueue ? BufferStep::enqueued
                           : marker.kind == Kind::queue_dequeue ? BufferStep::dequeued
                                                                : BufferStep::free;
-  if (queue.depth != 0 && !may_follow(buffer->step, next, buffer->space, queue.position == "TSCM")) {
+  if (queue.depth != 0 &&
+      !may_follow(buffer->step, next, buffer->space, queue.position == "TSCM")) {
     report(machine, marker, cycle,
            fmt::format("{} is {} while it is {}", buffer_name(queue, *buffer),
                        next == BufferStep::free ? "freed" : name_of(next), name_of(buffer->step)),
@@ -227,8 +231,8 @@ void Queues::check_freed(Machine& machine, const Places& places, const Origin& o
                                       cycle)) {
       return;
     }
-    const std::string place =
-        places.describe(machine, region.space, {region.base, std::min(region.end(), freed.span.end)});
+    const std::string place = places.describe(
+        machine, region.space, {region.base, std::min(region.end(), freed.span.end)});
     machine.report({.kind = FindingKind::queue,
                     .message = "use after free of " + place,
                     .fix = "free the buffer after its last use, or allocate it again first",

@@ -36,14 +36,13 @@ bool is_one_of(unsigned id, std::initializer_list<unsigned> ids) {
 void describe_operands(const cs_insn& instruction, Effect& effect) {
   const cs_arm64& detail = instruction.detail->arm64;
   const std::string_view name = instruction.mnemonic;
-  const bool compares =
-      is_one_of(instruction.id, {ARM64_INS_CMP, ARM64_INS_CMN, ARM64_INS_TST, ARM64_INS_CCMP,
-                                 ARM64_INS_CCMN, ARM64_INS_FCMP, ARM64_INS_FCMPE, ARM64_INS_FCCMP,
-                                 ARM64_INS_FCCMPE});
-  const bool merges = is_one_of(
-      instruction.id, {ARM64_INS_MOVK, ARM64_INS_BFI, ARM64_INS_BFXIL, ARM64_INS_BFM, ARM64_INS_MLA,
-                       ARM64_INS_MLS, ARM64_INS_FMLA, ARM64_INS_FMLS, ARM64_INS_BSL, ARM64_INS_BIT,
-                       ARM64_INS_BIF});
+  const bool compares = is_one_of(
+      instruction.id, {ARM64_INS_CMP, ARM64_INS_CMN, ARM64_INS_TST, ARM64_INS_CCMP, ARM64_INS_CCMN,
+                       ARM64_INS_FCMP, ARM64_INS_FCMPE, ARM64_INS_FCCMP, ARM64_INS_FCCMPE});
+  const bool merges =
+      is_one_of(instruction.id, {ARM64_INS_MOVK, ARM64_INS_BFI, ARM64_INS_BFXIL, ARM64_INS_BFM,
+                                 ARM64_INS_MLA, ARM64_INS_MLS, ARM64_INS_FMLA, ARM64_INS_FMLS,
+                                 ARM64_INS_BSL, ARM64_INS_BIT, ARM64_INS_BIF});
   if (name.starts_with("ld")) effect.kind = Kind::load;
   if (name.starts_with("st")) effect.kind = Kind::store;
   for (size_t i = 0; i < detail.op_count; ++i) {

@@ -82,7 +82,8 @@ class Replay {
     } else if (narrow) {
       pipes_[index_of(change.to)].join(drained(change.from));
     } else {
-      for (size_t pipe = 0; pipe < kPipeCount; ++pipe) pipes_[0].join(drained(static_cast<Pipe>(pipe)));
+      for (size_t pipe = 0; pipe < kPipeCount; ++pipe)
+        pipes_[0].join(drained(static_cast<Pipe>(pipe)));
     }
   }
 
@@ -158,12 +159,16 @@ std::string narrowed(const std::vector<Trial>& trials, std::vector<Change>& chan
              : std::vector{Pipe::m, Pipe::mte1, Pipe::mte2, Pipe::mte3, Pipe::fix, Pipe::s};
   for (const Pipe to : pipes) {
     for (const Pipe from : pipes) {
-      if ((is_wait && from != site.flag.from) || (to == Pipe::s && (is_wait || from == to))) continue;
+      if ((is_wait && from != site.flag.from) || (to == Pipe::s && (is_wait || from == to)))
+        continue;
       changes[id] = {Change::Kind::narrow, from, to};
       if (!holds(trials, changes)) continue;
-      const std::string instead = from == to ? fmt::format("a barrier on {}", name_of(to))
-                                             : fmt::format("a flag from {} to {}", name_of(from), name_of(to));
-      return fmt::format("this {} could be {}", is_wait ? "flag holds the scalar unit, and" : "barrier on all pipes", instead);
+      const std::string instead =
+          from == to ? fmt::format("a barrier on {}", name_of(to))
+                     : fmt::format("a flag from {} to {}", name_of(from), name_of(to));
+      return fmt::format("this {} could be {}",
+                         is_wait ? "flag holds the scalar unit, and" : "barrier on all pipes",
+                         instead);
     }
   }
   changes[id] = {};
@@ -211,8 +216,8 @@ void SyncAudit::issue(const Machine& machine, AgentId agent, const Command& comm
   } else if (const auto* barrier = std::get_if<Barrier>(&command.body)) {
     step.action = barrier->all ? Action::barrier_all : Action::barrier;
   } else {
-    step.acquires =
-        std::holds_alternative<CrossWait>(command.body) || std::holds_alternative<Lock>(command.body);
+    step.acquires = std::holds_alternative<CrossWait>(command.body) ||
+                    std::holds_alternative<Lock>(command.body);
     step.keeps_all = !step.acquires;
     step.action = step.acquires ? Action::none : Action::signal;
     return;
@@ -262,7 +267,8 @@ std::vector<NeedlessSync> SyncAudit::verdicts() const {
   // Each change stays for the trials after it, so all of the advice can be taken together.
   std::vector<uint32_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater{}, [&](uint32_t id) { return sites_[id].totals.cycles; });
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](uint32_t id) { return sites_[id].totals.cycles; });
   std::vector<NeedlessSync> found;
   for (const uint32_t id : order) {
     const Site& site = sites_[id];

@@ -30,9 +30,9 @@ class SyncAudit {
     Action action = Action::none;
     Pipe pipe = Pipe::s;
     bool holds_pipe = false;
-    bool acquires = false;      // order from outside this core's flags and barriers
-    bool keeps_all = false;     // others may rely on all that is known here
-    bool keeps_outside = false; // relies on something acquired
+    bool acquires = false;       // order from outside this core's flags and barriers
+    bool keeps_all = false;      // others may rely on all that is known here
+    bool keeps_outside = false;  // relies on something acquired
     uint16_t flag = 0;
     uint32_t site = 0;
     Ticks needs = {};

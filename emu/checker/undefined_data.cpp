@@ -25,7 +25,8 @@ std::vector<std::byte> gather(const Memories& memories, const Region& region) {
   bytes.reserve(region.bytes());
   const std::byte* base = region.empty() ? nullptr : memories.at(region);
   region.for_each_run([&](uint64_t start) {
-    bytes.insert(bytes.end(), base + (start - region.base), base + (start - region.base) + region.run);
+    bytes.insert(bytes.end(), base + (start - region.base),
+                 base + (start - region.base) + region.run);
   });
   return bytes;
 }
@@ -56,7 +57,10 @@ bool is_on_its_way(const CoreOrder& order, const Region& region, uint64_t before
 }
 
 Region part_of(const Region& memory, Span span) {
-  return {.space = memory.space, .base = span.begin, .run = span.end - span.begin, .owner = memory.owner};
+  return {.space = memory.space,
+          .base = span.begin,
+          .run = span.end - span.begin,
+          .owner = memory.owner};
 }
 
 }  // namespace
@@ -66,12 +70,13 @@ void report_undefined(Context& context, const Origin& origin, const std::string&
   Machine& machine = *context.machine;
   const std::string bytes =
       context.places[source.reader.core].describe(machine, source.space, source.span);
-  Finding finding{.kind = FindingKind::uninit,
-                  .severity = severity,
-                  .message = "never-written data " + use,
-                  .fix = fmt::format("write {} first, or keep those elements out of the result", bytes),
-                  .sites = {{origin}},
-                  .cycle = cycle};
+  Finding finding{
+      .kind = FindingKind::uninit,
+      .severity = severity,
+      .message = "never-written data " + use,
+      .fix = fmt::format("write {} first, or keep those elements out of the result", bytes),
+      .sites = {{origin}},
+      .cycle = cycle};
   if (source.reader != origin) finding.sites.push_back({source.reader});
   finding.sites.back().note = fmt::format("reads {}, which nothing has written", bytes);
   machine.report(std::move(finding));
@@ -92,7 +97,8 @@ Source UndefinedData::Memory::source_of(const Origin& reader, Space space, Span 
   return spread == spreads.rend() ? Source{reader, space, span} : spread->source;
 }
 
-UndefinedData::Memory& UndefinedData::memory(Context& context, AgentId agent, const Region& region) {
+UndefinedData::Memory& UndefinedData::memory(Context& context, AgentId agent,
+                                             const Region& region) {
   Shared<Memory>& shared = memories_.at(context.agents[agent], region.space, region.owner);
   if (shared.get() == nullptr && !starts_undefined(region.space)) {
     shared.edit().defined.add({.run = context.machine->chip().size_of(region.space)});
@@ -162,7 +168,8 @@ UndefinedData::Pieces UndefinedData::dependent_outputs(Machine& machine, const C
   for (const Access& access : accesses) {
     mix(access.region.run * 4 + index_of(access.mode));
     mix(access.format.pitch);
-    for (const Region::Stride& stride : access.region.strides) mix(stride.step << 24 ^ stride.count);
+    for (const Region::Stride& stride : access.region.strides)
+      mix(stride.step << 24 ^ stride.count);
   }
   for (const Piece& input : inputs) {
     mix((input.span.begin - accesses[input.access].region.base) << 32 ^
@@ -175,7 +182,8 @@ UndefinedData::Pieces UndefinedData::dependent_outputs(Machine& machine, const C
                                               vector->kind == VectorClass::gather));
   if (by_data) return probe(machine, command, inputs);
   if (probed_.get() != nullptr) {
-    if (const auto known = probed_.get()->find(key); known != probed_.get()->end()) return known->second;
+    if (const auto known = probed_.get()->find(key); known != probed_.get()->end())
+      return known->second;
     if (probed_.get()->size() >= kMaxProbesKept) probed_.reset();
   }
   return probed_.edit()[key] = probe(machine, command, inputs);
@@ -220,7 +228,8 @@ void UndefinedData::payload(Context& context, const Command& command, AgentId ag
     Memory* target = region.space == Space::gm ? nullptr : &memory(context, agent, region);
     Span extent{UINT64_MAX, 0};
     uint64_t bytes = 0;
-    for (const size_t access = outputs[i].access; i < outputs.size() && outputs[i].access == access; ++i) {
+    for (const size_t access = outputs[i].access; i < outputs.size() && outputs[i].access == access;
+         ++i) {
       const Span span{region.base + outputs[i].span.begin, region.base + outputs[i].span.end};
       if (target != nullptr) target->defined.remove(span);
       extent = {std::min(extent.begin, span.begin), std::max(extent.end, span.end)};
@@ -233,8 +242,9 @@ void UndefinedData::payload(Context& context, const Command& command, AgentId ag
     const std::string place =
         context.places[command.origin.core].describe(*context.machine, Space::gm, extent);
     report_undefined(context, command.origin,
-                     bytes == extent.end - extent.begin ? "reaches " + place
-                                                        : fmt::format("reaches {} of the {}", bytes, place),
+                     bytes == extent.end - extent.begin
+                         ? "reaches " + place
+                         : fmt::format("reaches {} of the {}", bytes, place),
                      source, command.issued);
   }
 }
@@ -246,11 +256,13 @@ std::optional<Source> UndefinedData::scalar_load(Context& context, const ScalarA
   // Another core may be about to write SSBuffer, which is there to be polled.
   if (region.space == Space::gm || region.space == Space::ssbuf) return std::nullopt;
   const Memory& state = memory(context, order.agent(), region);
-  if (state.defined.has(region.base) || is_on_its_way(order, region, UINT64_MAX)) return std::nullopt;
+  if (state.defined.has(region.base) || is_on_its_way(order, region, UINT64_MAX))
+    return std::nullopt;
   return state.source_of(access.origin, region.space, {region.base, region.end()});
 }
 
-void UndefinedData::scalar_store(Context& context, const ScalarAccess& access, const Source* value) {
+void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
+                                 const Source* value) {
   const Region& region = access.region;
   const Span span{region.base, region.end()};
   if (region.space == Space::gm) {

@@ -7,6 +7,7 @@
 
 #include "emu/checker/byte_set.h"
 #include "emu/checker/context.h"
+#include "emu/command/finding.h"
 
 namespace kiln::emu::checker {
 

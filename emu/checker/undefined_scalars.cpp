@@ -48,7 +48,8 @@ void UndefinedScalars::instruction(Context& context, const Origin& origin, Cycle
     undefined_ &= ~misused;
   }
   // Of a pair of registers only one may be undefined, so pairs are followed only when both are.
-  if (effect.kind == Kind::store) uses_undefined_ = uses_undefined_ && (effect.reads & ~undefined_) == 0;
+  if (effect.kind == Kind::store)
+    uses_undefined_ = uses_undefined_ && (effect.reads & ~undefined_) == 0;
   loading_ = effect.kind == Kind::load && std::has_single_bit(effect.writes) ? effect.writes : 0;
   undefined_ = uses_undefined_ ? undefined_ | effect.writes : undefined_ & ~effect.writes;
 }

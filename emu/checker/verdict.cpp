@@ -100,8 +100,9 @@ class Wording {
         finding_.message = fmt::format(
             "no fence makes this {} of {} wait until the scalar store at {{1}} has reached GM",
             noun_of(a_.entry), common_bytes());
-        finding_.fix = "add a data barrier (`dsb`, DataSyncBarrier) once the store at {1} has been "
-                       "written back, before anything that depends on it";
+        finding_.fix =
+            "add a data barrier (`dsb`, DataSyncBarrier) once the store at {1} has been "
+            "written back, before anything that depends on it";
         return;
       default:
         return whole_line(verdict);
@@ -116,13 +117,15 @@ class Wording {
 
   [[nodiscard]] std::string describe(Span span) const {
     CoreId core = first_.origin.core != kNoCore ? first_.origin.core : second_.origin.core;
-    if (second_.origin.core == a_.region.owner && a_.region.owner != kNoCore) core = a_.region.owner;
+    if (second_.origin.core == a_.region.owner && a_.region.owner != kNoCore)
+      core = a_.region.owner;
     return context_.places[core].describe(*context_.machine, a_.region.space, span);
   }
 
   // What the two share, or else the bytes of b in the line that they share.
   [[nodiscard]] std::string common_bytes() const {
-    if (!is_line(a_.region) && !is_line(b_.region)) return describe(shared_span(a_.region, b_.region));
+    if (!is_line(a_.region) && !is_line(b_.region))
+      return describe(shared_span(a_.region, b_.region));
     const uint64_t line = is_line(a_.region) ? a_.region.base : b_.region.base;
     const ByteMask shared = bytes_in_line(a_, line) & bytes_in_line(b_, line);
     return describe(span_of(line, shared != 0 ? shared : bytes_in_line(b_, line)));
@@ -154,8 +157,9 @@ class Wording {
   void whole_line(Verdict verdict) {
     const uint64_t line = a_.region.base;
     const std::string whole = describe({line, line + kLineBytes});
-    finding_.notes = {"a write-back stores all 64 bytes of a line, and an eviction can cause one "
-                      "at any time"};
+    finding_.notes = {
+        "a write-back stores all 64 bytes of a line, and an eviction can cause one "
+        "at any time"};
     if (verdict == Verdict::false_sharing) {
       const bool one_core = first_.origin.core == second_.origin.core;
       finding_.message =
@@ -167,7 +171,8 @@ class Wording {
       return;
     }
     ByteMask buried = bytes_in_line(b_, line);
-    if (verdict == Verdict::old_line_store && (buried & ~a_.entry.mask) != 0) buried &= ~a_.entry.mask;
+    if (verdict == Verdict::old_line_store && (buried & ~a_.entry.mask) != 0)
+      buried &= ~a_.entry.mask;
     finding_.message = fmt::format(
         "the write-back of this scalar store can bury {} newer bytes that {{1}} writes: {}",
         std::popcount(buried), describe(span_of(line, buried)));
@@ -188,14 +193,16 @@ class Wording {
     const Machine& machine = *context_.machine;
     if (first_.stamp.agent == kHost || second_.stamp.agent == kHost) {
       const TaskId task = first_.stamp.agent == kHost ? theirs.task : mine.task;
-      finding_.notes = {fmt::format("'{}' had been launched, and the host had not waited for its end",
-                                    machine.task(task).launch.name)};
+      finding_.notes = {
+          fmt::format("'{}' had been launched, and the host had not waited for its end",
+                      machine.task(task).launch.name)};
       finding_.fix = "synchronise the stream before the host touches the buffer";
     } else if (machine.chip().device_of(first_.origin.core) !=
                machine.chip().device_of(second_.origin.core)) {
       finding_.notes = {"they are on different devices, and no signal follows the one's end"};
-      finding_.fix = "wait for the transfer to complete, then notify the other device, and have it "
-                     "wait for that";
+      finding_.fix =
+          "wait for the transfer to complete, then notify the other device, and have it "
+          "wait for that";
     } else if (mine.task != theirs.task) {
       const std::string& later = machine.task(std::max(mine.task, theirs.task)).launch.name;
       const std::string& earlier = machine.task(std::min(mine.task, theirs.task)).launch.name;
@@ -220,9 +227,10 @@ class Wording {
           from, name_of(source.origin.pipe));
       return;
     }
-    finding_.notes = {fmt::format("no cross-core flag or polled word leads from {} (block {}) to {} "
-                                  "(block {}), or back",
-                                  core_of(first_), first_block, core_of(second_), second_block)};
+    finding_.notes = {
+        fmt::format("no cross-core flag or polled word leads from {} (block {}) to {} "
+                    "(block {}), or back",
+                    core_of(first_), first_block, core_of(second_), second_block)};
     const bool one_kind = kind_of(source.origin.core) == kind_of(sink.origin.core);
     if ((a_.entry.writes() && b_.entry.writes()) || (!one_kind && first_block != second_block)) {
       finding_.fix = "give each core bytes of its own, add atomically, or synchronise all cores";
@@ -259,8 +267,9 @@ class Wording {
         {.add = Add::set_flag, .from = from, .to = to, .id = id, .site = early, .after = true},
         {.add = Add::wait_flag, .from = from, .to = to, .id = id, .site = late}};
     if (source.origin.pc > sink.origin.pc && source.origin.stack == sink.origin.stack) {
-      finding_.fix = "if they are in different rounds of a loop, use one id for each buffer, set it "
-                     "once before the loop and wait for it once after";
+      finding_.fix =
+          "if they are in different rounds of a loop, use one id for each buffer, set it "
+          "once before the loop and wait for it once after";
     }
   }
 
@@ -273,8 +282,9 @@ class Wording {
         return fmt::format(": the wait that is there answers a set from before the access on {}",
                            name_of(sync.from));
       }
-      std::string name = sync.barrier ? fmt::format("barrier on {}", name_of(sync.from))
-                                      : fmt::format("flag {} to {}", name_of(sync.from), name_of(sync.to));
+      std::string name = sync.barrier
+                             ? fmt::format("barrier on {}", name_of(sync.from))
+                             : fmt::format("flag {} to {}", name_of(sync.from), name_of(sync.to));
       if (std::ranges::find(names, name) == names.end()) names.push_back(std::move(name));
     }
     std::string text;
