@@ -137,10 +137,14 @@ void vsel(Issue& issue) {
     return submit(issue, std::move(operation));
   }
   if (mode == SelectMode::scalar) {
+    const bool reversed = issue.operand(kAfterTwoSources + 1) != 0;
+    if (reversed) issue.require("extended_vector");
     operation.sources[1] = Stream::packed(issue.operand(2), u8, bit_lanes);
     operation.sources.push_back(compare_mask(static_cast<unsigned>(bytes_of(type))));
     operation.compute = [=](const Arrays& a) {
-      select(type, a.out, a.in[1], a.in[0], Input::scalar(load_element(type, a.in[2], 0)), a.count);
+      const Input scalar = Input::scalar(load_element(type, a.in[2], 0));
+      select(type, a.out, a.in[1], reversed ? scalar : a.in[0], reversed ? a.in[0] : scalar,
+             a.count);
     };
     return submit(issue, std::move(operation));
   }

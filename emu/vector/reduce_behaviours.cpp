@@ -57,6 +57,14 @@ void reduce_blocks(Issue& issue, Reduction reduction) {
   reduce_each(issue, VectorClass::reduce_block, reduction, lanes_in(issue, kBlockBytes));
 }
 
+// Adds into the first element.
+uint64_t sum_in_order(Type type, std::byte* values, uint64_t count, Mode mode) {
+  for (uint64_t i = 1; i < count; ++i) {
+    binary(Binary::add, type, values, values, values + bytes_of(type, i), 1, mode);
+  }
+  return load_element(type, values, 0);
+}
+
 // The first active lane that holds `extreme`. Inactive ones may hold it too, as the identity.
 unsigned lane_of(Type type, const std::byte* values, const LaneSet& active, uint64_t extreme) {
   const double wanted = decode_number(type, extreme);
@@ -114,12 +122,8 @@ void vcadd(Issue& issue) {
   operation.destination = Stream::fixed(Space::status, status::kSum, u64, 1);
   operation.compute = [=](const Arrays& a) {
     std::vector<std::byte> sums(bytes_of(type, a.repeats));
-    std::byte* total = sums.data();
-    reduce_groups(Reduction::sum, type, total, a.in[0], a.repeats, width, mode);
-    for (uint64_t r = 1; r < a.repeats; ++r) {
-      binary(Binary::add, type, total, total, total + bytes_of(type, r), 1, mode);
-    }
-    store_element(u64, a.out, 0, load_element(type, total, 0));
+    reduce_groups(Reduction::sum, type, sums.data(), a.in[0], a.repeats, width, mode);
+    store_element(u64, a.out, 0, sum_in_order(type, sums.data(), a.repeats, mode));
   };
   submit(issue, std::move(operation));
 }
@@ -133,7 +137,7 @@ void vcpadd(Issue& issue) { reduce_each(issue, VectorClass::reduce_block, Reduct
 
 // The whole of a library reduction, which takes several instructions on the chip.
 void vreduce_all(Issue& issue) {
-  const auto [which, dst, src, repeat, repeat_stride, with_index] = issue.operands<6>();
+  const auto [which, dst, src, repeat, repeat_stride, with_index, in_order] = issue.operands<7>();
   const Type type = issue.type();
   require_type(issue, type, {f16, f32});
   require_aligned(issue, "dst", dst, bytes_of(type));
@@ -149,15 +153,16 @@ void vreduce_all(Issue& issue) {
   operation.sources[0].idle_bits = identity_of(reduction, type);
   operation.lane_by_lane = false;
   operation.writes_last = true;
-  if (reduction != Reduction::sum) {
-    operation.status = Stream::fixed(Space::status, status::kExtreme, u64, 1);
-  }
+  const bool sums = reduction == Reduction::sum;
+  const bool sequential = sums && in_order != 0;
+  operation.status = Stream::fixed(Space::status, sums ? status::kSum : status::kExtreme, u64, 1);
   operation.compute = [=](const Arrays& a) {
     std::vector<std::byte> parts(bytes_of(type, a.repeats));
     reduce_groups(reduction, type, parts.data(), a.in[0], a.repeats, lanes.width, mode);
-    const uint64_t value = reduce(reduction, type, parts.data(), a.repeats, mode);
+    const uint64_t value = sequential ? sum_in_order(type, parts.data(), a.repeats, mode)
+                                      : reduce(reduction, type, parts.data(), a.repeats, mode);
     store_element(type, a.out, 0, value);
-    if (reduction == Reduction::sum) return;
+    if (sums) return store_element(u64, a.status, 0, value);
     const uint64_t best = index_of_extreme(reduction, type, parts.data(), a.repeats);
     const uint64_t index =
         best * lanes.width + lane_of(type, a.in[0] + best * kRepeatBytes, lanes.of(best), value);
