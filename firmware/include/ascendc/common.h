@@ -93,7 +93,8 @@ constexpr uint32_t DivCeil(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 constexpr uint32_t AlignUp(uint32_t a, uint32_t b) { return DivCeil(a, b) * b; }
 constexpr int32_t CeilDivision(int32_t a, int32_t b) { return b == 0 ? 0 : (a + b - 1) / b; }
 template <class T, class U>
-constexpr auto Ceil(T a, U b) -> std::enable_if_t<std::is_integral_v<T> && std::is_integral_v<U>, T> {
+constexpr auto Ceil(T a, U b)
+    -> std::enable_if_t<std::is_integral_v<T> && std::is_integral_v<U>, T> {
   return static_cast<T>(b == 0 ? 0 : (a + b - 1) / b);
 }
 

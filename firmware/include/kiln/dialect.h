@@ -4,7 +4,7 @@
 
 #define __aicore__ [aicore]
 #define __host__ __kiln_host
-#define __host_aicore__ __kiln_host [aicore]
+#define __host_aicore__ __kiln_host[aicore]
 #define __global__ __kiln_global
 #define __vector__ __kiln_cores(0, 1)
 #define __cube__ __kiln_cores(1, 0)

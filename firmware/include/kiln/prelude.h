@@ -3,8 +3,10 @@
 
 #include "kiln/core.h"
 
-#include "cce/system.h"
 #include "kiln/entry.h"
+
+#ifndef KILN_NO_INTRINSICS
+#include "cce/system.h"
 
 #if __has_include("cce/dma.h")
 #include "cce/dma.h"
@@ -20,4 +22,5 @@
 #endif
 #if __has_include("cce/simt.h")
 #include "cce/simt.h"
+#endif
 #endif

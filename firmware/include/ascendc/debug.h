@@ -1,0 +1,72 @@
+// Printing and assertions in kernels.
+#pragma once
+
+#include <assert.h>
+
+#include "ascendc/tensor.h"
+#include "cce/system.h"
+
+namespace AscendC {
+
+template <class... Values>
+KILN_INLINE void printf(const char* format, Values... values) {
+  kiln::print(format, values...);
+}
+template <class... Values>
+KILN_INLINE void PRINTF(const char* format, Values... values) {
+  kiln::print(format, values...);
+}
+
+namespace detail {
+
+template <class T>
+KILN_INLINE void dump(kiln::Space space, uint64_t address, uint32_t label, uint32_t count) {
+  constexpr const char* kMemories[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
+  kiln::print("DumpTensor: desc=%u, addr=%lx, position=%s, dump_size=%u\n", label, address,
+              kMemories[static_cast<int>(space)], count);
+  __kiln_print_memory<kiln::type_of<T>>(space, address, count);
+}
+
+template <class... Values>
+KILN_INLINE void check(bool holds, const char* condition, const char* format = nullptr,
+                       Values... values) {
+  if (holds) return;
+  if (format != nullptr) kiln::print(format, values...);
+  __kiln_assert_true(0, "%s", condition);
+}
+
+}  // namespace detail
+
+template <class T>
+KILN_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count) {
+  if (tensor.space() == kiln::Space::ub ? kiln::kRunsVector : kiln::kRunsCube) {
+    detail::dump<T>(tensor.space(), tensor.address(), label, count);
+  }
+}
+template <class T>
+KILN_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count) {
+  detail::dump<T>(kiln::Space::gm, (uint64_t)tensor.GetPhyAddr(), label, count);
+}
+template <class Tensor>
+KILN_INLINE void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t first,
+                                 uint32_t count) {
+  DumpTensor(tensor[first], label, count);
+}
+
+}  // namespace AscendC
+
+#define ascendc_assert(condition, ...) \
+  ::AscendC::detail::check(static_cast<bool>(condition), #condition, ##__VA_ARGS__)
+#define ASCENDC_ASSERT(condition, action) ascendc_assert(condition)
+#define ASSERT(condition) ascendc_assert(condition)
+
+// A kernel's assert may carry a message.
+#undef assert
+#ifdef NDEBUG
+#define assert(...) static_cast<void>(0)
+#elif defined(__CCE_AICORE__)
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#else
+#define assert(condition, ...) \
+  ((condition) ? void() : __assert_fail(#condition, __FILE__, __LINE__, __PRETTY_FUNCTION__))
+#endif

@@ -1,0 +1,431 @@
+// TPipe, which divides the on-chip memories, and the queues and plain buffers that it fills.
+#pragma once
+
+#include "ascendc/buffers.h"
+
+namespace AscendC {
+
+// Hints for the vendor's library, as the third template argument of a queue.
+struct TQueConfig {
+  bool nd2nz = false;
+  bool nz2nd = false;
+  bool scmBlockGroup = false;
+  uint32_t bufferLen = 0;
+  uint32_t bufferNumber = 0;
+  uint32_t consumerSize = 0;
+  TPosition consumer[8] = {};
+  bool enableStaticEvtId = false;
+  bool enableLoopQueue = false;
+};
+
+template <TPosition kSource, TPosition kTarget, int32_t kDepth, auto kConfig = 0>
+class TQueBind {
+  static constexpr detail::Route kRoute = detail::route_of(kSource, kTarget);
+  static constexpr bool kHere = detail::lives_here(kiln::space_of(kRoute.home));
+  // The AIVs fill it, and the AIC uses it.
+  static constexpr bool kCrossesCores =
+      GetPhyType(kSource) == Hardware::UB && GetPhyType(kTarget) == Hardware::L1;
+  static constexpr bool kInCore = kHere && !kCrossesCores;
+
+ public:
+  static constexpr TPosition kPosition = kRoute.home;
+
+  template <class T>
+  KILN_INLINE LocalTensor<T> AllocTensor() {
+    const uint8_t index = next_idle();
+    if (index == detail::kNone) return refuse<T>(true);
+    next_ = index + 1 - first_;
+    detail::Buffer& buffer = detail::buffers[index];
+    buffer.busy = true;
+    if constexpr (kHere) __kiln_queue_alloc(id_, buffer.address);
+    if constexpr (kInCore) detail::take(buffer, kRoute.producer);
+    if constexpr (kCrossesCores) detail::await_cross_free(buffer);
+    return tensor_of<T>(index);
+  }
+  template <class T>
+  KILN_INLINE void AllocTensor(LocalTensor<T>& tensor) {
+    tensor = AllocTensor<T>();
+  }
+
+  template <class T>
+  KILN_INLINE bool EnQue(const LocalTensor<T>& tensor) {
+    return enqueue(tensor.buffer(), tensor.address(), kRoute);
+  }
+  template <TPosition kFrom, TPosition kTo, class T>
+  KILN_INLINE bool EnQue(const LocalTensor<T>& tensor) {
+    return enqueue(tensor.buffer(), tensor.address(), detail::route_of(kFrom, kTo));
+  }
+
+  template <class T>
+  KILN_INLINE LocalTensor<T> DeQue() {
+    return dequeue<T>(kRoute.consumer);
+  }
+  template <TPosition kFrom, TPosition kTo, class T>
+  KILN_INLINE LocalTensor<T> DeQue() {
+    return dequeue<T>(detail::route_of(kFrom, kTo).consumer);
+  }
+  template <class T>
+  KILN_INLINE void DeQue(LocalTensor<T>& tensor) {
+    if constexpr (kDepth == 0) {
+      if (owns(tensor.buffer())) receive(detail::buffers[tensor.buffer()], kRoute.consumer);
+    } else {
+      tensor = DeQue<T>();
+    }
+  }
+
+  template <class T>
+  KILN_INLINE void FreeTensor(const LocalTensor<T>& tensor) {
+    if constexpr (kHere) __kiln_queue_free(id_, start_of(tensor.buffer(), tensor.address()));
+    if (!owns(tensor.buffer())) return;
+    detail::Buffer& buffer = detail::buffers[tensor.buffer()];
+    buffer.busy = false;
+    if constexpr (kInCore) detail::give(buffer, kRoute.consumer, kRoute.producer);
+    if constexpr (kCrossesCores) {
+      if ASCEND_IS_AIC
+        detail::cross_flag(true, PIPE_MTE1, buffer.cross_id);
+      buffer.cross_freed = true;
+    }
+  }
+
+  KILN_INLINE bool VacantInQue() const { return waiting_ < kDepth; }
+  KILN_INLINE bool HasTensorInQue() const { return waiting_ != 0; }
+  KILN_INLINE int32_t GetTensorCountInQue() const { return waiting_; }
+  KILN_INLINE bool HasIdleBuffer() const { return next_idle() != detail::kNone; }
+  KILN_INLINE void FreeAllEvent() {
+    for (uint8_t i = 0; i < count_; ++i) detail::await_event(detail::buffers[first_ + i]);
+  }
+
+  // For TPipe and TBufPool: takes `count` buffers of `bytes` each, in a row from `address`.
+  KILN_INLINE void attach(const void* pool, uint32_t address, uint8_t count, uint32_t bytes) {
+    constexpr kiln::Space kSpace = kiln::space_of(kPosition);
+    constexpr const char* kName = detail::name_of(kPosition);
+    id_ = ++detail::queue_count;
+    first_ = detail::claim_entries(count);
+    count_ = count;
+    next_ = oldest_ = waiting_ = 0;
+    if constexpr (kHere) __kiln_queue_create(id_, kName, kDepth < 64 ? kDepth : 64);
+    for (uint8_t i = 0; i < count; ++i, address += bytes) {
+      const bool has_mutex =
+          KILN_ARCH != 2201 && kInCore && sff0(detail::mutex_ids) < detail::kUserMutexIds;
+      detail::buffers[first_ + i] = {address,
+                                     bytes,
+                                     pool,
+                                     id_,
+                                     kSpace,
+                                     false,
+                                     HardEvent::MAX,
+                                     detail::kNone,
+                                     has_mutex ? AllocMutexID() : detail::kNone,
+                                     detail::kNone,
+                                     kCrossesCores ? claim_cross_id() : detail::kNone,
+                                     false};
+      if constexpr (kHere) __kiln_queue_buffer(id_, kSpace, address, bytes);
+    }
+  }
+
+ private:
+  static constexpr int32_t kSlots = kDepth > 0 ? kDepth : 1;
+
+  // From 11 downwards.
+  static KILN_INLINE uint8_t claim_cross_id() {
+    if (++detail::cross_buffer_count > 10) {
+      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
+                            "there are more than 10 TSCM buffers that are filled from UB",
+                            "merge buffers, or fill some from GM");
+    }
+    const uint8_t id = 12 - detail::cross_buffer_count;
+    __kiln_claim_cross(id, "TSCM");
+    return id;
+  }
+
+  KILN_INLINE bool owns(uint8_t index) const { return uint8_t(index - first_) < count_; }
+  KILN_INLINE uint64_t start_of(uint8_t index, uint64_t address) const {
+    return index < detail::kMaxBuffers ? detail::buffers[index].address : address;
+  }
+
+  KILN_INLINE uint8_t next_idle() const {
+    for (uint8_t tried = 0, at = next_; tried < count_; ++tried, ++at) {
+      if (at >= count_) at = 0;
+      if (!detail::buffers[first_ + at].busy) return first_ + at;
+    }
+    return detail::kNone;
+  }
+
+  template <class T>
+  KILN_INLINE LocalTensor<T> tensor_of(uint8_t index) const {
+    LocalTensor<T> tensor(kPosition, detail::buffers[index].address, 0);
+    tensor.SetBufferLen(detail::buffers[index].bytes);
+    tensor.set_buffer(index);
+    return tensor;
+  }
+
+  // The checker words the finding. The kernel goes on with the queue's first buffer.
+  template <class T>
+  KILN_INLINE LocalTensor<T> refuse(bool allocating) const {
+    if (count_ == 0) {
+      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal, "the queue has no buffers",
+                            "call InitBuffer on it first");
+    }
+    if (kHere && allocating) __kiln_queue_alloc(id_, -1);
+    if (kHere && !allocating) __kiln_queue_dequeue(id_, -1);
+    return tensor_of<T>(first_);
+  }
+
+  KILN_INLINE bool enqueue(uint8_t index, uint64_t address, detail::Route route) {
+    if constexpr (kHere) __kiln_queue_enqueue(id_, start_of(index, address));
+    if (!owns(index)) return false;
+    if constexpr (kDepth > 0) {
+      if (waiting_ == kDepth) return false;
+      order_[(oldest_ + waiting_++) % kSlots] = index;
+    }
+    detail::Buffer& buffer = detail::buffers[index];
+    if constexpr (kInCore) detail::give(buffer, route.producer, route.consumer);
+    if constexpr (kCrossesCores && !kiln::kIsAic)
+      detail::cross_flag(true, PIPE_MTE3, buffer.cross_id);
+    return true;
+  }
+
+  KILN_INLINE void receive(detail::Buffer& buffer, pipe_t consumer) {
+    if constexpr (kHere) __kiln_queue_dequeue(id_, buffer.address);
+    if constexpr (kInCore) detail::take(buffer, consumer);
+    if constexpr (kCrossesCores && kiln::kIsAic)
+      detail::cross_flag(false, PIPE_MTE1, buffer.cross_id);
+  }
+
+  template <class T>
+  KILN_INLINE LocalTensor<T> dequeue(pipe_t consumer) {
+    if (waiting_ == 0) return refuse<T>(false);
+    const uint8_t index = order_[oldest_];
+    oldest_ = (oldest_ + 1) % kSlots;
+    --waiting_;
+    receive(detail::buffers[index], consumer);
+    return tensor_of<T>(index);
+  }
+
+  uint16_t id_ = 0;
+  uint8_t first_ = 0;  // in detail::buffers
+  uint8_t count_ = 0;
+  uint8_t next_ = 0;  // AllocTensor takes the buffers in turn
+  uint8_t oldest_ = 0;
+  uint8_t waiting_ = 0;
+  uint8_t order_[kSlots] = {};
+};
+
+template <TPosition kWhere, int32_t kDepth, auto kConfig = 0>
+class TQue
+    : public TQueBind<detail::queue_source(kWhere), detail::queue_target(kWhere), kDepth, kConfig> {
+};
+
+template <TPosition kSource, int32_t kDepth = 1, auto kConfig = 0>
+using TSCM = TQueBind<kSource, TPosition::TSCM, kDepth, kConfig>;
+
+// One buffer, with no synchronisation.
+template <TPosition kWhere = TPosition::VECCALC>
+class TBuf {
+ public:
+  static constexpr TPosition kPosition = kWhere;
+
+  template <class T>
+  KILN_INLINE LocalTensor<T> Get() const {
+    return whole_.template ReinterpretCast<T>();
+  }
+  template <class T>
+  KILN_INLINE LocalTensor<T> Get(uint32_t size) const {
+    return GetWithOffset<T>(size, 0);
+  }
+  template <class T>
+  KILN_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
+    LocalTensor<T> tensor = whole_[byte_offset].template ReinterpretCast<T>();
+    tensor.SetSize(size);
+    return tensor;
+  }
+  template <class T>
+  KILN_INLINE LocalTensor<T> AllocTensor() const {
+    return Get<T>();
+  }
+  template <class T>
+  KILN_INLINE void FreeTensor(const LocalTensor<T>&) const {}  // a TBuf is never handed back
+
+  KILN_INLINE void attach(const void* pool, uint32_t address, uint8_t, uint32_t bytes) {
+    constexpr kiln::Space kSpace = kiln::space_of(kWhere);
+    using detail::kNone;
+    whole_ = LocalTensor<uint8_t>(kWhere, address, bytes);
+    whole_.set_buffer(detail::claim_entries(1));
+    detail::buffers[whole_.buffer()] = {address,        bytes, pool,  0,     kSpace, false,
+                                        HardEvent::MAX, kNone, kNone, kNone, kNone,  false};
+    if (detail::lives_here(kSpace) && bytes != 0)
+      __kiln_region_begin(kSpace, address, bytes, "TBuf");
+  }
+
+ private:
+  LocalTensor<uint8_t> whole_{kWhere, 0, 0};
+};
+
+namespace detail {
+
+// A range of one memory that is handed out from both ends.
+struct Arena {
+  uint32_t bottom = 0;
+  uint32_t top = 0;
+
+  KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
+    if (bytes > top - bottom) {
+      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
+                            "%d bytes are asked for at position %s, and only %d are left",
+                            "use smaller or fewer buffers", bytes, name_of(position), top - bottom);
+    }
+    if (position == TPosition::TSCM) return top -= bytes;
+    return (bottom += bytes) - bytes;
+  }
+};
+
+// What TPipe and TBufPool share. `Pool::arena(position)` says where buffers come from.
+template <class Pool>
+class Divider {
+ public:
+  template <class Queue>
+  KILN_INLINE bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
+    bytes = AlignUp(bytes, ONE_BLK_SIZE);
+    queue.attach(this, take(uint64_t{count} * bytes, Queue::kPosition), count, bytes);
+    return true;
+  }
+  template <TPosition kWhere>
+  KILN_INLINE bool InitBuffer(TBuf<kWhere>& buffer, uint32_t bytes) {
+    return InitBuffer(buffer, 1, bytes);
+  }
+
+  template <class Part>
+  KILN_INLINE bool InitBufPool(Part& part, uint32_t bytes) {
+    bytes = AlignUp(bytes, ONE_BLK_SIZE);
+    part.cover(take(bytes, Part::poolPos), bytes);
+    return true;
+  }
+  template <class Part, class Other>
+  KILN_INLINE bool InitBufPool(Part& part, uint32_t bytes, Other& shared_with) {
+    Arena whole = shared_with.extent();
+    bytes = AlignUp(bytes, ONE_BLK_SIZE);
+    part.cover(whole.take(bytes, Part::poolPos), bytes);
+    return true;
+  }
+
+ private:
+  KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
+    return static_cast<Pool*>(this)->arena(position).take(bytes, position);
+  }
+};
+
+}  // namespace detail
+
+template <TPosition kWhere, uint32_t kMaxBuffers = 4>
+class TBufPool : public detail::Divider<TBufPool<kWhere, kMaxBuffers>> {
+ public:
+  static constexpr TPosition poolPos = kWhere;
+
+  KILN_INLINE ~TBufPool() { detail::release_buffers(this); }
+
+  // Its buffers are gone, and the next ones may reuse their memory at once.
+  KILN_INLINE void Reset() {
+    detail::release_buffers(this);
+    if constexpr (KILN_ARCH != 2201) pipe_barrier(PIPE_ALL);
+    free_ = extent_;
+  }
+
+  KILN_INLINE void cover(uint32_t address, uint32_t bytes) {
+    free_ = extent_ = {address, address + bytes};
+  }
+  KILN_INLINE detail::Arena extent() const { return extent_; }
+  KILN_INLINE detail::Arena& arena(TPosition) { return free_; }
+
+ private:
+  detail::Arena extent_;
+  detail::Arena free_;
+};
+
+class TPipe;
+namespace detail {
+inline TPipe* current_pipe;
+}
+
+class TPipe : public detail::Divider<TPipe> {
+ public:
+  KILN_INLINE TPipe() { Init(); }
+  TPipe(const TPipe&) = delete;
+  KILN_INLINE ~TPipe() {
+    if (detail::current_pipe == this) Destroy();
+  }
+
+  KILN_INLINE void Init() {
+    detail::current_pipe = this;
+    empty_arenas();
+  }
+  KILN_INLINE void Reset() {
+    detail::release_buffers(nullptr);
+    if constexpr (KILN_ARCH != 2201) pipe_barrier(PIPE_ALL);
+    InitSocState();
+    empty_arenas();
+  }
+  KILN_INLINE void Destroy() {
+    detail::release_buffers(nullptr);
+    pipe_barrier(PIPE_ALL);
+    detail::current_pipe = nullptr;
+  }
+
+  // An id that nothing has allocated, for a flag that is waited for at once.
+  static KILN_INLINE TEventID FetchEventID(HardEvent event) { return sff0(detail::ids_of(event)); }
+  template <HardEvent kEvent>
+  static KILN_INLINE TEventID FetchEventID() {
+    return FetchEventID(kEvent);
+  }
+  template <HardEvent kEvent>
+  static KILN_INLINE TEventID AllocEventID() {
+    const TEventID id = FetchEventID(kEvent);
+    if (id > EVENT_ID7) {
+      __kiln_report_finding(kiln::Finding::flag, kiln::Severity::fatal,
+                            "all 8 ids of this event are in use",
+                            "call ReleaseEventID on one first");
+    }
+    detail::ids_of(kEvent) |= 1 << id;
+    return id;
+  }
+  template <HardEvent kEvent>
+  static KILN_INLINE void ReleaseEventID(TEventID id) {
+    detail::ids_of(kEvent) &= ~(1 << id);
+  }
+
+  KILN_INLINE detail::Arena& arena(TPosition position) {
+    return arenas_[static_cast<int>(GetPhyType(position))];
+  }
+
+ private:
+  KILN_INLINE void empty_arenas() {
+    const uint32_t scale = KILN_ARCH == 2201 ? 1 : 4;
+    arena(TPosition::VECCALC) = {0, TOTAL_UB_SIZE};
+    arena(TPosition::A1) = {0, TOTAL_L1_SIZE};
+    arena(TPosition::A2) = {0, TOTAL_L0A_SIZE};
+    arena(TPosition::B2) = {0, TOTAL_L0B_SIZE};
+    arena(TPosition::CO1) = {0, TOTAL_L0C_SIZE};
+    arena(TPosition::C2) = {0, 1024 * scale};
+    arena(TPosition::C2PIPE2GM) = {0, KILN_ARCH == 2201 ? 2048U : 4096U};
+    detail::cross_buffer_count = 0;
+  }
+
+  detail::Arena arenas_[static_cast<int>(Hardware::MAX)];
+};
+
+}  // namespace AscendC
+
+KILN_INLINE AscendC::TPipe* GetTPipePtr() { return AscendC::detail::current_pipe; }
+
+namespace AscendC {
+
+using ::GetTPipePtr;
+
+// The part of a memory that TPipe has not handed out.
+template <class T, TPosition kWhere>
+KILN_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
+  const detail::Arena rest = GetTPipePtr()->arena(kWhere);
+  tensor = LocalTensor<T>(kWhere, rest.bottom, (rest.top - rest.bottom) / sizeof(T));
+  return true;
+}
+
+}  // namespace AscendC

@@ -1,0 +1,219 @@
+// Intrinsics of the scalar unit: flags, barriers, the DataCache, CTRL and facts about the core.
+#pragma once
+
+#include "kiln/core.h"
+
+namespace kiln {
+
+// The operand of __kiln_core_info.
+// clang-format off
+enum class Fact {
+  block, blocks, sub_block, sub_blocks, core, is_aic, cycles, ticks, device, devices, ub_bytes,
+  l1_bytes, l0c_bytes,
+};
+// clang-format on
+
+// Reads like a variable, and lets users have their own of the same name.
+template <Fact kFact>
+struct CoreVariable {
+  KILN_INLINE operator int64_t() const { return __kiln_core_info(kFact); }
+};
+
+enum class AtomicUpdate { add, min, max, exchange, cas };
+
+template <class T>
+KILN_INLINE T from_raw(uint64_t bits) {
+  T value;
+  __builtin_memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+template <class T>
+inline constexpr Type kUnsignedOfSize = sizeof(T) == 1   ? Type::u8
+                                        : sizeof(T) == 2 ? Type::u16
+                                        : sizeof(T) == 4 ? Type::u32
+                                                         : Type::u64;
+
+// As the variadic printf would pass it.
+template <class T>
+KILN_INLINE uint64_t printed(T value) {
+  if constexpr (std::is_same_v<T, half> || std::is_same_v<T, bfloat16_t>) {
+    return detail::raw(static_cast<double>(static_cast<float>(value)));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return detail::raw(static_cast<double>(value));
+  } else if constexpr (std::is_class_v<T>) {
+    return static_cast<int64_t>(value);
+  } else {
+    return detail::raw(value);
+  }
+}
+
+template <class... Values>
+KILN_INLINE void print(const char* format, Values... values) {
+  const uint64_t words[] = {printed(values)..., 0};
+  __kiln_print_list(format, words, sizeof...(values));
+}
+
+}  // namespace kiln
+
+namespace cce {
+template <class... Values>
+KILN_INLINE void printf(const char* format, Values... values) {
+  kiln::print(format, values...);
+}
+}  // namespace cce
+
+inline constexpr kiln::CoreVariable<kiln::Fact::block> block_idx;
+inline constexpr kiln::CoreVariable<kiln::Fact::blocks> block_num;
+
+KILN_INLINE int64_t get_block_idx() { return block_idx; }
+KILN_INLINE int64_t get_block_num() { return block_num; }
+KILN_INLINE int64_t get_subblockid() { return __kiln_core_info(kiln::Fact::sub_block); }
+KILN_INLINE int64_t get_subblockdim() {
+  return kiln::kIsAic ? 1 : __kiln_core_info(kiln::Fact::sub_blocks);
+}
+KILN_INLINE int64_t get_coreid() { return __kiln_core_info(kiln::Fact::core); }
+KILN_INLINE int64_t get_sys_cnt() { return __kiln_core_info(kiln::Fact::ticks); }
+KILN_INLINE int64_t get_pc() { return (int64_t)__builtin_return_address(0); }
+constexpr uint64_t get_imm(uint64_t value) { return value; }
+KILN_INLINE void trap() { __kiln_assert_true(0, "the kernel called trap()"); }
+
+KILN_INLINE void set_flag(pipe_t from, pipe_t to, uint64_t id) { __kiln_set_flag(from, to, id); }
+KILN_INLINE void wait_flag(pipe_t from, pipe_t to, uint64_t id) { __kiln_wait_flag(from, to, id); }
+KILN_INLINE void pipe_barrier(pipe_t pipe) { __kiln_pipe_barrier(pipe); }
+
+KILN_INLINE void set_ffts_base_addr(uint64_t address) {
+  __kiln_sreg_set(kiln::SpecialRegister::ffts_base, address);
+}
+KILN_INLINE uint64_t get_ffts_base_addr() {
+  return __kiln_sreg_get(kiln::SpecialRegister::ffts_base);
+}
+// Bits 5:4 of the message are the mode, and bits 11:8 the id.
+KILN_INLINE void ffts_cross_core_sync(pipe_t pipe, uint64_t message) {
+  __kiln_cross_set(pipe, message >> 4 & 3, message >> 8 & 15);
+}
+KILN_INLINE void wait_flag_dev(uint64_t id) { __kiln_cross_wait(id); }
+KILN_INLINE void wait_flag_dev(pipe_t pipe, uint64_t id) { __kiln_cross_wait(id, pipe); }
+KILN_INLINE void set_intra_block(pipe_t pipe, uint64_t id) { __kiln_cross_set(pipe, 4, id); }
+KILN_INLINE void wait_intra_block(pipe_t pipe, uint64_t id) { __kiln_cross_wait(id, pipe, 4); }
+
+// The third argument relaxes the order, which Kiln keeps.
+KILN_INLINE void get_buf(pipe_t pipe, uint64_t id, bool = false) { __kiln_mutex_lock(pipe, id); }
+KILN_INLINE void rls_buf(pipe_t pipe, uint64_t id, bool = false) { __kiln_mutex_unlock(pipe, id); }
+
+enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
+enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+
+KILN_INLINE void dsb(mem_dsb_t scope) { __kiln_dsb(scope); }
+
+// Scalar accesses to UB are not cached, so there is nothing of UB to clean.
+template <class Address>
+KILN_INLINE void dcci(Address address, uint64_t extent, uint64_t target = CACHELINE_ALL) {
+  if (target == CACHELINE_UB) return;
+  if (extent == ENTIRE_DATA_CACHE) {
+    __kiln_dcci_all();
+  } else {
+    __kiln_dcci(address);
+  }
+}
+
+template <class T>
+KILN_INLINE void dc_preload(const __gm__ T* address, int64_t offset) {
+  __kiln_dcache_preload((uint64_t)address + offset);
+}
+
+template <class T>
+KILN_INLINE std::remove_cv_t<T> ld_dev(__gm__ T* address, int16_t offset) {
+  return kiln::from_raw<std::remove_cv_t<T>>(
+      __kiln_load_bypass<kiln::kUnsignedOfSize<T>>((uint64_t)address + offset));
+}
+
+template <class Value, class T>
+KILN_INLINE void st_dev(Value value, __gm__ T* address, int16_t offset) {
+  __kiln_store_bypass<kiln::kUnsignedOfSize<T>>(static_cast<T>(value), (uint64_t)address + offset);
+}
+
+enum atomic_type_t {
+  ATOMIC_NONE,
+  ATOMIC_F32,
+  ATOMIC_F16,
+  ATOMIC_S16,
+  ATOMIC_S32,
+  ATOMIC_S8,
+  ATOMIC_BF16
+};
+enum atomic_op_t { ATOMIC_SUM };
+
+KILN_INLINE void set_st_atomic_cfg(atomic_type_t type, atomic_op_t operation) {
+  __kiln_sreg_set(kiln::SpecialRegister::store_atomic, type | operation << 3);
+}
+KILN_INLINE int64_t get_st_atomic_cfg() {
+  return __kiln_sreg_get(kiln::SpecialRegister::store_atomic);
+}
+
+// CTRL also shows modes that Kiln keeps in registers of their own: the type of atomic writes in
+// bits 8:6, their operation in bits 10:9, and counter mode in bit 56.
+namespace kiln {
+inline constexpr Type kCtrlAtomicTypes[8] = {Type::none, Type::f32, Type::f16,  Type::i16,
+                                             Type::i32,  Type::i8,  Type::bf16, Type::none};
+inline constexpr uint64_t kCtrlAtomicBits = 0x7c0;
+inline constexpr unsigned kCtrlCounterBit = 56;
+
+KILN_INLINE uint64_t ctrl_atomic_bits() {
+  const uint64_t operation = __kiln_sreg_get(SpecialRegister::atomic_op);
+  if (operation == 0) return 0;
+  const auto type = static_cast<Type>(__kiln_sreg_get(SpecialRegister::atomic_type));
+  uint64_t code = 0;
+  while (code < 7 && kCtrlAtomicTypes[code] != type) ++code;
+  return code << 6 | (operation - 1) << 9;
+}
+}  // namespace kiln
+
+KILN_INLINE int64_t get_ctrl() {
+  return __kiln_sreg_get(kiln::SpecialRegister::ctrl) | kiln::ctrl_atomic_bits() |
+         __kiln_sreg_get(kiln::SpecialRegister::mask_mode) << kiln::kCtrlCounterBit;
+}
+
+KILN_INLINE void set_ctrl(uint64_t value) {
+  using namespace kiln;
+  __kiln_sreg_set(SpecialRegister::ctrl, value & ~(kCtrlAtomicBits | 1ULL << kCtrlCounterBit));
+  __kiln_sreg_set(SpecialRegister::mask_mode, value >> kCtrlCounterBit & 1);
+  if ((value & kCtrlAtomicBits) == ctrl_atomic_bits()) return;
+  const Type type = kCtrlAtomicTypes[value >> 6 & 7];
+  __kiln_sreg_set(SpecialRegister::atomic_type, type);
+  __kiln_sreg_set(SpecialRegister::atomic_op, type == Type::none ? 0 : (value >> 9 & 3) + 1);
+}
+
+constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t{1} << bit); }
+constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t{1} << bit; }
+constexpr int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
+constexpr int64_t bcnt0(uint64_t value) { return bcnt1(~value); }
+constexpr int64_t clz(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
+// The position of the lowest such bit, or -1.
+constexpr int64_t sff1(uint64_t value) { return value == 0 ? -1 : __builtin_ctzll(value); }
+constexpr int64_t sff0(uint64_t value) { return sff1(~value); }
+// How many bits below the sign equal it; -1 if all do.
+constexpr int64_t sflbits(int64_t value) {
+  return value == 0 || value == -1 ? -1 : clz(value < 0 ? ~value : value) - 1;
+}
+
+#ifdef __CCE_AICORE__
+// Templates, so that the C library's and the user's own functions of these names win.
+template <class T, class U, class = std::enable_if_t<std::is_scalar_v<T> && std::is_scalar_v<U>>>
+constexpr auto max(T a, U b, ...) {
+  return a < b ? b : a;
+}
+template <class T, class U, class = std::enable_if_t<std::is_scalar_v<T> && std::is_scalar_v<U>>>
+constexpr auto min(T a, U b, ...) {
+  return b < a ? b : a;
+}
+template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+constexpr T abs(T value, ...) {
+  return value < 0 ? -value : value;
+}
+template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
+KILN_INLINE T sqrt(T value, ...) {
+  return static_cast<T>(__builtin_sqrt(value));
+}
+#endif

@@ -1,0 +1,92 @@
+// What `kiln cc` puts in place of a kernel's opening brace, of its body on the host, and of <<<>>>.
+#pragma once
+
+#include "kiln/core.h"
+
+#ifndef __CCE_AICORE__
+#include "kiln/launch.h"
+#else
+
+extern "C" int printf(const char* format, ...);
+
+// Set by linker/cpp.ld.
+using KilnConstructor = void (*)();
+extern "C" const KilnConstructor __kiln_aic_constructors[], __kiln_aic_constructors_end[];
+extern "C" const KilnConstructor __kiln_aiv_constructors[], __kiln_aiv_constructors_end[];
+
+namespace kiln {
+
+// Host code is parsed for the cores too, so that its launches instantiate template kernels.
+template <class... Configuration>
+void launch(const Configuration&...) {}
+
+KILN_BUILTIN void construct_globals() {
+  const KilnConstructor* end = kIsAic ? __kiln_aic_constructors_end : __kiln_aiv_constructors_end;
+  const KilnConstructor* next = kIsAic ? __kiln_aic_constructors : __kiln_aiv_constructors;
+  for (; next < end; ++next) (*next)();
+}
+
+// Read back from the linked image by tools/compiler/kernels.cpp.
+template <class Function>
+struct KernelRecord {
+  Function* entry;
+  const char* name;
+  const char* pretty_name;
+  const char* parameter_names;
+  const uint8_t* parameter_kinds;
+  uint8_t parameter_count;
+  uint8_t kind;
+  uint8_t aivs;
+  uint8_t for_aic;
+};
+
+template <class T>
+constexpr uint8_t parameter_kind() {
+  static_assert(!std::is_reference_v<T>, "a kernel cannot take a reference");
+  if constexpr (std::is_enum_v<T>) return parameter_kind<std::underlying_type_t<T> >();
+  return std::is_pointer_v<T>                       ? 0x80
+         : std::is_class_v<T> || std::is_union_v<T> ? 0x81
+                                                    : static_cast<uint8_t>(type_of<T>);
+}
+
+// A launcher knows only the bytes of a struct. The calling convention treats some structs
+// specially (all floats, empty, not trivial), so these arrive as plain bytes.
+template <class T>
+constexpr bool kArrivesAsBytes =
+    parameter_kind<T>() == 0x81 &&
+    (!std::is_trivially_copyable_v<T> ||
+     (sizeof(T) <= 64 && !std::has_unique_object_representations_v<T>));
+
+template <class T>
+struct Bytes {
+  alignas(T) uint8_t bytes[sizeof(T)];
+};
+
+template <class... Parameters>
+struct Entry {
+  static constexpr uint8_t kKinds[] = {parameter_kind<std::remove_cv_t<Parameters> >()..., 0};
+
+  template <void (*kKernel)(Parameters...)>
+  __attribute__((nodebug)) static void from_bytes(
+      std::conditional_t<kArrivesAsBytes<Parameters>, Bytes<Parameters>, Parameters>... arguments) {
+    kKernel(*(Parameters*)&arguments...);
+  }
+
+  template <void (*kKernel)(Parameters...)>
+  static constexpr auto describe(const char* name, const char* pretty_name, const char* names,
+                                 uint8_t kind, uint8_t aivs) {
+    const auto record = [&](auto* entry) {
+      return KernelRecord<std::remove_pointer_t<decltype(entry)> >{
+          entry, name, pretty_name, names, kKinds, sizeof...(Parameters), kind, aivs, kIsAic};
+    };
+    if constexpr ((kArrivesAsBytes<Parameters> || ...)) {
+      return record(&from_bytes<kKernel>);
+    } else {
+      return record(kKernel);
+    }
+  }
+};
+
+}  // namespace kiln
+
+#endif

@@ -1,0 +1,33 @@
+// What `kiln cc` was asked to do. It takes the flags of clang and of the vendor's compiler.
+#pragma once
+
+#include "tools/compiler/compile.h"
+#include "tools/compiler/process.h"
+
+namespace kiln::compiler {
+
+enum class Language : uint8_t { by_content, ascend, plain };
+
+// A source, or else something for the linker: an object, a library or a flag.
+struct Input {
+  std::string text;
+  bool is_source = false;
+  Language language = Language::by_content;
+};
+
+struct Command {
+  std::vector<Input> inputs;
+  std::string output;
+  std::string chip;  // empty: what `options.npu_arch` says
+  Options options;   // its flags are for both sides
+  Arguments host_flags;
+  bool compile_only = false;
+  bool write_dependencies = false;
+  std::string dependency_file;
+  std::string dependency_target;
+};
+
+// Throws InputError.
+Command parse_command(const Arguments& arguments);
+
+}  // namespace kiln::compiler

@@ -1,0 +1,160 @@
+#include "tools/compiler/kernels.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <set>
+
+#include "isa/encoding.h"
+#include "isa/program_info.h"
+#include "isa/support/arithmetic.h"
+#include "isa/support/text.h"
+
+namespace kiln::compiler {
+namespace {
+
+// kiln::KernelRecord of firmware/include/kiln/entry.h.
+struct Record {
+  uint64_t entry;
+  uint64_t name;
+  uint64_t pretty_name;
+  uint64_t parameter_names;
+  uint64_t parameter_kinds;
+  uint8_t parameter_count;
+  uint8_t kind;
+  uint8_t aivs;
+  uint8_t for_aic;
+};
+constexpr uint8_t kPointer = 0x80;
+constexpr uint8_t kStruct = 0x81;
+
+std::string_view string_at(const ElfFile& image, uint64_t address) {
+  const std::string_view rest = image.loaded_at(address);
+  return rest.substr(0, rest.find('\0'));
+}
+
+std::string signature(const ElfFile& image, const Record& record) {
+  const auto names = split(trim(string_at(image, record.parameter_names)), ' ');
+  const auto kinds = image.loaded_at(record.parameter_kinds).substr(0, record.parameter_count);
+  std::string text;
+  for (size_t i = 0; i < kinds.size() && !names.empty(); ++i) {
+    const auto kind = static_cast<uint8_t>(kinds[i]);
+    if (kind != kPointer && kind != kStruct && (kind == 0 || kind >= kTypeCount)) return "";
+    text +=
+        fmt::format("{}{}:{}", i == 0 ? " signature=" : ",", names[std::min(i, names.size() - 1)],
+                    kind == kPointer  ? "ptr"
+                    : kind == kStruct ? "struct"
+                                      : name_of(static_cast<Type>(kind)));
+  }
+  return text;
+}
+
+// "void add(T *) [T = float, N = 64]" gives "add<float,64>".
+std::string short_name(std::string_view name, std::string_view pretty) {
+  std::string text(name);
+  const size_t open = pretty.find(") [");
+  if (open == std::string_view::npos || !pretty.ends_with(']')) return text;
+  char separator = '<';
+  for (std::string_view piece : split(pretty.substr(open + 3, pretty.size() - open - 4), ',')) {
+    if (const size_t equals = piece.find(" = "); equals != std::string_view::npos) {
+      piece.remove_prefix(equals + 3);
+    }
+    text += fmt::format("{}{}", separator, trim(piece));
+    separator = ',';
+  }
+  std::ranges::replace(text, ' ', '_');
+  return text + '>';
+}
+
+// What the instructions that an entry can reach ask for.
+struct Needs {
+  bool multiplies = false;
+  bool cube_buffers = false;
+  bool ub = false;
+  bool signals = false;
+
+  void add(const isa::Op& op) {
+    if (op.level == isa::Level::marker) return;
+    multiplies |= op.pipes == "m";
+    signals |= op.identifier == "cross_set";
+    ub |= op.pipes == "v";
+    for (const isa::Operand& operand : op.operands) {
+      if (operand.kind != isa::OperandKind::address) continue;
+      ub |= operand.space == Space::ub;
+      cube_buffers |= operand.space >= Space::l1 && operand.space <= Space::l0b_scale;
+    }
+  }
+};
+
+Needs needs_of(const ElfFile& image, uint64_t entry) {
+  const auto sizes = image.functions();
+  Needs needs;
+  std::set<uint64_t> seen{entry};
+  for (std::vector<uint64_t> pending{entry}; !pending.empty();) {
+    const auto function = sizes.find(pending.back());
+    pending.pop_back();
+    if (function == sizes.end()) continue;
+    const std::string_view code = image.loaded_at(function->first).substr(0, function->second);
+    for (size_t at = 0; at + 4 <= code.size(); at += 4) {
+      uint32_t word = 0;
+      std::memcpy(&word, &code[at], sizeof word);
+      if ((word & 0x7c000000) == 0x14000000) {  // b or bl
+        const uint64_t target =
+            function->first + at + static_cast<uint64_t>(sign_extend(word, 26) * 4);
+        if (seen.insert(target).second) pending.push_back(target);
+      } else if (isa::is_npu_word(word) && !isa::is_operand_word(word)) {
+        const auto opcode = static_cast<uint16_t>(isa::payload_of(word) >> 16);
+        if (const isa::Op* op = isa::find_op(opcode)) needs.add(*op);
+      }
+    }
+  }
+  return needs;
+}
+
+// A copy between tensors whose positions are known only at run time has code for every path, so
+// a Cube buffer alone is weak evidence.
+KernelKind infer_kind(const ElfFile& image, const isa::Kernel& kernel) {
+  if (kernel.aic_entry == 0) return KernelKind::aiv;
+  if (kernel.aiv_entry == 0) return KernelKind::aic;
+  const Needs aic = needs_of(image, kernel.aic_entry);
+  const Needs aiv = needs_of(image, kernel.aiv_entry);
+  if (!aic.multiplies && !aic.cube_buffers) return KernelKind::aiv;
+  if (!aiv.ub) return KernelKind::aic;
+  return aic.multiplies || aic.signals ? KernelKind::mix : KernelKind::aiv;
+}
+
+}  // namespace
+
+std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
+  std::vector<std::pair<std::string_view, isa::Kernel>> kernels;
+  std::map<std::string, unsigned> uses;
+  const std::string_view records = image.section(".kiln.kernels");
+  for (size_t at = 0; at + sizeof(Record) <= records.size(); at += sizeof(Record)) {
+    Record record{};
+    std::memcpy(&record, &records[at], sizeof record);
+    const std::string_view pretty = string_at(image, record.pretty_name);
+    auto known = std::ranges::find(kernels, pretty, [](const auto& entry) { return entry.first; });
+    if (known == kernels.end()) {
+      std::string name = short_name(string_at(image, record.name), pretty);
+      if (const unsigned use = ++uses[name]; use > 1) name += fmt::format("#{}", use);
+      const auto kind = static_cast<KernelKind>(record.kind & 3);
+      known = kernels.insert(known,
+                             {pretty, {name, kind, 0, 0, record.aivs, signature(image, record)}});
+    }
+    (record.for_aic != 0 ? known->second.aic_entry : known->second.aiv_entry) = record.entry;
+  }
+  std::string text = "kiln 1\nlanguage cpp\n";
+  for (auto& [pretty, kernel] : kernels) {
+    if (kernel.kind == KernelKind::unspecified) kernel.kind = fallback;
+    if (kernel.kind == KernelKind::unspecified) kernel.kind = infer_kind(image, kernel);
+    text += fmt::format("kernel {} kind={}", kernel.name, name_of(kernel.kind));
+    if (kernel.aic_entry != 0) text += fmt::format(" aic={}", kernel.aic_entry);
+    if (kernel.aiv_entry != 0) text += fmt::format(" aiv={}", kernel.aiv_entry);
+    text += fmt::format(" aivs={}{}\nsource {} {}\n", kernel.aivs_per_block, kernel.signature,
+                        kernel.name, pretty);
+  }
+  return text;
+}
+
+}  // namespace kiln::compiler

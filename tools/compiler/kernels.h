@@ -1,0 +1,16 @@
+// From the records that a linked image's kernels left, to its kernel list.
+#pragma once
+
+#include <string>
+
+#include "isa/types.h"
+#include "tools/compiler/elf_file.h"
+
+namespace kiln::compiler {
+
+// The text of `.kiln.info` (docs/image.md). A kernel that declares no kind of core gets
+// `fallback`, or if that is unspecified too, the kind that its instructions need.
+// A `source` record gives each kernel's __PRETTY_FUNCTION__, by which a host program knows it.
+std::string describe_kernels(const ElfFile& image, KernelKind fallback);
+
+}  // namespace kiln::compiler

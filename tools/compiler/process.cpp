@@ -1,0 +1,86 @@
+#include "tools/compiler/process.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+#include "isa/support/error.h"
+
+namespace kiln::compiler {
+namespace {
+
+constexpr size_t kMaxOutputBytes = 4 << 20;
+
+std::string drain(int descriptor) {
+  std::string output;
+  char buffer[4096];
+  while (true) {
+    const ssize_t count = read(descriptor, buffer, sizeof buffer);
+    if (count < 0 && errno == EINTR) continue;
+    if (count <= 0) return output;
+    if (output.size() < kMaxOutputBytes) output.append(buffer, static_cast<size_t>(count));
+  }
+}
+
+}  // namespace
+
+Finished run_program(const Arguments& arguments) {
+  std::vector<char*> argv;
+  for (const std::string& argument : arguments) argv.push_back(const_cast<char*>(argument.c_str()));
+  argv.push_back(nullptr);
+
+  int ends[2];
+  if (pipe2(ends, O_CLOEXEC) != 0) {
+    throw InputError(fmt::format("cannot run {}: {}", argv[0], std::strerror(errno)));
+  }
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  close(ends[1]);
+  Finished finished{false, drain(ends[0])};
+  close(ends[0]);
+  if (error != 0) throw InputError(fmt::format("cannot run {}: {}", argv[0], std::strerror(error)));
+
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  finished.ok = WIFEXITED(status) && WEXITSTATUS(status) == 0;
+  if (WIFSIGNALED(status)) {
+    finished.output += fmt::format("error: {} ended on signal {}\n", argv[0], WTERMSIG(status));
+  }
+  return finished;
+}
+
+std::string run_or_throw(const Arguments& arguments) {
+  Finished finished = run_program(arguments);
+  if (!finished.ok) throw InputError(finished.output);
+  return std::move(finished.output);
+}
+
+WorkFolder::WorkFolder() {
+  const char* parent = std::getenv("TMPDIR");
+  path_ = std::string(parent != nullptr && *parent != 0 ? parent : "/tmp") + "/kiln-cc-XXXXXX";
+  if (mkdtemp(path_.data()) == nullptr) {
+    throw InputError(fmt::format("cannot create {}: {}; set TMPDIR to a writable folder", path_,
+                                 std::strerror(errno)));
+  }
+}
+
+WorkFolder::~WorkFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+}  // namespace kiln::compiler

@@ -1,0 +1,275 @@
+#include "tools/compiler/rewrite.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/support/error.h"
+#include "tools/compiler/declarations.h"
+
+namespace kiln::compiler {
+namespace {
+
+struct Cores {
+  KernelKind kind = KernelKind::unspecified;
+  unsigned aivs = 2;
+};
+
+[[noreturn]] void refuse(const Tokens& tokens, size_t at, std::string_view why) {
+  throw InputError(fmt::format("{}: error: {}", tokens.place(at), why));
+}
+
+bool is_aicore(const Tokens& tokens, size_t at) {
+  return tokens[at] == "[" && tokens[at + 1] == "aicore" && tokens[at + 2] == "]";
+}
+
+// `table[aicore]` is an ordinary subscript.
+bool is_aicore_marker(const Tokens& tokens, size_t at) {
+  return is_aicore(tokens, at) &&
+         (tokens.is_name(at + 3) || is_one_of(tokens[at + 3], {"{", "~", "::"}) ||
+          is_aicore(tokens, at + 3) || tokens.spells(at + 3, "[[") ||
+          (tokens[at - 1] == ")" && tokens[at + 3] == "->"));
+}
+
+bool is_launch(const Tokens& tokens, size_t at) {
+  return tokens.spells(at, "<<<") && tokens[at - 1] != "operator";
+}
+
+// Looks among the specifiers, where the markers are.
+size_t find_specifier(const Tokens& tokens, const Declaration& declared, std::string_view word) {
+  const size_t end = std::min(declared.parameters, declared.head_end);
+  for (size_t at = declared.specifiers; at < end; ++at) {
+    if (tokens[at] == word) return at;
+  }
+  return kNoToken;
+}
+
+bool has(const Tokens& tokens, const Declaration& declared, std::string_view word) {
+  return find_specifier(tokens, declared, word) != kNoToken;
+}
+
+bool is_main(const Tokens& tokens, const Declaration& declared) {
+  return declared.body != kNoToken && !declared.in_class &&
+         tokens[declared.parameters - 1] == "main" && tokens[declared.parameters - 2] != "::";
+}
+
+// From __vector__, __cube__ or __mix__ on the kernel, or KERNEL_TASK_TYPE_DEFAULT inside it.
+Cores declared_cores(const Tokens& tokens, const Declaration& kernel) {
+  for (size_t at = kernel.specifiers; at < tokens.closer(kernel.body); ++at) {
+    if (tokens[at] != "__kiln_cores") continue;
+    const std::string_view cubes = tokens[at + 2];
+    const std::string_view vectors = tokens[at + 4];
+    if (cubes == "0" && vectors == "1") return {KernelKind::aiv};
+    if (cubes == "1" && vectors == "0") return {KernelKind::aic};
+    if (cubes == "1" && vectors == "1") return {KernelKind::mix, 1};
+    if (cubes == "1" && vectors == "2") return {KernelKind::mix, 2};
+    refuse(tokens, at, "__mix__ takes (1, 2), (1, 1), (1, 0) or (0, 1)");
+  }
+  return {};
+}
+
+class Rewriter {
+ public:
+  Rewriter(std::string_view text, Target target)
+      : tokens_(text), edits_(tokens_), target_(target) {}
+
+  std::string run() {
+    for (const Declaration& declared : find_declarations(tokens_)) declaration(declared);
+    for (size_t at = 0; at < tokens_.size(); ++at) at = marker(at);
+    // Unrolling gains nothing here, and a macro in the count is not expanded by preprocessing.
+    for (const std::string_view pragma : tokens_.pragmas()) {
+      if (pragma.starts_with("#pragma unroll")) edits_.replace(pragma, "");
+    }
+    return edits_.apply();
+  }
+
+ private:
+  [[nodiscard]] bool has(const Declaration& declared, std::string_view word) const {
+    return compiler::has(tokens_, declared, word);
+  }
+
+  void declaration(const Declaration& declared) {
+    if (declared.parameters == kNoToken) {
+      variable(declared);
+    } else if (declared.body == kNoToken || tokens_.closer(declared.body) == tokens_.size()) {
+      return;
+    } else if (has(declared, "__kiln_global")) {
+      kernel(declared);
+    } else if (!has(declared, "aicore")) {
+      if (target_ != Target::host && !declared.in_class) hide_host_function(declared);
+    } else if (target_ == Target::host) {
+      drop_device_body(declared);
+    }
+  }
+
+  // `__gm__ int counter;` is one variable for all cores.
+  void variable(const Declaration& declared) {
+    if (target_ == Target::host || declared.in_class || !has(declared, "__kiln_gm")) return;
+    for (const std::string_view word : {"*", "<", "using", "typedef", "const", "constexpr"}) {
+      if (has(declared, word)) return;
+    }
+    edits_.insert_before(declared.specifiers, "__attribute__((section(\".gm\"))) ");
+  }
+
+  // Clang still instantiates the kernels that it launches, but generates no code for it.
+  void hide_host_function(const Declaration& declared) {
+    const bool is_template =
+        declared.template_head != kNoToken && tokens_[declared.template_head + 1] != ">";
+    if (is_template || has(declared, "inline")) return;
+    edits_.insert_before(declared.specifiers, "inline ");
+    if (!is_main(tokens_, declared)) return;
+    edits_.replace(declared.parameters - 1, declared.parameters - 1, "__kiln_main");
+    edits_.insert_before(tokens_.closer(declared.body), "return 0; ");
+  }
+
+  void drop_device_body(const Declaration& declared) {
+    const size_t close = tokens_.closer(declared.parameters);
+    bool deduced = has(declared, "auto") || has(declared, "decltype");
+    for (size_t at = close; at < declared.body; ++at) deduced &= tokens_[at] != "->";
+    if (deduced || has(declared, "constexpr") || has(declared, "__kiln_host")) return;
+    edits_.replace(declared.body, tokens_.closer(declared.body),
+                   declared.constructs_or_destroys ? "{}" : "{ ::kiln::device_only(__func__); }");
+  }
+
+  // Gives each one a name, if it has none.
+  std::vector<std::pair<std::string, bool>> name_parameters(size_t open, size_t close) {
+    std::vector<std::pair<std::string, bool>> names;
+    for (const Parameter& parameter : find_parameters(tokens_, open, close)) {
+      std::string name(tokens_[parameter.name]);
+      if (name.empty()) {
+        name = fmt::format("{}{}", tokens_[open] == "<" ? "Unnamed" : "unnamed", names.size());
+        edits_.insert_before(parameter.end, " " + name);
+      }
+      names.emplace_back(name, parameter.pack);
+    }
+    return names;
+  }
+
+  // The kernel's name with its template arguments, as its own body can spell it.
+  std::string own_name(const Declaration& kernel) {
+    size_t first = kernel.parameters - 1;
+    if (tokens_[first] == ">") {  // an explicit specialisation
+      while (first > kernel.specifiers &&
+             (tokens_[first + 1] != "<" ||
+              closing_angle(tokens_, first + 1) + 1 != kernel.parameters)) {
+        --first;
+      }
+    }
+    std::string name;
+    for (size_t at = first; at < kernel.parameters; ++at) {
+      if (tokens_[at] != "__kiln_gm") name += fmt::format("{} ", tokens_[at]);
+    }
+    if (kernel.template_head == kNoToken) return name;
+    std::string arguments;
+    const size_t close = closing_angle(tokens_, kernel.template_head);
+    for (const auto& [argument, pack] : name_parameters(kernel.template_head, close)) {
+      arguments +=
+          fmt::format("{}{}{}", arguments.empty() ? "" : ", ", argument, pack ? "..." : "");
+    }
+    return arguments.empty() ? name : fmt::format("{}<{}>", name, arguments);
+  }
+
+  void kernel(const Declaration& kernel) {
+    if (kernel.in_class) refuse(tokens_, kernel.parameters, "a kernel cannot be a class member");
+    std::string names;
+    std::string values;
+    std::string types;
+    for (const auto& [name, pack] :
+         name_parameters(kernel.parameters, tokens_.closer(kernel.parameters))) {
+      names += name + " ";
+      values += fmt::format(", {}{}", name, pack ? "..." : "");
+      types += fmt::format("{}decltype({}){}", types.empty() ? "" : ", ", name, pack ? "..." : "");
+    }
+    if (target_ == Target::host) {
+      edits_.replace(
+          kernel.body, tokens_.closer(kernel.body),
+          fmt::format("{{ ::kiln::stage(__kiln_module(), __PRETTY_FUNCTION__{}); }}", values));
+      return;
+    }
+    const Cores cores = declared_cores(tokens_, kernel);
+    edits_.insert_before(find_specifier(tokens_, kernel, "__kiln_global"),
+                         "__attribute__((used)) ");
+    edits_.insert_after(
+        kernel.body,
+        fmt::format(" __attribute__((used, nodebug, section(\".kiln.kernels\"))) static const auto "
+                    "__kiln_kernel = ::kiln::Entry<{}>::template describe<{}>(__func__, "
+                    "__PRETTY_FUNCTION__, \"{}\", {}, {}); ::kiln::construct_globals();",
+                    types, own_name(kernel), names, index_of(cores.kind), cores.aivs));
+  }
+
+  // `kernel<<<a, b, c>>>(x)` becomes `kernel(x), launch(a, b, c)`: the call stages the arguments.
+  size_t launch(size_t open) {
+    size_t close = open + 3;
+    while (!tokens_.spells(close, ">>>") || tokens_[close + 3] != "(") {
+      if (is_one_of(tokens_[close], {";", ")", "}", ""})) {
+        refuse(tokens_, open, "a launch has the form kernel<<<blocks, nullptr, stream>>>(...)");
+      }
+      close = tokens_.closer(close) + 1;
+    }
+    std::string configuration;
+    for (size_t at = open + 3; at < close; ++at) {
+      if (tokens_[at] != "__kiln_gm") configuration += tokens_[at];
+      if (tokens_[at].end() != tokens_[at + 1].begin()) configuration += ' ';
+    }
+    std::ranges::replace(configuration, '\n', ' ');
+    edits_.replace(open, close + 2, "");
+    edits_.insert_after(tokens_.closer(close + 3),
+                        fmt::format(", ::kiln::launch({})", configuration));
+    return close + 2;
+  }
+
+  // `struct Trait<__gm__ T>` must differ from its primary template.
+  [[nodiscard]] bool specialises_on_gm(size_t at) const {
+    return tokens_[at - 1] == "<" && is_one_of(tokens_[at - 3], {"struct", "class"}) &&
+           tokens_[at - 4] == ">" && tokens_[at - 5] != "<" && tokens_[at + 2] == ">";
+  }
+
+  // Gives the marker's last token.
+  size_t marker(size_t at) {
+    const std::string_view token = tokens_[at];
+    size_t last = at;
+    const char* text = "";
+    if (is_launch(tokens_, at)) return launch(at);
+    if (is_aicore_marker(tokens_, at)) {
+      last = at + 2;
+    } else if (token == "__kiln_cores") {
+      last = tokens_.closer(at + 1);
+    } else if (token == "__kiln_mixed") {
+      text = target_ == Target::both_core_kinds ? "true" : "false";
+    } else if (token == "__kiln_gm") {
+      if (specialises_on_gm(at)) text = "__attribute__((address_space(12)))";
+    } else if (token != "__kiln_global" && token != "__kiln_host") {
+      return at;
+    }
+    edits_.replace(at, last, text);
+    return last;
+  }
+
+  Tokens tokens_;
+  Edits edits_;
+  Target target_;
+};
+
+}  // namespace
+
+Survey survey(std::string_view preprocessed) {
+  const Tokens tokens(preprocessed);
+  Survey found;
+  for (const Declaration& declared : find_declarations(tokens)) {
+    found.has_main |= is_main(tokens, declared);
+    if (declared.body != kNoToken && has(tokens, declared, "__kiln_global")) {
+      found.kernels.push_back(declared_cores(tokens, declared).kind);
+    }
+  }
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    found.launches |= is_launch(tokens, at);
+    found.has_markers |= is_aicore_marker(tokens, at) || tokens[at].starts_with("__kiln_");
+  }
+  return found;
+}
+
+std::string rewrite(std::string_view preprocessed, Target target) {
+  return Rewriter(preprocessed, target).run();
+}
+
+}  // namespace kiln::compiler

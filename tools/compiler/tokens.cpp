@@ -1,0 +1,218 @@
+#include "tools/compiler/tokens.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace kiln::compiler {
+namespace {
+
+constexpr size_t kNowhere = std::string_view::npos;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_letter(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
+         static_cast<unsigned char>(c) >= 0x80;
+}
+
+size_t line_end(std::string_view text, size_t at) {
+  return std::min(text.find('\n', at), text.size());
+}
+
+size_t quoted_end(std::string_view text, size_t at) {
+  const char quote = text[at];
+  for (++at; at < text.size() && text[at] != '\n'; ++at) {
+    if (text[at] == quote) return at + 1;
+    if (text[at] == '\\' && at + 1 < text.size() && text[at + 1] != '\n') ++at;
+  }
+  return at;
+}
+
+size_t raw_string_end(std::string_view text, size_t quote) {
+  constexpr size_t kMaxDelimiter = 16;
+  const size_t length = text.substr(quote + 1, kMaxDelimiter + 1).find('(');
+  if (length == kNowhere) return quoted_end(text, quote);
+  const std::string closing = fmt::format("){}\"", text.substr(quote + 1, length));
+  const size_t close = text.find(closing, quote + length + 2);
+  return close == kNowhere ? text.size() : close + closing.size();
+}
+
+size_t token_end(std::string_view text, size_t at) {
+  const char first = text[at];
+  if (first == '"' || first == '\'') return quoted_end(text, at);
+  if (is_letter(first) || is_digit(first)) {
+    size_t end = at;
+    while (end < text.size() && (is_letter(text[end]) || is_digit(text[end]) ||
+                                 (is_digit(first) && (text[end] == '\'' || text[end] == '.')))) {
+      ++end;
+    }
+    const std::string_view word = text.substr(at, end - at);
+    const bool raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
+    return raw && end < text.size() && text[end] == '"' ? raw_string_end(text, end) : end;
+  }
+  for (const std::string_view several : {"::", "->", "..."}) {
+    if (text.substr(at).starts_with(several)) return at + several.size();
+  }
+  return at + 1;
+}
+
+// The start of the next line marker after `at`.
+size_t next_marker(std::string_view text, size_t at) {
+  const size_t found = text.find("\n# ", at);
+  return found == kNowhere ? text.size() : found + 1;
+}
+
+// PTO's headers may be installed among the system's.
+bool system_headers_use_dialect(std::string_view text) {
+  for (size_t at = next_marker(text, 0); at < text.size();) {
+    const size_t next = next_marker(text, at);
+    const std::string_view piece = text.substr(at, next - at);
+    const auto marker = parse_line_marker(piece.substr(0, line_end(piece, 0)));
+    if (marker && marker->system &&
+        (piece.find("[aicore]") != kNowhere || piece.find("__kiln_") != kNowhere)) {
+      return true;
+    }
+    at = next;
+  }
+  return false;
+}
+
+}  // namespace
+
+std::optional<LineMarker> parse_line_marker(std::string_view line) {
+  if (!line.starts_with("# ")) return std::nullopt;
+  LineMarker marker;
+  const auto parsed = std::from_chars(line.data() + 2, line.data() + line.size(), marker.line);
+  size_t at = static_cast<size_t>(parsed.ptr - line.data());
+  if (parsed.ec != std::errc{} || !line.substr(at).starts_with(" \"")) return std::nullopt;
+  for (at += 2; at < line.size() && line[at] != '"'; ++at) {
+    if (line[at] != '\\' || at + 1 == line.size()) {
+      marker.file += line[at];
+    } else if (is_digit(line[++at])) {
+      const std::string_view digits = line.substr(at, 3);
+      unsigned byte = 0;
+      std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8);
+      marker.file += static_cast<char>(byte);
+      at += digits.size() - 1;
+    } else {
+      marker.file += line[at] == 't' ? '\t' : line[at] == 'n' ? '\n' : line[at];
+    }
+  }
+  marker.system = line.find(" 3", at) != kNowhere;
+  return marker;
+}
+
+Tokens::Tokens(std::string_view text) : text_(text) {
+  const bool skip_system = !system_headers_use_dialect(text);
+  bool line_start = true;
+  for (size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '\n' || c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v') {
+      line_start |= c == '\n';
+      ++at;
+    } else if (c == '#' && line_start) {
+      at = read_directive(at, skip_system);
+    } else {
+      const size_t end = token_end(text, at);
+      tokens_.push_back(text.substr(at, end - at));
+      at = end;
+      line_start = false;
+    }
+  }
+  match_brackets();
+}
+
+size_t Tokens::read_directive(size_t at, bool skip_system) {
+  const std::string_view line = text_.substr(at, line_end(text_, at) - at);
+  if (line.starts_with("#pragma")) pragmas_.push_back(line);
+  const auto marker = parse_line_marker(line);
+  return marker && marker->system && skip_system ? next_marker(text_, at) : at + line.size();
+}
+
+void Tokens::match_brackets() {
+  std::vector<size_t> open;
+  closers_.resize(size());
+  for (size_t i = 0; i < size(); ++i) {
+    const char c = tokens_[i][0];
+    closers_[i] = i;
+    if (c == '(' || c == '[' || c == '{') {
+      closers_[i] = size();
+      open.push_back(i);
+    } else if ((c == ')' || c == ']' || c == '}') && !open.empty()) {
+      closers_[open.back()] = i;
+      open.pop_back();
+    }
+  }
+}
+
+bool Tokens::is_name(size_t i) const {
+  return i < size() && is_letter(tokens_[i].front()) && tokens_[i].back() != '"';
+}
+
+bool Tokens::spells(size_t i, std::string_view text) const {
+  return i < size() &&
+         text_.substr(static_cast<size_t>(tokens_[i].data() - text_.data())).starts_with(text);
+}
+
+std::string Tokens::place(size_t i) const {
+  const size_t offset =
+      i < size() ? static_cast<size_t>(tokens_[i].data() - text_.data()) : text_.size();
+  LineMarker here{1, "<input>"};
+  for (size_t at = 0, end = 0; (end = line_end(text_, at)) < offset; at = end + 1) {
+    ++here.line;
+    if (auto marker = parse_line_marker(text_.substr(at, end - at))) here = std::move(*marker);
+  }
+  return fmt::format("{}:{}", here.file, here.line);
+}
+
+void Edits::replace(size_t first, size_t last, std::string text) {
+  if (first > last || last >= tokens_.size()) return;
+  replace(std::string_view(tokens_[first].begin(), tokens_[last].end()), std::move(text));
+}
+
+void Edits::replace(std::string_view piece, std::string text) {
+  const auto begin = static_cast<size_t>(piece.data() - tokens_.text().data());
+  edits_.push_back({begin, begin + piece.size(), std::move(text)});
+}
+
+void Edits::insert_before(size_t token, const std::string& text) {
+  if (token < tokens_.size()) replace(tokens_[token].substr(0, 0), text);
+}
+
+void Edits::insert_after(size_t token, const std::string& text) {
+  if (token < tokens_.size()) replace(tokens_[token].substr(tokens_[token].size()), text);
+}
+
+std::string Edits::apply() const {
+  std::vector<const Edit*> order;
+  order.reserve(edits_.size());
+  for (const Edit& edit : edits_) order.push_back(&edit);
+  // At one place: insertions as they were made, then the widest replacement.
+  std::ranges::stable_sort(order, {}, [](const Edit* edit) {
+    return std::pair(edit->begin, edit->end == edit->begin ? 0 : ~edit->end);
+  });
+  const std::string_view text = tokens_.text();
+  std::string result;
+  result.reserve(text.size());
+  size_t done = 0;
+  for (const Edit* edit : order) {
+    if (edit->begin < done) continue;
+    result += text.substr(done, edit->begin - done);
+    result += edit->text;
+    const std::string_view dropped = text.substr(edit->begin, edit->end - edit->begin);
+    // Padding keeps the columns of clang's messages right.
+    if (dropped.find('\n') == kNowhere && dropped.size() > edit->text.size()) {
+      result.append(dropped.size() - edit->text.size(), ' ');
+    }
+    for (size_t at = dropped.find('\n'); at != kNowhere; at = dropped.find('\n', at + 1)) {
+      const bool marker = dropped.substr(at).starts_with("\n# ");
+      result += dropped.substr(at, marker ? line_end(dropped, at + 1) - at : 1);
+    }
+    done = edit->end;
+  }
+  result += text.substr(done);
+  return result;
+}
+
+}  // namespace kiln::compiler

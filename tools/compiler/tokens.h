@@ -1,0 +1,75 @@
+// Preprocessed C++ as tokens, and edits to it that keep every line where it was.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::compiler {
+
+// `# 12 "file" 1 3`
+struct LineMarker {
+  uint64_t line = 0;
+  std::string file;
+  bool system = false;
+};
+std::optional<LineMarker> parse_line_marker(std::string_view line);
+
+// Punctuation is one character a token, except `::`, `->` and `...`. Directives and the system
+// headers that use no marker of the dialect have no tokens.
+class Tokens {
+ public:
+  explicit Tokens(std::string_view text);
+
+  [[nodiscard]] size_t size() const { return tokens_.size(); }
+  // Empty past either end.
+  [[nodiscard]] std::string_view operator[](size_t i) const {
+    return i < size() ? tokens_[i] : std::string_view();
+  }
+  [[nodiscard]] bool is_name(size_t i) const;
+  // Whether the text from token `i` on starts with `text`.
+  [[nodiscard]] bool spells(size_t i, std::string_view text) const;
+  // The bracket that closes the one at `i`; size() if none does; `i` if it opens nothing.
+  [[nodiscard]] size_t closer(size_t i) const { return i < size() ? closers_[i] : i; }
+  // "file:line"
+  [[nodiscard]] std::string place(size_t i) const;
+  [[nodiscard]] const std::vector<std::string_view>& pragmas() const { return pragmas_; }
+  [[nodiscard]] std::string_view text() const { return text_; }
+
+ private:
+  size_t read_directive(size_t at, bool skip_system);
+  void match_brackets();
+
+  std::string_view text_;
+  std::vector<std::string_view> tokens_;
+  std::vector<std::string_view> pragmas_;
+  std::vector<size_t> closers_;
+};
+
+class Edits {
+ public:
+  explicit Edits(const Tokens& tokens) : tokens_(tokens) {}
+
+  // Tokens `first` to `last` inclusive. An edit inside an earlier, wider one has no effect.
+  void replace(size_t first, size_t last, std::string text);
+  // `piece` is part of the tokens' text.
+  void replace(std::string_view piece, std::string text);
+  void insert_before(size_t token, const std::string& text);
+  void insert_after(size_t token, const std::string& text);
+
+  [[nodiscard]] std::string apply() const;
+
+ private:
+  struct Edit {
+    size_t begin;
+    size_t end;
+    std::string text;
+  };
+
+  const Tokens& tokens_;
+  std::vector<Edit> edits_;
+};
+
+}  // namespace kiln::compiler
