@@ -4,7 +4,7 @@ import os
 import subprocess
 
 PROLOGUE = """.kernel k, aiv
-k:  vector_dup.f32 0, 0, repeat=64
+    vector_dup.f32 0, 0, repeat=64
     pipe_barrier v
 """
 RESET = "\nsreg_set mask_low, -1\nsreg_set mask_mode, 0"
@@ -48,9 +48,12 @@ check("bounds", f"offset 0 of vgather.u32 is {TOP}", gather(TOP), gather(4))
 check("align", "not a multiple of 4", gather(2), gather(0))
 check("align", "not a multiple of 8", "vcmax.f32 4, 256", "vcmax.f32 4, 256, order=value")
 check("unsupported", "vadd.u8", "vadd.u8 0, 0, 0", "vadd.u8 0, 0, 0", "351x")
-check("illegal", "block stride of 0", "vabs.f32 0, 256, dst_block_stride=0", "vabs.f32 0, 256, src_block_stride=0")
-LISTS = "".join(f"set_va {i}, " + ", ".join(str(256 * i + 32 * j) for j in range(8)) + "\n" for i in range(4))
+check("illegal", "block stride of 0", "vabs.f32 0, 256, dst_block_stride=0",
+      "vabs.f32 0, 256, src_block_stride=0")
+LISTS = "".join(f"set_va {i}, " + ", ".join(str(256 * i + 32 * j) for j in range(8)) + "\n"
+                for i in range(4))
 check("uninit", "address register 0", "vnchwconv.u16 0, 2", LISTS + "vnchwconv.u16 0, 2")
-check("race", "overlaps a list", "vmrgsort4.f32 32, 0, 64, 0, 0, 8, 8, 0, 0", "vmrgsort4.f32 128, 0, 64, 0, 0, 8, 8, 0, 0")
+check("race", "overlaps a list", "vmrgsort4.f32 32, 0, 64, 0, 0, 8, 8, 0, 0",
+      "vmrgsort4.f32 128, 0, 64, 0, 0, 8, 8, 0, 0")
 # Both write the status registers, which needs no barrier.
 assert findings("vcmax.f32 0, 256\nvcmin.f32 32, 256") == []

@@ -11,7 +11,7 @@ ALL = 2**128 - 1
 NUMPY = {"f32": np.float32, "f16": np.float16, "bf16": np.uint16, "s4": np.uint8, "s8": np.int8,
          "u8": np.uint8, "s16": np.int16, "u16": np.uint16, "s32": np.int32, "u32": np.uint32,
          "s64": np.int64, "u64": np.uint64}
-CPP = {"f32": "float", "f16": "half", "bf16": "bfloat16_t", "s4": "int4b_t",
+CPP = {"f32": "float", "f16": "half", "bf16": "bfloat16_t", "s4": "int4x2_t",
        **{f"s{n}": f"int{n}_t" for n in (8, 16, 32, 64)},
        **{f"u{n}": f"uint{n}_t" for n in (8, 16, 32, 64)}}
 np.seterr(all="ignore")
