@@ -58,6 +58,7 @@ class Fault : public std::runtime_error {
 
   FindingKind kind;
   std::string fix;
+  std::vector<Site> sites;  // if any, they stand in for that place
 };
 
 // Folds repeats of one kind and severity between the same instructions, on any core, into the

@@ -20,9 +20,10 @@ struct TransferWork {
   Space from = Space::gm;  // for a fill, the same as `to`
   Space to = Space::gm;
   Kind kind = Kind::plain;
-  uint64_t bytes = 0;     // as written
-  uint64_t elements = 0;  // Fixpipe only
-  uint32_t stride = 1;    // img2col only: the filter's horizontal stride
+  uint64_t bytes = 0;        // as written
+  uint64_t elements = 0;     // Fixpipe only
+  uint32_t stride = 1;       // img2col only: the filter's horizontal stride
+  bool bypasses_l2 = false;  // set by Issue::submit
 };
 
 struct MatrixWork {

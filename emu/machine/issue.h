@@ -75,6 +75,7 @@ class Issue {
 
   // A finding at this instruction, after which the run goes on. Silent under --no-check.
   void report(FindingKind kind, Severity severity, std::string message, std::string fix);
+  void report(Finding finding);
 
   // Constants, globals or stack, as scalar code would read them but at no cost. Throws Fault.
   [[nodiscard]] std::string read_string(uint64_t address) const;

@@ -8,7 +8,7 @@ namespace kiln::isa {
 
 // X(name, value after reset). The units that read a register define its bits.
 #define KILN_SPECIAL_REGISTERS(X)                                                                  \
-  X(ctrl, 0)                                                                                       \
+  X(ctrl, uint64_t{1} << 60)                                                                                       \
   X(mask_low, ~uint64_t{0}) X(mask_high, ~uint64_t{0}) X(mask_mode, 0) X(atomic_op, 0)             \
       X(atomic_type, 0) X(pad_value, 0) X(deq_scale, 0) X(leaky_alpha, 0) X(fmatrix, 0)            \
           X(fmatrix_b, 0) X(load3d_padding, 0) X(load3d_repeat, 0) X(load3d_padding_b, 0)          \

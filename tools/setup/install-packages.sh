@@ -7,7 +7,7 @@ case "${1:-}" in
                  nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev) ;;
   test) wanted=(doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
                 clang-19 lld-19 libopenblas-dev qemu-user chromium cmake pkg-config git
-                dpkg-dev) ;;
+                dpkg-dev libstdc++-12-dev-arm64-cross) ;;
   lint) wanted=(doctest-dev libopenblas-dev clang-19 clang-format-19 clang-tidy-22 flake8 mypy
                 python3-numpy) ;;
   *) echo "usage: $0 build|test|lint" >&2; exit 2 ;;

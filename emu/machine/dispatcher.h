@@ -1,0 +1,18 @@
+// Hands the blocks of ready tasks to free cores, oldest task and lowest core first.
+#pragma once
+
+#include "emu/machine/task.h"
+
+namespace kiln::emu {
+
+class Chip;
+
+void dispatch(Chip& chip);
+
+// The core has returned from its kernel, and its pipes are empty.
+void end_block(Chip& chip, CoreId core);
+
+// How many cores of one kind each block of the task takes.
+unsigned cores_per_block(const Task& task, CoreKind kind);
+
+}  // namespace kiln::emu

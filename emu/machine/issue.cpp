@@ -1,0 +1,253 @@
+#include "emu/machine/issue.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstring>
+
+#include "emu/command/marker.h"
+#include "emu/machine/footprint.h"
+#include "emu/scalar/scalar_unit.h"
+#include "isa/numbers/numbers.h"
+#include "isa/support/arithmetic.h"
+
+namespace kiln::emu {
+namespace {
+
+constexpr size_t kMaxStringBytes = 1 << 16;
+
+bool has_pipe(const Issue& issue, Pipe pipe) {
+  return issue.chip().has_pipe(kind_of(issue.core()), pipe);
+}
+
+void require_pipe(const Issue& issue, Pipe pipe) {
+  if (has_pipe(issue, pipe)) return;
+  const bool on_aic = kind_of(issue.core()) == CoreKind::aic;
+  throw Fault(FindingKind::unsupported,
+              fmt::format("{} needs pipe {}, which {} does not have", issue.mnemonic(),
+                          name_of(pipe), issue.chip().core_name(issue.core())),
+              fmt::format("run it on an {}: change the kernel's core kind, or branch on the core "
+                          "in a mixed kernel",
+                          on_aic ? "AIV" : "AIC"));
+}
+
+// Vendor code names pipes that its core lacks in barriers and flags, which then order nothing.
+bool is_compiled(const Issue& issue) {
+  return issue.scalar_unit().program().image().language == linker::Language::cpp;
+}
+
+bool flag_exists(const Issue& issue, EventFlag flag) {
+  if (is_compiled(issue) &&
+      (flag.from == flag.to || !has_pipe(issue, flag.from) || !has_pipe(issue, flag.to))) {
+    return false;
+  }
+  if (flag.from == flag.to) {
+    throw Fault(FindingKind::illegal,
+                fmt::format("{} names pipe {} twice", issue.mnemonic(), name_of(flag.to)),
+                "a flag joins two pipes; within one, use pipe_barrier");
+  }
+  // An AIC keeps its MTE3 queue for flags even where no path uses it.
+  for (const Pipe pipe : {flag.from, flag.to}) {
+    if (pipe != Pipe::mte3) require_pipe(issue, pipe);
+  }
+  if (flag.id >= kEventIds) {
+    throw Fault(FindingKind::illegal, fmt::format("event id {} is outside 0..7", flag.id),
+                "use fewer ids");
+  }
+  return true;
+}
+
+void check_cross_mode(const Issue& issue, uint64_t mode) {
+  if (mode == 4) return issue.require("cross_mode4");
+  if (mode > 2) {
+    throw Fault(FindingKind::illegal, fmt::format("there is no cross-core mode {}", mode),
+                "use mode 0, 1, 2 or 4");
+  }
+}
+
+// The hardware drops the upper bits of an id.
+uint8_t cross_id(Issue& issue, uint64_t mode, uint64_t id) {
+  const bool names_an_aiv = mode == 4 && kind_of(issue.core()) == CoreKind::aic;
+  const unsigned limit = names_an_aiv ? 2 * kCrossIds : kCrossIds;
+  if (id >= limit) {
+    issue.report(FindingKind::flag, Severity::warning,
+                 fmt::format("cross-core id {} is cut down to {}", id, id % limit),
+                 fmt::format("use an id from 0 to {}", limit - 1));
+  }
+  return static_cast<uint8_t>(id % limit);
+}
+
+}  // namespace
+
+bool Issue::given(size_t index) const { return instruction_.arguments[index] != isa::Argument{}; }
+
+uint64_t Issue::number(size_t index, Type type) const {
+  switch (instruction_.arguments[index].source) {
+    case isa::Source::x_register:
+      return values_[index] & low_mask(bits_of(type));
+    case isa::Source::s_register:
+    case isa::Source::real:
+      return type == Type::f32 ? values_[index] : convert_number(type, Type::f32, values_[index]);
+    default:
+      return is_integer(type) ? values_[index] & low_mask(bits_of(type))
+                              : convert_number(type, Type::i64, values_[index]);
+  }
+}
+
+TileOperand Issue::tile(size_t index) const {
+  const auto& tiles = unit_.program().image().tiles;
+  const auto id = instruction_.arguments[index].tile;
+  if (!id || *id >= tiles.size()) {
+    throw Fault(FindingKind::illegal,
+                fmt::format("{}: operand '{}' names no tile of this image", mnemonic(),
+                            instruction_.op->operands[index].name),
+                "declare the tile with .tile");
+  }
+  return {tiles[*id], *id, static_cast<uint32_t>(values_[index] % tiles[*id].count)};
+}
+
+void Issue::set_result(size_t index, uint64_t value) {
+  const isa::Argument& argument = instruction_.arguments[index];
+  if (argument.source != isa::Source::x_register || argument.value == 31) return;
+  unit_.program().engine().write(static_cast<unsigned>(argument.value), value);
+  unit_.note_result(static_cast<unsigned>(argument.value), nullptr);
+}
+
+Type Issue::type(size_t suffix) const { return instruction_.types[suffix]; }
+std::string Issue::mnemonic() const { return isa::full_mnemonic(instruction_); }
+const Profile& Issue::chip() const { return *unit_.chip().profile; }
+CoreId Issue::core() const { return unit_.id(); }
+KernelKind Issue::kernel_kind() const { return unit_.task().launch.kind; }
+Origin Issue::origin() const { return unit_.origin(); }
+uint64_t& Issue::special(isa::SpecialRegister name) { return unit_.core().special[index_of(name)]; }
+
+void Issue::require(std::string_view feature) const {
+  const auto lacking = chip().lacks.find(feature);
+  if (lacking == chip().lacks.end()) return;
+  throw Fault(
+      FindingKind::unsupported,
+      fmt::format("{} does not have this form of {} ({})", chip().name, mnemonic(), feature),
+      lacking->second);
+}
+
+void Issue::submit(Pipe pipe, Payload payload) {
+  require_pipe(*this, pipe);
+  Origin from = origin();
+  from.pipe = pipe;
+  try {
+    place_accesses(unit_.chip(), from, instruction_.op->mnemonic, payload.accesses,
+                   unit_.core().time);
+  } catch (Fault& fault) {
+    fault.sites = {{from}};
+    throw;
+  }
+  if (auto* transfer = std::get_if<TransferWork>(&payload.work)) {
+    transfer->bypasses_l2 |= unit_.bypasses_l2();
+  }
+  unit_.queue(pipe, std::move(payload));
+}
+
+void Issue::submit(SetFlag set) {
+  if (flag_exists(*this, set.flag)) unit_.queue(set.flag.from, set);
+}
+
+void Issue::submit(WaitFlag wait) {
+  if (flag_exists(*this, wait.flag)) unit_.queue(wait.flag.to, wait);
+}
+
+void Issue::submit_barrier(Pipe pipe) {
+  if (pipe == Pipe::all) return unit_.queue(Pipe::s, Barrier{true});
+  if (is_compiled(*this) && (pipe == Pipe::s || !has_pipe(*this, pipe))) return;
+  if (pipe == Pipe::s) {
+    throw Fault(FindingKind::illegal, "there is no barrier for the scalar pipe",
+                "use dsb to wait for scalar accesses, or pipe_barrier all");
+  }
+  require_pipe(*this, pipe);
+  if (!chip().ordered_pipe[index_of(pipe)]) unit_.queue(pipe, Barrier{});
+}
+
+void Issue::submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id) {
+  check_cross_mode(*this, mode);
+  if (is_compiled(*this) && (pipe == Pipe::all || !has_pipe(*this, pipe))) {
+    if (pipe == Pipe::all) submit_barrier(Pipe::all);
+    pipe = Pipe::s;
+  } else if (pipe == Pipe::all || (pipe == Pipe::s && mode != 4 && !is_compiled(*this))) {
+    throw Fault(
+        FindingKind::illegal,
+        fmt::format("a cross-core set in mode {} cannot be on pipe {}", mode, name_of(pipe)),
+        "name the pipe whose work the receivers need, such as mte3 or fix");
+  }
+  require_pipe(*this, pipe);
+  const bool pairs_kinds = mode >= 2;
+  if ((pairs_kinds && kernel_kind() != KernelKind::mix) ||
+      (mode == 1 && kind_of(core()) == CoreKind::aic)) {
+    throw Fault(
+        FindingKind::unsupported,
+        fmt::format("cross-core mode {} needs {}", mode, pairs_kinds ? "a mixed kernel" : "an AIV"),
+        "declare the kernel as mix, or use mode 0 among cores of one kind");
+  }
+  unit_.queue(pipe, CrossSet{static_cast<uint8_t>(mode), cross_id(*this, mode, id)});
+}
+
+void Issue::submit_cross_wait(Pipe pipe, uint64_t mode, uint64_t id) {
+  if (mode == 4) require("cross_mode4");
+  if (chip().cross_wait_blocks_issue || pipe == Pipe::all || !has_pipe(*this, pipe)) pipe = Pipe::s;
+  const unsigned counter = cross_id(*this, mode, id) + (mode == 4 ? kCrossIds : 0);
+  unit_.queue(pipe, CrossWait{static_cast<uint8_t>(counter)});
+}
+
+void Issue::mark(Marker marker) {
+  marker.origin = origin();
+  unit_.chip().tell(&Observer::on_marker, marker, unit_.core().time);
+}
+
+void Issue::report(FindingKind kind, Severity severity, std::string message, std::string fix) {
+  report({.kind = kind,
+          .severity = severity,
+          .message = std::move(message),
+          .fix = std::move(fix),
+          .sites = {{origin()}}});
+}
+
+void Issue::report(Finding finding) {
+  finding.cycle = unit_.core().time;
+  unit_.chip().report(std::move(finding));
+}
+
+std::string Issue::read_string(uint64_t address) const {
+  std::string text;
+  while (text.size() < kMaxStringBytes) {
+    const auto next = static_cast<char>(*unit_.private_bytes(address + text.size(), 1));
+    if (next == '\0') break;
+    text += next;
+  }
+  return text;
+}
+
+void Issue::read_local(uint64_t address, void* destination, uint64_t bytes) const {
+  if (bytes != 0) std::memcpy(destination, unit_.private_bytes(address, bytes), bytes);
+}
+
+void Issue::set_scalar_free(bool free) {
+  unit_.core().free_of_charge = free;
+  unit_.core().free_instructions = 0;
+}
+
+void Issue::expect_operands(size_t count) const {
+  if (count == instruction_.op->operands.size()) return;
+  throw std::logic_error(fmt::format("the behaviour of {} takes {} operands, and its row has {}",
+                                     mnemonic(), count, instruction_.op->operands.size()));
+}
+
+std::any& Issue::state_slot(std::type_index key) {
+  auto& families = unit_.core().families;
+  for (auto& [type, state] : families) {
+    if (type == key) return state;
+  }
+  // A behaviour may hold the state of one family while it asks for another's.
+  constexpr size_t kMaxFamilies = 16;
+  families.reserve(kMaxFamilies);
+  return families.emplace_back(key, std::any{}).second;
+}
+
+}  // namespace kiln::emu

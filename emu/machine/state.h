@@ -1,0 +1,140 @@
+// All that changes while a machine runs, but for the bytes of its memories. It is plain data, so a
+// snapshot is a copy.
+#pragma once
+
+#include <any>
+#include <bitset>
+#include <deque>
+#include <typeindex>
+#include <vector>
+
+#include "emu/machine/event_queue.h"
+#include "emu/machine/machine.h"
+#include "emu/memory/data_cache.h"
+#include "emu/memory/range_set.h"
+#include "emu/timing/memory_system.h"
+
+namespace kiln::emu {
+
+// A payload under way, or a set or an unlock that is about to fire.
+struct Running {
+  CommandPtr command;
+  Cycle done = 0;
+};
+
+struct PipeState {
+  std::deque<CommandPtr> queue;  // issued and not started
+  std::vector<Running> running;  // by `done`
+  Cycle free_at = 0;             // when it can start the next command
+  Cycle work_done_at = 0;        // when every payload started so far has completed
+  Cycle in_order_after = 0;      // no later payload may complete before this
+  Cycle blocked_since = kNever;  // while the head of the queue waits for `blocked_on`
+  StallReason blocked_on = StallReason::flag;
+  Cycle busy = 0;
+
+  [[nodiscard]] bool idle() const { return queue.empty() && running.empty(); }
+};
+
+// An event flag or a cross-core counter. A set beyond what the hardware can hold is undefined
+// there; here it is kept, and the checker reports it.
+struct Signal {
+  uint64_t sets = 0;
+  uint64_t waits = 0;
+  Origin last_set = {};
+
+  [[nodiscard]] uint64_t value() const { return sets - waits; }
+};
+
+struct Mutex {
+  uint64_t locks_issued = 0;
+  uint64_t unlocks_done = 0;
+  Pipe holder = Pipe::all;  // in program order; `all` if it is free
+};
+
+// Looks for a loop that comes back to the same registers and memory; see emu/scalar/spin.h.
+struct SpinProbe {
+  uint64_t pc = 0;  // 0 while disarmed
+  Cycle next_arming = 0;
+  Cycle interval = 0;
+  std::array<uint64_t, 2> fingerprint = {};  // with the integer and with the SIMD registers
+  unsigned misses = 0;
+  Cycle first_match = kNever;
+  Cycle last_match = 0;
+  Origin last_read = {};  // the latest load of shared memory since it was armed
+};
+
+enum class ScalarStatus : uint8_t {
+  idle,        // no block
+  ready,       // runs at `time`
+  syncing,     // waits for its own command on pipe S
+  queue_full,  // waits for room in `full_pipe`
+  ordering,    // an access waits for commands that --sync orders before it
+  draining,    // has returned, and waits for its pipes
+  faulted,     // the run ends when the other cores get to `time`
+};
+
+inline constexpr size_t kMaxUnitFlags = 2048;
+
+struct CoreState {
+  ScalarStatus status = ScalarStatus::idle;
+  bool used = false;
+  Block block;
+  uint64_t pc = 0;       // of the next instruction
+  uint64_t last_pc = 0;  // of the one before
+  StackId stack = 0;
+  Cycle time = 0;          // may be ahead of the machine's
+  bool announced = false;  // observers have heard of the instruction at `pc`
+  bool free_of_charge = false;
+  uint64_t free_instructions = 0;
+  Pipe full_pipe = Pipe::s;
+  uint64_t commands_issued = 0;
+  uint64_t memory_fingerprint = 0;  // a sum over all that its stores have changed
+  uint64_t code_line = 0;
+  std::vector<uint64_t> cached_code;  // ICache lines, most recent last
+  SpinProbe spin;
+  std::vector<std::byte> registers;  // the engine's own format; use Machine::read_register
+  std::array<uint64_t, 64> special = {};
+  std::vector<std::pair<std::type_index, std::any>> families;  // see Issue::state
+  std::optional<Finding> fault;
+  DataCache dcache;
+  uint64_t unknown_registers = 0;  // timing-only: X0 to X30, flags and SIMD hold skipped data
+
+  std::array<PipeState, kPipeCount> pipes;
+  std::vector<Signal> flags;  // empty until the core is used; see flag()
+  std::array<Signal, kCrossCounters> counters = {};
+  std::vector<CommandPtr> cross_sets;  // fired, and waiting for the other setters
+  std::array<Mutex, 32> mutexes = {};
+  std::bitset<kMaxUnitFlags> unit_flags;  // one for each 512 bytes of L0C
+
+  static constexpr size_t index_of_flag(EventFlag flag) {
+    return (index_of(flag.from) * kPipeCount + index_of(flag.to)) * kEventIds + flag.id;
+  }
+  [[nodiscard]] Signal& flag(EventFlag which) { return flags[index_of_flag(which)]; }
+  [[nodiscard]] const Signal& flag(EventFlag which) const { return flags[index_of_flag(which)]; }
+  [[nodiscard]] PipeState& pipe(Pipe which) { return pipes[index_of(which)]; }
+  [[nodiscard]] const PipeState& pipe(Pipe which) const { return pipes[index_of(which)]; }
+};
+
+struct TaskState {
+  enum class Phase : uint8_t { waiting, running, ended };
+
+  Phase phase = Phase::waiting;
+  Cycle starts_at = kNever;  // set once its predecessors have ended
+  uint32_t next_block = 0;
+  uint32_t cores_running = 0;
+};
+
+struct MachineState {
+  Cycle now = 0;
+  Stop stop = Stop::finished;  // a fault, a deadlock or a spent budget stays
+  EventQueue events;
+  std::vector<CoreState> cores;
+  std::vector<TaskState> tasks;
+  TaskId first_open_task = 0;
+  std::vector<MemorySystem> memory_systems;  // by device
+  FindingLog findings;
+  Cycle last_progress = 0;  // when something last changed that could end a polling loop
+  RangeSet skipped;         // timing-only: bytes that would hold other values; see skipped_data.h
+};
+
+}  // namespace kiln::emu

@@ -1,0 +1,21 @@
+// Findings for a run that cannot finish.
+#pragma once
+
+#include <string>
+
+#include "emu/command/command.h"
+
+namespace kiln::emu {
+
+class Chip;
+struct MachineState;
+struct Profile;
+
+// Nothing is left to happen, or all that is left is polling.
+void abort_deadlocked(Chip& chip);
+void abort_over_budget(Chip& chip);
+
+// What the command at the head of a blocked pipe waits for: "waits for flag mte2>v id 0 (...)".
+std::string describe_wait(const MachineState& state, const Command& command);
+
+}  // namespace kiln::emu

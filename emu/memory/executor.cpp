@@ -1,0 +1,152 @@
+#include "emu/memory/executor.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "emu/memory/memories.h"
+
+namespace kiln::emu {
+namespace {
+
+// Weight is roughly the bytes that the host moves.
+constexpr uint64_t kBatchWeight = uint64_t{96} << 20;
+constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
+constexpr uint64_t kCommandWeight = 4096;
+
+constexpr uint64_t kGranuleBytes = 64;
+// A granule's stamp: the batch above these two fields.
+constexpr uint32_t kLaneMask = 0x7ff;
+constexpr uint32_t kManyLanes = kLaneMask;
+constexpr uint32_t kWritten = 0x800;
+constexpr unsigned kBatchShift = 12;
+
+}  // namespace
+
+Executor::Executor(const Storage& storage, unsigned cores, unsigned threads)
+    : storage_(storage),
+      threads_(std::min(threads, cores / kCoresPerCluster)),
+      filling_(cores / kCoresPerCluster),
+      running_(filling_.size()) {}
+
+Executor::~Executor() {
+  next_lane_ = running_.size();
+  {
+    const std::scoped_lock lock(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+// False if another lane of this batch has a conflicting claim.
+bool Executor::claim(const Access& access, uint32_t lane) {
+  if (access.region.space != Space::gm || access.region.empty()) return true;
+  const GmBuffer& buffer = *storage_.buffer_at(access.region.base);
+  BufferUse& use = uses_[buffer.index];
+  if (!use.granules) {
+    if (!access.writes()) {
+      use.read_in_batch = batch_;
+      return true;
+    }
+    if (use.read_in_batch == batch_) return false;
+    use.granules = std::make_unique<Pages>(buffer.mapped_bytes / kGranuleBytes * sizeof(uint32_t));
+  }
+  auto* stamps = reinterpret_cast<uint32_t*>(use.granules->data());
+  const uint32_t mine = batch_ << kBatchShift | (access.writes() ? kWritten : 0) | lane;
+  bool free = true;
+  access.region.for_each_run([&](uint64_t address) {
+    const uint64_t offset = address - buffer.address;
+    const uint64_t last = (offset + access.region.run - 1) / kGranuleBytes;
+    for (uint64_t granule = offset / kGranuleBytes; granule <= last; ++granule) {
+      uint32_t& stamp = stamps[granule];
+      if ((stamp ^ mine) >> kBatchShift != 0) {
+        stamp = mine;
+      } else if ((stamp & kLaneMask) == lane) {
+        stamp |= mine;
+      } else {
+        free = free && ((stamp | mine) & kWritten) == 0;
+        stamp |= kManyLanes;
+      }
+    }
+  });
+  return free;
+}
+
+void Executor::add(CommandPtr command) {
+  const Payload& payload = *command->payload();
+  if (!payload.action) return;
+  const uint32_t lane = command->origin.core / kCoresPerCluster;
+  const auto claim_all = [&] {
+    bool free = true;
+    for (const Access& access : payload.accesses) free = claim(access, lane) && free;
+    return free;
+  };
+  if (!claim_all()) {
+    start_batch();
+    claim_all();
+  }
+  filling_weight_ += kCommandWeight;
+  for (const Access& access : payload.accesses) filling_weight_ += access.region.bytes();
+  filling_[lane].push_back(std::move(command));
+  pending_ = true;
+  if (filling_weight_ >= kBatchWeight) start_batch();
+}
+
+void Executor::start_batch() {
+  finish_batch();
+  filling_.swap(running_);
+  ++batch_;
+  next_lane_ = 0;
+  if (std::exchange(filling_weight_, 0) < kWeightWorthSharing || threads_ < 2) return;
+  while (workers_.size() + 1 < threads_) workers_.emplace_back([this] { work(); });
+  {
+    const std::scoped_lock lock(mutex_);
+    offered_ = true;
+  }
+  changed_.notify_all();
+}
+
+void Executor::finish_batch() {
+  run_lanes();
+  std::unique_lock lock(mutex_);
+  offered_ = false;
+  changed_.wait(lock, [&] { return busy_workers_ == 0; });
+  for (auto& lane : running_) lane.clear();
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+void Executor::run_everything() {
+  start_batch();
+  finish_batch();
+  pending_ = false;
+}
+
+void Executor::run_lanes() {
+  try {
+    for (size_t lane = next_lane_++; lane < running_.size(); lane = next_lane_++) {
+      for (const CommandPtr& command : running_[lane]) {
+        command->payload()->action(Memories(storage_, command->origin.core));
+      }
+    }
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    failure_ = std::current_exception();
+  }
+}
+
+void Executor::work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    changed_.wait(lock, [&] { return offered_ || closing_; });
+    if (closing_) return;
+    ++busy_workers_;
+    lock.unlock();
+    run_lanes();
+    lock.lock();
+    offered_ = false;
+    --busy_workers_;
+    changed_.notify_all();
+  }
+}
+
+}  // namespace kiln::emu

@@ -1,0 +1,73 @@
+// Runs the actions of completed commands, late and in parallel, with the result of running them
+// one by one. Actions gather in a batch, in one lane for each AI Core. A batch ends before two
+// lanes would conflict in GM, so its lanes can run in any order, each with the host's caches to
+// itself. Workers run one batch while the scheduler fills the next.
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "emu/command/command.h"
+#include "emu/memory/storage.h"
+
+namespace kiln::emu {
+
+class Executor {
+ public:
+  Executor(const Storage& storage, unsigned cores, unsigned threads);
+  ~Executor();
+
+  void add(CommandPtr command);
+
+  // Afterwards all bytes are up to date, and no worker is running.
+  void catch_up() {
+    if (pending_) run_everything();
+  }
+  // The same, if only for the on-chip buffers of this core.
+  void catch_up(CoreId core) {
+    const size_t lane = core / kCoresPerCluster;
+    if (!filling_[lane].empty() || !running_[lane].empty()) run_everything();
+  }
+
+  void forget(const GmBuffer& buffer) { uses_.erase(buffer.index); }
+
+ private:
+  using Batch = std::vector<std::vector<CommandPtr>>;
+
+  // Which lanes of the current batch have used each granule of a GM buffer.
+  struct BufferUse {
+    uint32_t read_in_batch = 0;  // all that is kept until the buffer is first written
+    std::unique_ptr<Pages> granules;
+  };
+
+  bool claim(const Access& access, uint32_t lane);
+  void start_batch();
+  void finish_batch();
+  void run_everything();
+  void run_lanes();
+  void work();
+
+  const Storage& storage_;
+  unsigned threads_;
+  Batch filling_;
+  Batch running_;
+  uint64_t filling_weight_ = 0;
+  uint32_t batch_ = 1;
+  bool pending_ = false;
+  std::unordered_map<uint32_t, BufferUse> uses_;
+
+  std::vector<std::thread> workers_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::atomic<size_t> next_lane_ = SIZE_MAX / 2;
+  unsigned busy_workers_ = 0;
+  bool offered_ = false;  // workers may join in on `running_`
+  bool closing_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace kiln::emu

@@ -1,0 +1,61 @@
+// One device's L2 and HBM, as far as time goes. Each serves transfers first come, first served.
+// L2 replaces its oldest line; a hit does not make a line younger.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "emu/chip/profile.h"
+#include "emu/command/region.h"
+
+namespace kiln::emu {
+
+struct GmBuffer;
+
+class MemorySystem {
+ public:
+  struct Request {
+    const Region& region;
+    const GmBuffer& buffer;
+    CoreId core;
+    bool writes;
+    bool bypasses_l2;
+  };
+  struct Service {
+    uint64_t hit_bytes = 0;
+    uint64_t miss_bytes = 0;
+    double done = 0;  // when the shared paths have carried the bytes
+  };
+
+  Service serve(const Profile& chip, const Request& request, Cycle now);
+  // When the link to device `peer` has carried `bytes` more, in one direction.
+  double cross_link(const Profile& chip, unsigned peer, uint64_t bytes, Cycle now);
+  void forget(const GmBuffer& buffer);
+
+ private:
+  struct Traffic {
+    uint64_t miss_bytes = 0;
+    uint64_t lines_fetched = 0;
+    uint64_t lines_written_back = 0;
+  };
+  struct Stream {
+    uint64_t base;
+    CoreId core;
+    double done;
+  };
+
+  Traffic look_up(const Profile& chip, const Request& request);
+  bool shares_lines(const Request& request, Cycle now);
+
+  // By buffer and line: the value of `lines_brought_in_` when the line came, or 0.
+  std::map<uint32_t, std::vector<uint32_t>> arrivals_;
+  uint32_t lines_brought_in_ = 0;
+  std::deque<uint32_t> dirty_lines_;  // for each run of arrivals, oldest first
+  std::deque<Stream> uncached_reads_;
+  double l2_free_at_ = 0;
+  double hbm_free_at_ = 0;
+  std::map<unsigned, double> link_free_at_;
+};
+
+}  // namespace kiln::emu
