@@ -2,7 +2,8 @@
 //
 // A is loaded as it lies and transposed on its way out of TSCM. B goes into a `zn` tile, which
 // keeps column-major data as it is. With -D DISAGREE the reader takes the TSCM buffer for an
-// untransposed A: every size still fits, the numbers are wrong, and the checker reports `layout`.
+// untransposed A: every size still fits, but the numbers are wrong. Unless M and K round up to the
+// same number of fractals, the checker reports `layout`.
 
         .include "../tile/macros.inc"
 
