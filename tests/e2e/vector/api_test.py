@@ -125,7 +125,8 @@ def moves(batch):
         ("LocalTensor<uint16_t> to[16], from[16]; for (int i = 0; i < 16; ++i) "
          "{{ to[i] = {d}[16 * i]; from[i] = {a}[32 * i]; }} "
          "TransDataTo5HD(to, from, {{false, false, 2, 16, 1}})", values[:512].reshape(16, 32).T),
-        ("uint64_t kept; GatherMask({d}, {a}, 2, true, 50, {{1, 2, 8, 0}}, kept); {d}.SetValue(50, kept)",
+        ("uint64_t kept; GatherMask({d}, {a}, 2, true, 50, {{1, 2, 8, 0}}, kept); "
+         "{d}.SetValue(50, kept)",
          [*values[1:50:2], *values[129:178:2], 50])):
         start(batch, code, "u16").put("u16", DST, wanted)
     batch.pools["u32 offsets"] = batch.pools["u32"].copy()
@@ -142,8 +143,10 @@ def sorts(batch):
         case = start(
             batch,
             f"Sort<{'float' if kind == 'f32' else 'half'}, true>({{t}}, {{a}}, {{offsets}}, {{d}}, "
-            f"{repeats}); PipeBarrier<PIPE_V>(); Extract({{d}}, {tensor('u32', 256 * repeats)}, {{t}}, {repeats}); "
-            f"PipeBarrier<PIPE_V>(); Duplicate({{d}}[{32 * repeats}], 0, {(256 // size(kind) - 32) * repeats})",
+            f"{repeats}); PipeBarrier<PIPE_V>(); "
+            f"Extract({{d}}, {tensor('u32', 256 * repeats)}, {{t}}, {repeats}); "
+            f"PipeBarrier<PIPE_V>(); "
+            f"Duplicate({{d}}[{32 * repeats}], 0, {(256 // size(kind) - 32) * repeats})",
             kind)
         wanted = sort_records(
             kind, records(case.read(kind, A, 32 * repeats), case.read("u32", B, 32 * repeats)))
