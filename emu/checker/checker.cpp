@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "emu/checker/cache_rules.h"
+#include "emu/checker/deadlock.h"
 #include "emu/checker/flag_rules.h"
 #include "emu/checker/layout_rules.h"
 #include "emu/checker/queues.h"
@@ -201,6 +202,7 @@ void Checker::on_issue(const CommandPtr& command) {
   if (payload == nullptr) return core.flags.issue(*context.machine, *command);
   for (const Access& access : payload->accesses) {
     context.places[id].check(*context.machine, *command, access);
+    context.places[id].check_guards(*context.machine, command->origin, access, command->issued);
     core.queues.check_use(*context.machine, context.places[id], command->origin, access.region,
                           command->issued);
   }
@@ -242,6 +244,8 @@ void Checker::on_scalar_access(const ScalarAccess& access) {
   Context& context = state.context;
   State::Core& core = state.cores[access.origin.core];
   state.order_scalar(access);
+  context.places[access.origin.core].check_guards(*context.machine, access.origin,
+                                                  {access.region, access.mode}, access.cycle);
   core.queues.check_use(*context.machine, context.places[access.origin.core], access.origin,
                         access.region, access.cycle);
   if (!state.follows_data) return;
@@ -268,6 +272,8 @@ void Checker::on_marker(const Marker& marker, Cycle cycle) {
                              marker.name.empty() ? "a region" : "'" + marker.name + "'", cycle);
     case Marker::Kind::region_end:
       return places.end_live(marker.space, marker.address);
+    case Marker::Kind::guard:
+      return places.guard(marker);
     case Marker::Kind::claim_cross:
     case Marker::Kind::own_cross:
       return core.flags.mark(machine, marker, cycle);
@@ -289,8 +295,10 @@ void Checker::on_local_access(const Origin& origin, uint64_t address, uint64_t b
 }
 
 // What ended the run may follow from a conflict with work that is still queued or cached.
-void Checker::on_abort(Finding&) {
+void Checker::on_abort(Finding& finding) {
   State& state = *state_;
+  if (finding.kind == FindingKind::deadlock)
+    add_possible_setters(state.context.machine->state(), finding);
   for (size_t core = 0; core < state.cores.size(); ++core) {
     for (bool moved = true; moved;) {
       moved = false;

@@ -97,6 +97,18 @@ void acquire(Context& context, Event& poll, Entry& write) {
   if (context.audit) context.audit->link(source, poll);
 }
 
+// Whether all that conflicts with the overwritten bytes of `earlier` conflicts with `later` too.
+bool supersedes(const Entry& later, const Entry& earlier, ByteMask overwritten) {
+  if (later.mode == Mode::atomic) return earlier.mode == Mode::atomic;
+  // A poll conflicts with no write, but may still hold a line from before the host's.
+  if (earlier.path == Path::host && earlier.writes()) return later.path == Path::host;
+  // A write-back covers its line, and never conflicts with its own core's cached accesses.
+  if (later.cached_store()) {
+    return earlier.path == Path::cached && earlier.event->origin.core == later.event->origin.core;
+  }
+  return !earlier.cached_store() || overwritten == kWholeLine;
+}
+
 bool same_site(const Entry& a, const Entry& b) {
   return a.event->stamp.agent == b.event->stamp.agent && a.event->origin == b.event->origin &&
          a.mode == b.mode && a.path == b.path;
@@ -236,7 +248,7 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
     if (!clear && !commute(entry, now)) {
       suspects_.push_back({cell.region, entry, arrival, held & touched, held});
     }
-    if (ordered && (now.mode != Mode::atomic || entry.mode == Mode::atomic)) {
+    if (ordered && supersedes(now, entry, overwritten)) {
       entry.mask &= ~overwritten;
       emptied = emptied || entry.mask == 0;
     }

@@ -51,6 +51,15 @@ void region_end(Issue& issue) {
   issue.mark({.kind = Kind::region_end, .space = static_cast<Space>(space), .address = address});
 }
 
+void ub_check(Issue& issue) {
+  const auto [slot, first, last, kinds] = issue.operands<4>();
+  issue.mark({.kind = Kind::guard,
+              .address = first * kBlockBytes,
+              .bytes = last < first ? 0 : (last - first + 1) * kBlockBytes,
+              .queue = slot,
+              .value = kinds});
+}
+
 void queue_create(Issue& issue) {
   const auto [queue, position, depth] = issue.operands<3>();
   issue.mark({.kind = Kind::queue_create,

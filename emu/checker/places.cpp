@@ -30,6 +30,7 @@ std::string space_name(Space space) {
 }
 
 void Places::begin(const linker::ImagePtr& image) {
+  guards_.clear();
   if (image == image_) {
     std::erase_if(named_, [](const Named& named) { return named.live(); });
     return;
@@ -123,6 +124,31 @@ void Places::check_extent(Machine& machine, const Command& command, const Access
                   fmt::format("{} {}", verb, extent_text(region.space, {region.base, end}))}},
        .notes = {fmt::format("{} is {}", start->name, extent_text(start->space, start->span))},
        .cycle = command.issued});
+}
+
+void Places::guard(const Marker& marker) {
+  std::erase_if(guards_, [&](const Marker& old) { return old.queue == marker.queue; });
+  if (marker.value != 0) guards_.push_back(marker);
+}
+
+void Places::check_guards(Machine& machine, const Origin& origin, const Access& access,
+                          Cycle cycle) const {
+  for (const Marker& guard : guards_) {
+    const unsigned unit = origin.pipe == Pipe::s ? 0 : origin.pipe == Pipe::v ? 2 : 4;
+    const unsigned kinds = (access.reads() ? 1U : 0U) | (access.writes() ? 2U : 0U);
+    const Span span{guard.address, guard.address + guard.bytes};
+    if (access.region.space != Space::ub || (guard.value >> unit & kinds) == 0 ||
+        !touches(access.region, span.begin, span.end)) {
+      continue;
+    }
+    machine.report(
+        {.kind = FindingKind::bounds,
+         .message = fmt::format("this {} touches {}, which {{1}} guards",
+                                access.writes() ? "write" : "read", extent_text(Space::ub, span)),
+         .fix = "correct the address, or lift the guard first",
+         .sites = {{origin}, {guard.origin, "set the guard"}},
+         .cycle = cycle});
+  }
 }
 
 std::string Places::describe(const Machine& machine, Space space, Span span) const {

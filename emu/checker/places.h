@@ -24,6 +24,10 @@ class Places {
     }
   }
 
+  void guard(const Marker& marker);
+  void check_guards(Machine& machine, const Origin& origin, const Access& access,
+                    Cycle cycle) const;
+
   // "bytes 0..255 of tile 'x[1]' (UB 0x2000)"
   [[nodiscard]] std::string describe(const Machine& machine, Space space, Span span) const;
 
@@ -43,6 +47,7 @@ class Places {
 
   linker::ImagePtr image_;
   std::vector<Named> named_;
+  std::vector<Marker> guards_;
 };
 
 // "UB", "L0A"

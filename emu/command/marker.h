@@ -22,6 +22,7 @@ struct Marker {
     resident,       // `bytes` at `address` of `space` must lie in one dequeued buffer
     claim_cross,    // library `name` owns cross-core id `value`
     own_cross,      // the next cross-core set or wait is that library's
+    guard,          // slot `queue` forbids the kinds of access `value` to `bytes` at `address`
   };
 
   // As the address of a step: the queue had no buffer to give.

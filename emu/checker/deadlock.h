@@ -1,0 +1,14 @@
+#pragma once
+
+#include "emu/command/finding.h"
+
+namespace kiln::emu {
+struct MachineState;
+}
+
+namespace kiln::emu::checker {
+
+// For each wait that a deadlock names, adds the instruction that could have ended it.
+void add_possible_setters(const MachineState& state, Finding& deadlock);
+
+}  // namespace kiln::emu::checker
