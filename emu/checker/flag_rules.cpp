@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emu/machine/machine.h"
+#include "emu/machine/state.h"
 #include "isa/support/text.h"
 #include "isa/table/special_registers.h"
 
@@ -203,8 +204,7 @@ void FlagRules::check_modes(Machine& machine, const Origin& exit, Cycle cycle) c
   for (const StickyMode& mode : kStickyModes) {
     const auto written = specials_.find(static_cast<uint8_t>(mode.special));
     if (written == specials_.end()) continue;
-    const uint64_t value =
-        isa::kSpecialRegisterResets[index_of(mode.special)];  // until the machine tells it
+    const uint64_t value = machine.state().cores[exit.core].special[index_of(mode.special)];
     if (is_neutral(mode.special, value)) continue;
     const std::string_view name = split(isa::kSpecialRegisterNames, ' ')[index_of(mode.special)];
     if (name.starts_with("mask") && std::exchange(mask_reported, true)) continue;

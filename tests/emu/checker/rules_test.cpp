@@ -90,7 +90,7 @@ TEST_CASE("reserved and claimed ids") {
   CHECK(kinds_of(kAiv + "set_flag v, s, 5; wait_flag v, s, 5") == "");
   const std::string claimed = kAiv + "claim_cross 3, \"Matmul\"\n";
   CHECK(kinds_of(claimed + "claim_cross 3, \"SyncAll\"") == "flag");
-  CHECK(kinds_of(claimed + "cross_set v, 0, 3; cross_wait 3") == "flag");
+  CHECK(kinds_of(claimed + "cross_set v, 0, 3; cross_wait 3") == "flag flag");
   CHECK(kinds_of(claimed + "own_cross; cross_set v, 0, 3; own_cross; cross_wait 3") == "");
   CHECK(kinds_of(kAiv + "cross_set v, 0, 3") == "flag?");
 }
