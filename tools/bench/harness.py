@@ -97,8 +97,9 @@ class Bench:
     def blas_kernel(self) -> str:
         """The fastest here. OpenBLAS falls back to a slow one on a CPU newer than itself."""
         flags = Path("/proc/cpuinfo").read_text().split()
-        choices = [{}, *({"OPENBLAS_CORETYPE": name} for name, flag in BLAS_KERNELS.items()
-                         if flag in flags)]
+        choices: list[dict[str, str]] = [{}]
+        choices += [{"OPENBLAS_CORETYPE": name} for name, flag in BLAS_KERNELS.items()
+                    if flag in flags]
         timed = [self._sgemm(1024, 5, {"OPENBLAS_NUM_THREADS": "1", **choice})
                  for choice in choices]
         seconds, kernel = min(timed)

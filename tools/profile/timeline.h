@@ -26,25 +26,25 @@ struct Site {
   Cycle stalled = 0;
   Cycle bank_conflicts = 0;
 
-  // Transfers, of which the last three concern their GM side.
-  uint64_t bytes = 0;
+  // The GM side of transfers.
   uint64_t gm_bytes = 0;
   uint64_t gm_bursts = 0;
-  uint64_t unaligned = 0;  // commands with a row that starts off a GM request boundary
+  uint64_t unaligned = 0;  // commands with a row that starts off kRowAlignment
 };
 
 struct Span {
   enum class Kind : uint8_t {
-    work,    // a payload, until its pipe can start the next
+    work,    // a payload, from when the one before it has completed
     stall,   // `reason` is an emu::StallReason
-    scalar,  // the scalar unit between two stalls
-    signal,  // a set or an unlock, which takes no time
+    scalar,  // the scalar unit between two stalls; `reason` is 1 at the start of a block
+    signal,  // a set, an unlock or the end of a block, which takes no time
   };
 
   Cycle begin = 0;
   Cycle end = 0;
   uint32_t site = 0;
   uint32_t cause = kNoSpan;  // what this was the last to wait for
+  uint32_t head_start = 0;   // a payload started this long before `begin`
   emu::CoreId core = 0;
   Pipe pipe = Pipe::s;
   Kind kind = Kind::work;
@@ -91,10 +91,10 @@ struct Timeline {
   uint64_t l2_hit_bytes = 0;
   uint64_t l2_miss_bytes = 0;
   uint64_t commands = 0;
+  uint64_t instructions = 0;
   uint64_t cube_operations = 0;    // two for each multiply-add
   uint64_t vector_operations = 0;  // one for each lane
-  Cycle cube_cycles = 0;
-  Type cube_type = Type::none;  // of the last matrix multiply
+  Type cube_type = Type::none;     // of the last matrix multiply
   Type vector_type = Type::none;
 };
 

@@ -1,0 +1,35 @@
+#include "tools/cli/run_flags.h"
+#include "tools/run/delivery.h"
+#include "tools/run/explore.h"
+#include "tools/run/progress.h"
+
+namespace kiln::cli {
+namespace {
+
+class Run final : public Subcommand {
+ public:
+  void declare(Flags& flags) override { declare_run_flags(flags, options_); }
+
+  int run() override {
+    run::Plan plan = run::make_plan(options_);
+    run::Delivery delivery(plan, options_);
+    run::Exploration exploration;
+    if (options_.explore) {
+      exploration = run::explore(plan, options_);
+      plan.options.seed = exploration.worst_seed;
+    }
+    run::Session session(std::move(plan));
+    delivery.watch(session);
+    report::Result result = session.finish(run::run_with_progress(session));
+    exploration.merge_into(result);
+    return delivery.deliver(session, result);
+  }
+
+ private:
+  run::RunOptions options_;
+} command;
+
+const Registration registration("run", "Run a kernel and check it for hazards", command);
+
+}  // namespace
+}  // namespace kiln::cli

@@ -1,0 +1,92 @@
+// What `kiln profile` makes of a timeline.
+#pragma once
+
+#include "tools/profile/timeline.h"
+#include "tools/report/findings.h"
+
+namespace kiln::profile {
+
+// Cycles are averages over the used cores of this kind.
+struct PipeUse {
+  CoreKind kind = CoreKind::aic;
+  Pipe pipe = Pipe::s;
+  unsigned cores = 0;
+  double busy = 0;
+  std::array<double, kStallReasonCount> stalls = {};
+
+  [[nodiscard]] double stalled() const;
+  [[nodiscard]] std::string name() const;  // like "aic mte2"
+};
+
+// Cycles are sums over all cores, but for `critical`.
+struct LineUse {
+  std::string file;
+  unsigned line = 0;
+  std::string place;
+  std::string text;
+  uint64_t runs = 0;
+  Cycle busy = 0;
+  Cycle stalled = 0;
+  Cycle bank_conflicts = 0;
+  Cycle critical = 0;
+};
+
+// One line's share of the critical path on one pipe.
+struct PathStep {
+  std::string what;  // a pipe, or "launch"
+  std::string place;
+  std::string text;
+  Cycle cycles = 0;
+};
+
+struct Roofline {
+  std::string unit;  // "Cube f16" or "Vector f32"; empty if nothing was computed
+  double operations = 0;
+  double gm_bytes = 0;
+  // Per cycle, on all devices.
+  double peak_operations = 0;
+  double hbm_bytes = 0;
+  double l2_bytes = 0;
+};
+
+struct Summary {
+  std::string chip;
+  Cycle cycles = 0;
+  double ghz = 0;
+  uint64_t commands = 0;
+  uint64_t instructions = 0;
+  bool truncated = false;
+  std::vector<PipeUse> pipes;
+  std::array<Traffic, kSpaceCount> traffic = {};
+  uint64_t distinct_gm_bytes_read = 0;
+  uint64_t l2_hit_bytes = 0;
+  uint64_t l2_miss_bytes = 0;
+  Cycle bank_conflicts = 0;
+  std::vector<LineUse> lines;  // in the order of the source
+  std::vector<PathStep> path;  // longest first
+  Roofline roofline;
+  std::string bottleneck;
+  std::vector<std::string> advice;
+  std::vector<std::string> needless_sync;
+
+  std::vector<uint32_t> line_of_site;
+  std::vector<bool> on_path;  // by span
+
+  // Bytes read for each byte brought in, or for GM, for each distinct byte. 0 if unknown.
+  [[nodiscard]] double reuse(Space space) const;
+  [[nodiscard]] const PipeUse* find(CoreKind kind, Pipe pipe) const;
+};
+
+Summary summarise(const Timeline& timeline, emu::Machine& machine);
+
+// The parts of summarise.
+void trace_critical_path(Summary& summary, const Timeline& timeline);
+void advise(Summary& summary, const Timeline& timeline, const emu::Machine& machine);
+
+// For the terminal, with at most `rows` rows in each ranking.
+std::string format_summary(const Summary& summary, size_t rows);
+
+// Like "1.50 MB".
+std::string format_bytes(double bytes);
+
+}  // namespace kiln::profile
