@@ -33,7 +33,9 @@ struct Writer {
     for (; value < -64 || value > 63; value >>= 7) fixed(static_cast<uint64_t>(value) | 0x80, 1);
     return fixed(static_cast<uint64_t>(value) & 0x7f, 1);
   }
-  [[nodiscard]] std::string with_length() const { return Writer().fixed(bytes.size(), 4).bytes + bytes; }
+  [[nodiscard]] std::string with_length() const {
+    return Writer().fixed(bytes.size(), 4).bytes + bytes;
+  }
 };
 
 std::string abbreviations() {
@@ -83,7 +85,8 @@ std::string line_table(const isa::Program& program) {
   isa::CodeLine last{text.address, {0, 1}};
   for (const isa::CodeLine& row : program.lines) {
     if (&row != program.lines.data() && row.position == last.position) continue;
-    if (row.position.file != last.position.file) out.numbers({DW_LNS_set_file, row.position.file + 1});
+    if (row.position.file != last.position.file)
+      out.numbers({DW_LNS_set_file, row.position.file + 1});
     out.numbers({DW_LNS_advance_pc, row.address - last.address, DW_LNS_advance_line});
     out.signed_number(int64_t{row.position.line} - last.position.line).numbers({DW_LNS_copy});
     last = row;

@@ -66,7 +66,8 @@ class ElfWriter {
     if (section.bytes == 0) return;
     const bool is_constant = index == isa::kText || index == isa::kRodata;
     const bool stored = is_constant || !section.content.empty();
-    Elf64_Shdr& header = add_section(section.name, stored ? SHT_PROGBITS : SHT_NOBITS, section.content);
+    Elf64_Shdr& header =
+        add_section(section.name, stored ? SHT_PROGBITS : SHT_NOBITS, section.content);
     if (stored) file_.resize(header.sh_offset + section.bytes);
     header.sh_addr = section.address;
     header.sh_size = section.bytes;
@@ -88,10 +89,11 @@ class ElfWriter {
       for (const isa::ProgramSymbol& symbol : program_.symbols) {
         if (symbol.is_global != global) continue;
         const int type = symbol.is_function ? STT_FUNC : symbol.bytes > 0 ? STT_OBJECT : STT_NOTYPE;
-        symbols.push_back({add_name(names, symbol.name),
-                           static_cast<uint8_t>(ELF64_ST_INFO(global ? STB_GLOBAL : STB_LOCAL, type)),
-                           STV_DEFAULT, symbol.section ? numbers_[*symbol.section] : uint16_t{SHN_ABS},
-                           symbol.value, symbol.bytes});
+        symbols.push_back(
+            {add_name(names, symbol.name),
+             static_cast<uint8_t>(ELF64_ST_INFO(global ? STB_GLOBAL : STB_LOCAL, type)),
+             STV_DEFAULT, symbol.section ? numbers_[*symbol.section] : uint16_t{SHN_ABS},
+             symbol.value, symbol.bytes});
       }
     }
     Elf64_Shdr& table = add_section(".symtab", SHT_SYMTAB, bytes_of_all(symbols));

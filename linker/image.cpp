@@ -34,7 +34,8 @@ class ImageReader {
   void read() {
     GElf_Ehdr header;
     require(image_.elf.starts_with(ELFMAG), "it is not an ELF file");
-    require(elf_ && gelf_getehdr(elf_.get(), &header) != nullptr, "its header is damaged or cut short");
+    require(elf_ && gelf_getehdr(elf_.get(), &header) != nullptr,
+            "its header is damaged or cut short");
     require(header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_ident[EI_DATA] == ELFDATA2LSB &&
                 header.e_machine == EM_AARCH64 && header.e_type == ET_EXEC,
             "it is not a little-endian AArch64 executable");
@@ -43,7 +44,9 @@ class ImageReader {
     (void)slice(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr));
     for (int i = 0; i < header.e_phnum; ++i) read_segment(i);
     std::ranges::sort(image_.segments, {}, &Segment::address);
-    const auto overlap = [](const Segment& a, const Segment& b) { return a.address + a.bytes > b.address; };
+    const auto overlap = [](const Segment& a, const Segment& b) {
+      return a.address + a.bytes > b.address;
+    };
     require(std::ranges::adjacent_find(image_.segments, overlap) == image_.segments.end(),
             "its segments overlap");
     read_sections(header);
@@ -87,14 +90,19 @@ class ImageReader {
       const char* name = elf_strptr(elf_.get(), file.e_shstrndx, header.sh_name);
       sections_.push_back({header, name != nullptr ? name : ""});
     }
-    const auto table = std::ranges::find(sections_, SHT_SYMTAB, [](const auto& s) { return s.header.sh_type; });
+    const auto table =
+        std::ranges::find(sections_, SHT_SYMTAB, [](const auto& s) { return s.header.sh_type; });
     if (table != sections_.end()) read_symbols(static_cast<size_t>(table - sections_.begin()));
     for (SectionEntry& section : sections_) find_code(section);
     std::ranges::sort(image_.code, {}, &AddressRange::begin);
-    const auto overlap = [](const AddressRange& a, const AddressRange& b) { return a.end > b.begin; };
-    require(std::ranges::adjacent_find(image_.code, overlap) == image_.code.end(), "its code sections overlap");
+    const auto overlap = [](const AddressRange& a, const AddressRange& b) {
+      return a.end > b.begin;
+    };
+    require(std::ranges::adjacent_find(image_.code, overlap) == image_.code.end(),
+            "its code sections overlap");
     const auto info = std::ranges::find(sections_, kInfoSection, &SectionEntry::name);
-    read_info(info == sections_.end() ? "" : slice(info->header.sh_offset, info->header.sh_size), image_);
+    read_info(info == sections_.end() ? "" : slice(info->header.sh_offset, info->header.sh_size),
+              image_);
   }
 
   void read_symbols(size_t table) {
@@ -108,14 +116,17 @@ class ImageReader {
       const std::string_view name = text;
       require((name_bytes += name.size()) <= kMaxNameBytes, "its symbols' names exceed 256 MiB");
       const int type = GELF_ST_TYPE(symbol.st_info);
-      if (name.empty() || type == STT_FILE || type == STT_SECTION || symbol.st_shndx == SHN_UNDEF) continue;
-      SectionEntry* home = symbol.st_shndx < sections_.size() ? &sections_[symbol.st_shndx] : nullptr;
+      if (name.empty() || type == STT_FILE || type == STT_SECTION || symbol.st_shndx == SHN_UNDEF)
+        continue;
+      SectionEntry* home =
+          symbol.st_shndx < sections_.size() ? &sections_[symbol.st_shndx] : nullptr;
       const std::string_view mapping = name.substr(0, name.find('.'));
       if (mapping == "$x" || mapping == "$d") {
         if (home != nullptr) home->code_from[symbol.st_value] = mapping == "$x";
         continue;
       }
-      image_.symbols.push_back({std::string(name), symbol.st_value, symbol.st_size, type == STT_FUNC,
+      image_.symbols.push_back({std::string(name), symbol.st_value, symbol.st_size,
+                                type == STT_FUNC,
                                 space_of_section(home != nullptr ? home->name : "")});
     }
   }
@@ -125,12 +136,15 @@ class ImageReader {
     if ((header.sh_flags & SHF_EXECINSTR) == 0 || header.sh_size == 0) return;
     const auto holds = [&](const Segment& segment) {
       const uint64_t offset = header.sh_addr - segment.address, size = segment.content.size();
-      return memory_map::kCode.contains(segment.address) && offset <= size && header.sh_size <= size - offset;
+      return memory_map::kCode.contains(segment.address) && offset <= size &&
+             header.sh_size <= size - offset;
     };
-    require(std::ranges::any_of(image_.segments, holds), "a code section lies outside its code segments");
+    require(std::ranges::any_of(image_.segments, holds),
+            "a code section lies outside its code segments");
     const uint64_t end = header.sh_addr + header.sh_size;
     auto& marks = section.code_from;
-    std::erase_if(marks, [&](const auto& mark) { return mark.first < header.sh_addr || mark.first > end; });
+    std::erase_if(
+        marks, [&](const auto& mark) { return mark.first < header.sh_addr || mark.first > end; });
     marks.try_emplace(header.sh_addr, true);
     marks[end] = false;
     std::optional<uint64_t> begin;
@@ -157,8 +171,9 @@ ImagePtr read_image(std::string elf, const std::string& path) {
   try {
     ImageReader(*image).read();
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{} is not a usable Kiln image: {}; build it with `kiln as` or `kiln cc`",
-                                 path, error.what()));
+    throw InputError(
+        fmt::format("{} is not a usable Kiln image: {}; build it with `kiln as` or `kiln cc`", path,
+                    error.what()));
   }
   return image;
 }

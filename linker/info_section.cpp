@@ -89,7 +89,8 @@ uint64_t entry_of(const Record& record, std::string_view key, const Image& image
   }
   const auto holds = [&](const AddressRange& r) { return r.begin <= *address && *address < r.end; };
   if (*address % 4 != 0 || std::ranges::none_of(image.code, holds)) {
-    throw InputError(fmt::format("kernel {} has no instruction at its entry", isa::quoted(record.name)));
+    throw InputError(
+        fmt::format("kernel {} has no instruction at its entry", isa::quoted(record.name)));
   }
   return *address;
 }
@@ -98,7 +99,8 @@ uint64_t entry_of(const Record& record, std::string_view key, const Image& image
 void read_kernel(const Record& record, Image& image) {
   auto kernel = std::ranges::find(image.kernels, record.name, &isa::Kernel::name);
   if (kernel == image.kernels.end()) kernel = image.kernels.insert(kernel, {record.name});
-  if (record.has("kind")) kernel->kind = record.choice("kind", KernelKind::unspecified, KernelKind::mix);
+  if (record.has("kind"))
+    kernel->kind = record.choice("kind", KernelKind::unspecified, KernelKind::mix);
   if (record.has("aic")) kernel->aic_entry = entry_of(record, "aic", image);
   if (record.has("aiv")) kernel->aiv_entry = entry_of(record, "aiv", image);
   if (record.has("aivs")) kernel->aivs_per_block = record.small("aivs", 0, 2);
@@ -115,8 +117,8 @@ isa::Tile read_tile(const Record& record) {
   tile.valid_rows = record.small("valid_rows", 0, tile.rows);
   tile.valid_cols = record.small("valid_cols", 0, tile.cols);
   tile.count = record.small("count", 1, kMaxTiles);
-  tile.buffer_bytes =
-      record.number("buffer_bytes", bytes_of(tile.type, uint64_t{tile.rows} * tile.cols), kMaxOffset);
+  tile.buffer_bytes = record.number(
+      "buffer_bytes", bytes_of(tile.type, uint64_t{tile.rows} * tile.cols), kMaxOffset);
   tile.address = record.number("address", 0, kMaxOffset);
   tile.declared_at = record.has("line") ? record.number("line", 0, UINT32_MAX) : 0;
   return tile;
@@ -139,10 +141,11 @@ std::string write_info(const isa::Program& program) {
   }
   for (const isa::TileRequest& request : program.tiles) {
     const isa::Tile& t = request.tile;
-    add(fmt::format("tile {} space={} type={} layout={} rows={} cols={} valid_rows={} valid_cols={} "
-                    "count={} buffer_bytes={} address={:#x} line={}",
-                    t.name, name_of(t.space), name_of(t.type), name_of(t.layout), t.rows, t.cols,
-                    t.valid_rows, t.valid_cols, t.count, t.buffer_bytes, t.address, t.declared_at));
+    add(fmt::format(
+        "tile {} space={} type={} layout={} rows={} cols={} valid_rows={} valid_cols={} "
+        "count={} buffer_bytes={} address={:#x} line={}",
+        t.name, name_of(t.space), name_of(t.type), name_of(t.layout), t.rows, t.cols, t.valid_rows,
+        t.valid_cols, t.count, t.buffer_bytes, t.address, t.declared_at));
   }
   for (const isa::NamedRange& range : program.ranges) {
     add(fmt::format("range {} space={} address={:#x} bytes={}", range.name, name_of(range.space),
@@ -178,7 +181,8 @@ void read_info(std::string_view text, Image& image) {
       throw InputError(fmt::format("it has more than {} kernels or tiles", kMaxKernels));
     }
   }
-  if (!versioned) throw InputError(fmt::format("it has no {} section with a version", kInfoSection));
+  if (!versioned)
+    throw InputError(fmt::format("it has no {} section with a version", kInfoSection));
 }
 
 }  // namespace kiln::linker

@@ -12,13 +12,16 @@ namespace kiln::linker {
 namespace {
 
 constexpr std::pair<std::string_view, std::string_view> kScripts[] = {
-    {"220x.ld",
+    {
+        "220x.ld",
 #include "linker/220x.ld.inc"
     },
-    {"351x.ld",
+    {
+        "351x.ld",
 #include "linker/351x.ld.inc"
     },
-    {"sections.ld",
+    {
+        "sections.ld",
 #include "linker/sections.ld.inc"
     },
 };
@@ -68,7 +71,9 @@ class ScriptReader {
 
   uint64_t number() {
     const std::string token = next();
-    return std::stoull(token, nullptr, 0) << (token.back() == 'K' ? 10 : token.back() == 'M' ? 20 : 0);
+    return std::stoull(token, nullptr, 0) << (token.back() == 'K'   ? 10
+                                              : token.back() == 'M' ? 20
+                                                                    : 0);
   }
 
   void read_memory(LinkScript& script) {

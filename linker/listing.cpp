@@ -45,17 +45,20 @@ class Lister {
   std::string fresh_name(std::string name) {
     std::ranges::replace_if(name, std::not_fn(isa::is_name_character), '_');
     if (!isa::is_symbol_name(name)) name.insert(0, "_");
-    return names_.insert(name).second ? name : fresh_name(fmt::format("{}.{}", name, names_.size()));
+    return names_.insert(name).second ? name
+                                      : fresh_name(fmt::format("{}.{}", name, names_.size()));
   }
 
   void list_tiles() {
     for (isa::Tile& t : tiles_) {
       t.name = fresh_name(t.name);
       const bool whole = t.valid_rows == t.rows && t.valid_cols == t.cols;
-      line(fmt::format(".tile {}, {}, {}, {}x{}{}{}{}, at={:#x}", t.name, name_of(t.space), name_of(t.type),
-                       t.rows, t.cols, t.layout == Layout::none ? "" : fmt::format(", layout={}", name_of(t.layout)),
-                       t.count == 1 ? "" : fmt::format(", buffers={}", t.count),
-                       whole ? "" : fmt::format(", valid={}x{}", t.valid_rows, t.valid_cols), t.address));
+      line(fmt::format(
+          ".tile {}, {}, {}, {}x{}{}{}{}, at={:#x}", t.name, name_of(t.space), name_of(t.type),
+          t.rows, t.cols,
+          t.layout == Layout::none ? "" : fmt::format(", layout={}", name_of(t.layout)),
+          t.count == 1 ? "" : fmt::format(", buffers={}", t.count),
+          whole ? "" : fmt::format(", valid={}x{}", t.valid_rows, t.valid_cols), t.address));
     }
   }
 
@@ -77,7 +80,8 @@ class Lister {
       const auto& [pc, instruction] = *std::prev(after);
       if (address < pc + 4 * instruction.words) return address == pc;
     }
-    return std::ranges::any_of(image_.segments, [&](const Segment& s) { return address - s.address < s.bytes; });
+    return std::ranges::any_of(image_.segments,
+                               [&](const Segment& s) { return address - s.address < s.bytes; });
   }
 
   void name_places() {
@@ -87,8 +91,10 @@ class Lister {
       std::string text = "\n        .kernel " + name;
       if (kernel.kind != KernelKind::unspecified) {
         text += fmt::format(", {}", name_of(kernel.kind));
-        for (const auto parameter : split(kernel.signature, ' ')) text += on_one_line(fmt::format(", {}", parameter));
-        if (kernel.aiv_entry != 0 && kernel.aiv_entry != entry) text += fmt::format(", aiv={:#x}", kernel.aiv_entry);
+        for (const auto parameter : split(kernel.signature, ' '))
+          text += on_one_line(fmt::format(", {}", parameter));
+        if (kernel.aiv_entry != 0 && kernel.aiv_entry != entry)
+          text += fmt::format(", aiv={:#x}", kernel.aiv_entry);
         if (kernel.aivs_per_block == 1) text += ", aivs=1";
       }
       headings_[entry] += text + "\n";
@@ -121,16 +127,19 @@ class Lister {
     uint64_t at = window.base;
     for (const Segment* segment : segments) {
       const uint64_t alignment = std::min<uint64_t>(segment->address & -segment->address, 1 << 16);
-      const bool suits = second == ".bss" ? segment->content.empty()
-                                          : !second.empty() && code_.lower_bound(segment->address) == code_.end();
-      if (suits && segment == segments.back() && alignment >= 16 && round_up(at, alignment) == segment->address) {
+      const bool suits =
+          second == ".bss" ? segment->content.empty()
+                           : !second.empty() && code_.lower_bound(segment->address) == code_.end();
+      if (suits && segment == segments.back() && alignment >= 16 &&
+          round_up(at, alignment) == segment->address) {
         text_ += fmt::format("\n        {}\n        .balign {}\n", second, alignment);
       } else {
         if (segment == segments[0]) text_ += fmt::format("\n        {}\n", first);
         if (segment->address > at) line(fmt::format(".space {}", segment->address - at));
       }
       for (at = segment->address; at < segment->address + segment->bytes;) {
-        if (const auto heading = headings_.find(at); heading != headings_.end()) text_ += heading->second;
+        if (const auto heading = headings_.find(at); heading != headings_.end())
+          text_ += heading->second;
         at += code_.contains(at) ? list_instruction(*segment, at) : list_data(*segment, at);
       }
     }
@@ -139,7 +148,8 @@ class Lister {
   uint64_t list_instruction(const Segment& segment, uint64_t pc) {
     const isa::Disassembly& instruction = code_.at(pc);
     const auto label = instruction.target ? labels_.find(*instruction.target) : labels_.end();
-    std::string text = label != labels_.end() ? instruction.with_target(label->second) : instruction.text;
+    std::string text =
+        label != labels_.end() ? instruction.with_target(label->second) : instruction.text;
     std::string note;
     if (!instruction.reassembles) {
       note = " " + std::exchange(text, ".inst");
@@ -151,7 +161,8 @@ class Lister {
     }
     if (const auto& frames = sources_.frames(pc); !frames.empty()) {
       const std::string& file = frames[0].file;
-      note = fmt::format(" {}:{}{}", on_one_line(file.substr(file.rfind('/') + 1)), frames[0].line, note);
+      note = fmt::format(" {}:{}{}", on_one_line(file.substr(file.rfind('/') + 1)), frames[0].line,
+                         note);
     }
     line(fmt::format("{:<47} // {:x}{}", text, pc, note));
     return 4 * instruction.words;
@@ -159,10 +170,14 @@ class Lister {
 
   uint64_t list_data(const Segment& segment, uint64_t address) {
     uint64_t end = segment.address + segment.bytes;
-    if (const auto next = code_.upper_bound(address); next != code_.end()) end = std::min(end, next->first);
-    if (const auto next = headings_.upper_bound(address); next != headings_.end()) end = std::min(end, next->first);
-    const std::string_view all(reinterpret_cast<const char*>(segment.content.data()), segment.content.size());
-    const std::string_view bytes = all.substr(std::min<uint64_t>(address - segment.address, all.size()), end - address);
+    if (const auto next = code_.upper_bound(address); next != code_.end())
+      end = std::min(end, next->first);
+    if (const auto next = headings_.upper_bound(address); next != headings_.end())
+      end = std::min(end, next->first);
+    const std::string_view all(reinterpret_cast<const char*>(segment.content.data()),
+                               segment.content.size());
+    const std::string_view bytes =
+        all.substr(std::min<uint64_t>(address - segment.address, all.size()), end - address);
     const uint64_t zeros = std::min<uint64_t>(bytes.find_first_not_of('\0'), end - address);
     if (zeros >= 16 || zeros == end - address) {
       line(fmt::format(".space {}", zeros));
@@ -170,7 +185,8 @@ class Lister {
     }
     const auto is_text = [](char c) { return (c >= ' ' && c < '\x7f') || c == '\n'; };
     const std::string_view start = bytes.substr(0, 256);
-    const auto length = static_cast<size_t>(std::ranges::find_if_not(start, is_text) - start.begin());
+    const auto length =
+        static_cast<size_t>(std::ranges::find_if_not(start, is_text) - start.begin());
     const bool is_string = length >= 4 && length < bytes.size() && bytes[length] == '\0';
     std::string text;
     for (const char c : bytes.substr(0, is_string ? length : 12)) {
@@ -189,7 +205,8 @@ class Lister {
     for (size_t i = 0; i < image_.ranges.size(); ++i) {
       const isa::NamedRange& range = image_.ranges[i];
       if (range.space == Space::gm) continue;
-      if (std::exchange(space, range.space) != range.space) text_ += fmt::format("\n        .{}\n", name_of(space));
+      if (std::exchange(space, range.space) != range.space)
+        text_ += fmt::format("\n        .{}\n", name_of(space));
       const std::string name = fresh_name(range.name);
       text_ += fmt::format("        .org {:#x}\n{}:\n", range.address, name);
       line(fmt::format(".size {}, {}", name, range.bytes));

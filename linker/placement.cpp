@@ -39,8 +39,9 @@ void place_tiles(const Tiles& tiles, uint64_t start, const LinkScript::Rule& rul
     tile.address = *request->at;
     fixed.push_back(request);
     if (tile.address % rule.alignment != 0) {
-      errors.push_back({request->statement, fmt::format("at={} is not a multiple of {}, which {} needs",
-                                                        tile.address, rule.alignment, rule.memory)});
+      errors.push_back(
+          {request->statement, fmt::format("at={} is not a multiple of {}, which {} needs",
+                                           tile.address, rule.alignment, rule.memory)});
     }
   }
   std::ranges::sort(fixed, {}, [](const auto* request) { return request->tile.address; });
@@ -62,11 +63,12 @@ void place_tiles(const Tiles& tiles, uint64_t start, const LinkScript::Rule& rul
   const auto spilled = std::ranges::find_if(
       tiles, [&](const auto* request) { return end_of(request->tile) > length; });
   if (spilled == tiles.end()) return;
-  errors.push_back({(*spilled)->statement,
-                    fmt::format("tile '{}' does not fit: {} has {} bytes on {}, and {} are needed "
-                                "({}); use smaller tiles or fewer buffers, or overlay some with at=",
-                                (*spilled)->tile.name, rule.memory, length, script.chip, needed,
-                                list_contents(tiles, start))});
+  errors.push_back(
+      {(*spilled)->statement,
+       fmt::format("tile '{}' does not fit: {} has {} bytes on {}, and {} are needed "
+                   "({}); use smaller tiles or fewer buffers, or overlay some with at=",
+                   (*spilled)->tile.name, rule.memory, length, script.chip, needed,
+                   list_contents(tiles, start))});
 }
 
 }  // namespace
@@ -83,9 +85,10 @@ Errors place(isa::Program& program, const LinkScript& script) {
       section->address = memory.origin + round_up(offset, section->alignment);
       if (section->bytes > 0) offset = section->address + section->bytes - memory.origin;
       if (offset > memory.length) {
-        errors.push_back({nullptr, fmt::format("section {} does not fit: {} has {} bytes on {}, and "
-                                               "{} are needed",
-                                               section->name, rule.memory, memory.length, script.chip, offset)});
+        errors.push_back(
+            {nullptr, fmt::format("section {} does not fit: {} has {} bytes on {}, and "
+                                  "{} are needed",
+                                  section->name, rule.memory, memory.length, script.chip, offset)});
       }
     }
     Tiles tiles;

@@ -67,13 +67,15 @@ struct SourceMap::State {
   ImagePtr image;
   std::string bytes = image->elf;
   ElfHandle elf = open_elf(bytes);
-  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf{dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr), dwarf_end};
+  std::unique_ptr<Dwarf, int (*)(Dwarf*)> dwarf{dwarf_begin_elf(elf.get(), DWARF_C_READ, nullptr),
+                                                dwarf_end};
   std::string here = working_folder();
   std::vector<LineRow> rows = {};
   std::map<uint64_t, Function> functions = {};
   std::map<uint64_t, std::vector<SourceFrame>> frames = {};
 
-  // libdw joins names to the folder of the build. Below the working folder they read better without.
+  // libdw joins names to the folder of the build. Below the working folder they read better
+  // without.
   [[nodiscard]] std::string path_of(const char* name) const {
     std::string_view path = name != nullptr ? name : "";
     if (here.size() > 1 && path.starts_with(here)) path.remove_prefix(here.size());
@@ -95,7 +97,8 @@ struct SourceMap::State {
       dwarf_lineendsequence(entry, &last);
       if (last || end <= begin || !memory_map::kCode.contains(begin)) continue;
       if (line > 0) {
-        rows.push_back({begin, end, path_of(dwarf_linesrc(entry, nullptr, nullptr)), static_cast<unsigned>(line)});
+        rows.push_back({begin, end, path_of(dwarf_linesrc(entry, nullptr, nullptr)),
+                        static_cast<unsigned>(line)});
       } else if (!rows.empty() && rows.back().end == begin) {
         rows.back().end = end;  // code that the compiler gave to no line
       }
@@ -106,7 +109,8 @@ struct SourceMap::State {
     any_child(scope, [&](Dwarf_Die& child) {
       const int tag = dwarf_tag(&child);
       Dwarf_Addr base = 0, begin = 0, end = 0;
-      for (ptrdiff_t at = 0; tag == DW_TAG_subprogram && (at = dwarf_ranges(&child, at, &base, &begin, &end)) > 0;) {
+      for (ptrdiff_t at = 0;
+           tag == DW_TAG_subprogram && (at = dwarf_ranges(&child, at, &base, &begin, &end)) > 0;) {
         functions.try_emplace(begin, Function{end, child});
       }
       if (tag == DW_TAG_namespace && depth < kMaxScopeDepth) read_functions(child, depth + 1);
@@ -117,7 +121,8 @@ struct SourceMap::State {
   [[nodiscard]] std::string symbol_before(uint64_t pc) const {
     const Symbol* best = nullptr;
     for (const Symbol& symbol : image->symbols) {
-      if (symbol.is_function && symbol.address <= pc && (best == nullptr || symbol.address > best->address)) {
+      if (symbol.is_function && symbol.address <= pc &&
+          (best == nullptr || symbol.address > best->address)) {
         best = &symbol;
       }
     }
@@ -129,8 +134,10 @@ struct SourceMap::State {
     Dwarf_Files* files = nullptr;
     const bool known = dwarf_diecu(&inlined, &unit, nullptr, nullptr) != nullptr &&
                        dwarf_getsrcfiles(&unit, &files, nullptr) == 0;
-    return {path_of(known ? dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr) : nullptr),
-            static_cast<unsigned>(number_of(inlined, DW_AT_call_line)), ""};
+    return {
+        path_of(known ? dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), nullptr, nullptr)
+                      : nullptr),
+        static_cast<unsigned>(number_of(inlined, DW_AT_call_line)), ""};
   }
 
   std::vector<SourceFrame> look_up(uint64_t pc) {

@@ -36,8 +36,10 @@ std::pair<uint32_t, uint32_t> parse_shape(std::string_view text, const Pass& pas
     if (text[i] != 'x' && text[i] != 'X') continue;
     const bool stands_alone = !is_name_character(text[i - 1]) && !is_name_character(text[i + 1]);
     try {
-      const int64_t rows = evaluate_in_range(text.substr(0, i), pass, min, kMaxSide, "the number of rows");
-      const int64_t cols = evaluate_in_range(trim(text.substr(i + 1)), pass, min, kMaxSide, "the number of columns");
+      const int64_t rows =
+          evaluate_in_range(text.substr(0, i), pass, min, kMaxSide, "the number of rows");
+      const int64_t cols =
+          evaluate_in_range(trim(text.substr(i + 1)), pass, min, kMaxSide, "the number of columns");
       return {static_cast<uint32_t>(rows), static_cast<uint32_t>(cols)};
     } catch (const SyntaxError& error) {
       if (!failure || stands_alone) failure = error;
@@ -49,7 +51,8 @@ std::pair<uint32_t, uint32_t> parse_shape(std::string_view text, const Pass& pas
 Layout padding_layout(const Tile& tile) {
   if (tile.layout != Layout::none) return tile.layout;
   if (tile.space == Space::l0b) return Layout::zn;
-  const bool fractal = tile.space == Space::l1 || tile.space == Space::l0a || tile.space == Space::l0c;
+  const bool fractal =
+      tile.space == Space::l1 || tile.space == Space::l0a || tile.space == Space::l0c;
   return fractal ? Layout::nz : Layout::nd;
 }
 
@@ -58,8 +61,10 @@ uint64_t padded_bytes(const Tile& tile) {
     return bytes_of(tile.type, round_up(tile.rows, kFractalRows) * round_up(tile.cols, 2));
   }
   const Layout layout = padding_layout(tile);
-  if (layout == Layout::nd) return tile.rows * round_up(bytes_of(tile.type, tile.cols), kBlockBytes);
-  if (layout == Layout::dn) return tile.cols * round_up(bytes_of(tile.type, tile.rows), kBlockBytes);
+  if (layout == Layout::nd)
+    return tile.rows * round_up(bytes_of(tile.type, tile.cols), kBlockBytes);
+  if (layout == Layout::dn)
+    return tile.cols * round_up(bytes_of(tile.type, tile.rows), kBlockBytes);
   const uint64_t c0 = tile.space == Space::l0c ? kFractalRows : c0_of(tile.type);
   return bytes_of(tile.type, MatrixShape{layout, tile.rows, tile.cols, c0}.elements());
 }
@@ -71,13 +76,16 @@ void apply_tile_option(std::string_view text, const Pass& pass, TileRequest& req
   if (name == "layout") {
     tile.layout = keyword(option->value, Layout::nd, Layout::nn, "a layout");
   } else if (name == "buffers") {
-    tile.count = static_cast<uint32_t>(evaluate_in_range(option->value, pass, 1, kMaxBuffers, "the number of buffers"));
+    tile.count = static_cast<uint32_t>(
+        evaluate_in_range(option->value, pass, 1, kMaxBuffers, "the number of buffers"));
   } else if (name == "at") {
     request.at = evaluate_in_range(option->value, pass, 0, UINT32_MAX, "the address");
   } else if (name == "valid") {
     std::tie(tile.valid_rows, tile.valid_cols) = parse_shape(option->value, pass, 0);
     if (tile.valid_rows > tile.rows || tile.valid_cols > tile.cols) {
-      throw SyntaxError{option->value, fmt::format("the valid region must lie within the tile's {}x{}", tile.rows, tile.cols)};
+      throw SyntaxError{
+          option->value,
+          fmt::format("the valid region must lie within the tile's {}x{}", tile.rows, tile.cols)};
     }
   } else {
     throw SyntaxError{text, "expected layout=, buffers=, valid= or at="};
@@ -101,7 +109,8 @@ std::string parse_parameter(std::string_view text) {
 
 void declare_tile(Pass& pass, const Statement& statement) {
   const auto& operands = statement.operands;
-  if (operands.size() < 4) throw SyntaxError{statement.head, "write .tile NAME, SPACE, TYPE, ROWSxCOLS"};
+  if (operands.size() < 4)
+    throw SyntaxError{statement.head, "write .tile NAME, SPACE, TYPE, ROWSxCOLS"};
   TileRequest request{{std::string(operands[0])}, std::nullopt, &statement};
   Tile& tile = request.tile;
   tile.declared_at = statement.user.line;
@@ -141,7 +150,8 @@ void declare_kernel(Pass& pass, const Statement& statement) {
     const auto option = split_named(operands[i]);
     const std::string name = option ? lower_case(option->name) : "";
     if (name == "aivs") {
-      kernel.aivs_per_block = static_cast<uint32_t>(evaluate_in_range(option->value, pass, 1, 2, "the number of AIVs"));
+      kernel.aivs_per_block =
+          static_cast<uint32_t>(evaluate_in_range(option->value, pass, 1, 2, "the number of AIVs"));
     } else if (name == "aic" || name == "aiv") {
       (name == "aic" ? kernel.aic_entry : kernel.aiv_entry) =
           static_cast<uint64_t>(evaluate_integer(option->value, pass));

@@ -73,23 +73,28 @@ void strings(Pass& pass, const Statement& s) {
 
 void instruction_words(Pass& pass, const Statement& s) {
   for (const std::string_view text : s.operands) {
-    pass.emit_code({static_cast<uint32_t>(evaluate_in_range(text, pass, INT32_MIN, UINT32_MAX, "the word"))});
+    pass.emit_code(
+        {static_cast<uint32_t>(evaluate_in_range(text, pass, INT32_MIN, UINT32_MAX, "the word"))});
   }
 }
 
 void space(Pass& pass, const Statement& s) {
   expect(s, 1, 2, "BYTES[, FILL]");
   const char fill = fill_byte(pass, s).value_or('\0');
-  pass.emit_data({&fill, 1}, static_cast<uint64_t>(evaluate_in_range(s.operands[0], pass, 0, kMaxSpace, "the size")));
+  pass.emit_data({&fill, 1}, static_cast<uint64_t>(
+                                 evaluate_in_range(s.operands[0], pass, 0, kMaxSpace, "the size")));
 }
 
 void fill(Pass& pass, const Statement& s) {
   expect(s, 1, 3, "COUNT[, SIZE[, VALUE]]");
   const int64_t count = evaluate_in_range(s.operands[0], pass, 0, kMaxSpace, "the count");
-  const int64_t size = s.operands.size() > 1 ? evaluate_in_range(s.operands[1], pass, 0, 8, "the size") : 1;
+  const int64_t size =
+      s.operands.size() > 1 ? evaluate_in_range(s.operands[1], pass, 0, 8, "the size") : 1;
   // As in GNU as, the value has 32 bits.
   const uint64_t bits = s.operands.size() > 2
-      ? static_cast<uint32_t>(evaluate_in_range(s.operands[2], pass, INT32_MIN, UINT32_MAX, "the value")) : 0;
+                            ? static_cast<uint32_t>(evaluate_in_range(
+                                  s.operands[2], pass, INT32_MIN, UINT32_MAX, "the value"))
+                            : 0;
   pass.emit_data(low_bytes(bits, static_cast<size_t>(size)), static_cast<uint64_t>(count));
 }
 
@@ -99,7 +104,8 @@ void origin(Pass& pass, const Statement& s) {
   auto offset = static_cast<uint64_t>(evaluate_integer(s.operands[0], pass));
   if (offset >= section.address) offset -= section.address;  // it was written from `.` or a label
   if (offset < section.bytes) {
-    throw SyntaxError{s.operands[0], fmt::format(".org cannot go back from offset {}", section.bytes)};
+    throw SyntaxError{s.operands[0],
+                      fmt::format(".org cannot go back from offset {}", section.bytes)};
   }
   const char fill = fill_byte(pass, s).value_or('\0');
   pass.emit_data({&fill, 1}, offset - section.bytes);
@@ -116,7 +122,8 @@ void align_to_bytes(Pass& pass, const Statement& s) {
   expect(s, 1, 2, "BYTES[, FILL]");
   const auto bytes = static_cast<uint64_t>(
       evaluate_in_range(s.operands[0], pass, 1, 1 << kMaxAlignmentBits, "the alignment"));
-  if (!std::has_single_bit(bytes)) throw SyntaxError{s.operands[0], "the alignment must be a power of two"};
+  if (!std::has_single_bit(bytes))
+    throw SyntaxError{s.operands[0], "the alignment must be a power of two"};
   pass.align(bytes, fill_byte(pass, s));
 }
 
@@ -126,7 +133,8 @@ void section(Pass& pass, const Statement& s) {
   if (!index) {
     std::string names;
     for (const Section& known : pass.program().sections) names += " " + known.name;
-    throw SyntaxError{s.operands[0], "unknown section " + quoted(s.operands[0]) + "; use one of" + names};
+    throw SyntaxError{s.operands[0],
+                      "unknown section " + quoted(s.operands[0]) + "; use one of" + names};
   }
   if (s.name == ".pushsection") pass.push_section();
   pass.enter_section(*index);
@@ -156,12 +164,14 @@ void global(Pass& pass, const Statement& s) {
 
 void symbol_type(Pass& pass, const Statement& s) {
   expect(s, 2, 2, "NAME, %function");
-  if (lower_case(s.operands[1]).find("func") != std::string::npos) pass.mark_function(s.operands[0]);
+  if (lower_case(s.operands[1]).find("func") != std::string::npos)
+    pass.mark_function(s.operands[0]);
 }
 
 void symbol_size(Pass& pass, const Statement& s) {
   expect(s, 2, 2, "NAME, BYTES");
-  pass.set_size(s.operands[0], static_cast<uint64_t>(evaluate_in_range(s.operands[1], pass, 0, kMaxSpace, "the size")));
+  pass.set_size(s.operands[0], static_cast<uint64_t>(evaluate_in_range(s.operands[1], pass, 0,
+                                                                       kMaxSpace, "the size")));
 }
 
 struct Directive {

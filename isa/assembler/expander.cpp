@@ -59,7 +59,8 @@ class Expander {
         source_.keep(definition.find('=') == std::string::npos ? definition + "=1" : definition);
     const auto named = split_named(text);
     try {
-      if (!named || !is_symbol_name(named->name)) throw SyntaxError{text, "write NAME or NAME=VALUE"};
+      if (!named || !is_symbol_name(named->name))
+        throw SyntaxError{text, "write NAME or NAME=VALUE"};
       constants_.values[named->name] = evaluate(named->value, constants_);
     } catch (const SyntaxError& error) {
       throw InputError(fmt::format("-D {}: {}", definition, error.message));
@@ -338,8 +339,8 @@ class Expander {
     const auto found = std::ranges::find_if(
         candidates, [](const std::string& path) { return access(path.c_str(), F_OK) == 0; });
     if (found == candidates.end()) {
-      throw SyntaxError{operand, "cannot find " + quoted(name) +
-                                     " beside this file or in any -I folder"};
+      throw SyntaxError{operand,
+                        "cannot find " + quoted(name) + " beside this file or in any -I folder"};
     }
     std::string text;
     try {
@@ -357,7 +358,7 @@ class Expander {
   Constants constants_;
   std::map<std::string, std::shared_ptr<const Macro>> macros_;
   std::optional<Position> invocation_;  // the outermost
-  std::string folder_;  // of the file being read, with its slash
+  std::string folder_;                  // of the file being read, with its slash
   Leaving leaving_ = Leaving::no;
   int depth_ = 0;
   uint64_t serial_ = 0;
@@ -369,8 +370,8 @@ class Expander {
 }  // namespace
 
 Listing expand(const std::string& text, const std::string& path,
-              const std::vector<std::string>& defines, const std::vector<std::string>& include_dirs,
-              Diagnostics& diagnostics) {
+               const std::vector<std::string>& defines,
+               const std::vector<std::string>& include_dirs, Diagnostics& diagnostics) {
   Listing source;
   source.files.push_back(path);
   Expander expander(source, include_dirs, diagnostics);
@@ -381,9 +382,10 @@ Listing expand(const std::string& text, const std::string& path,
 }
 
 std::vector<std::string_view> expander_directives() {
-  return split(".macro .endm .exitm .purgem .rept .irp .irpc .endr .include .error .end .if .ifdef "
-               ".ifndef .ifeq .ifne .iflt .ifle .ifgt .ifge .ifb .ifnb .ifc .ifnc .elseif .else .endif",
-               ' ');
+  return split(
+      ".macro .endm .exitm .purgem .rept .irp .irpc .endr .include .error .end .if .ifdef "
+      ".ifndef .ifeq .ifne .iflt .ifle .ifgt .ifge .ifb .ifnb .ifc .ifnc .elseif .else .endif",
+      ' ');
 }
 
 }  // namespace kiln::isa

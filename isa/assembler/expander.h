@@ -8,8 +8,8 @@ namespace kiln::isa {
 // is labels, instructions, and directives for symbols, sections and data. `defines` are NAME or
 // NAME=VALUE. Throws InputError only when a limit is passed.
 Listing expand(const std::string& text, const std::string& path,
-              const std::vector<std::string>& defines, const std::vector<std::string>& include_dirs,
-              Diagnostics& diagnostics);
+               const std::vector<std::string>& defines,
+               const std::vector<std::string>& include_dirs, Diagnostics& diagnostics);
 
 // The directives that this stage consumes.
 std::vector<std::string_view> expander_directives();

@@ -82,7 +82,9 @@ class Parser {
   }
 
  private:
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+  }
 
   std::string_view take(size_t length) {
     const std::string_view taken = rest_.substr(0, length);
@@ -151,11 +153,11 @@ class Parser {
     }
     const std::string_view word = rest_.substr(0, name_length(rest_));
     if (word.empty()) {
-      throw SyntaxError{rest_, rest_.empty() ? "expected a value"
-                                             : "expected a value, not " + quoted(rest_)};
+      throw SyntaxError{
+          rest_, rest_.empty() ? "expected a value" : "expected a value, not " + quoted(rest_)};
     }
-    const bool local_label =
-        is_digits(word.substr(0, word.size() - 1)) && std::string_view("bfBF").find(word.back()) < 4;
+    const bool local_label = is_digits(word.substr(0, word.size() - 1)) &&
+                             std::string_view("bfBF").find(word.back()) < 4;
     if (!local_label && is_digits(word.substr(word[0] == '.' ? 1 : 0, 1))) return number(word);
     return named(take(word.size()));
   }

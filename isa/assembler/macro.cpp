@@ -58,7 +58,8 @@ std::string_view unquoted(std::string_view text) {
 }  // namespace
 
 Macro define_macro(const Statement& header, std::span<const Statement> body) {
-  const std::string_view first = header.operands.empty() ? header.head.substr(0, 0) : header.operands[0];
+  const std::string_view first =
+      header.operands.empty() ? header.head.substr(0, 0) : header.operands[0];
   const std::string_view name = first.substr(0, name_length(first));
   if (!is_symbol_name(name)) throw SyntaxError{first, "expected the macro's name"};
   Macro macro{lower_case(name), {}, {body.begin(), body.end()}};
@@ -79,8 +80,8 @@ Macro::Parameters bind_arguments(const Macro& macro, const Statement& invocation
     if (target != bound.end()) {
       target->value = named->value;
     } else if (next == bound.size()) {
-      throw SyntaxError{text, fmt::format("too many arguments: macro '{}' takes {}", macro.name,
-                                          bound.size())};
+      throw SyntaxError{
+          text, fmt::format("too many arguments: macro '{}' takes {}", macro.name, bound.size())};
     } else if (bound[next].takes_rest) {
       bound[next].value = {text.data(), invocation.text.data() + invocation.text.size()};
       break;
@@ -110,8 +111,8 @@ std::string substitute(std::string_view text, const Macro::Parameters& arguments
     const std::string_view rest = text.substr(i + 1);
     const Macro::Parameter* parameter = parameter_at(rest, arguments);
     // A parameter named n must not swallow the newline of a format string.
-    const bool is_escape = in_string && parameter != nullptr && parameter->name == "n" &&
-                           !rest.starts_with("n\\()");
+    const bool is_escape =
+        in_string && parameter != nullptr && parameter->name == "n" && !rest.starts_with("n\\()");
     if (rest.starts_with("()")) {
       i += 2;
     } else if (rest.starts_with('@')) {

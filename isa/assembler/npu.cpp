@@ -37,13 +37,15 @@ std::string usage(const Op& op) {
 void parse_types(const Statement& statement, Instruction& instruction) {
   const Op& op = *instruction.op;
   const std::string_view suffix =
-      std::string_view(statement.name).substr(std::min(op.mnemonic.size() + 1, statement.name.size()));
+      std::string_view(statement.name)
+          .substr(std::min(op.mnemonic.size() + 1, statement.name.size()));
   const auto legal = split(op.types, ' ');
   const std::string_view where = statement.head.substr(op.mnemonic.size());
   if (legal.empty() ? !where.empty() : std::ranges::find(legal, suffix) == legal.end()) {
     std::vector<std::string_view> others;
     for (const Op& other : all_ops()) {
-      if (&other != &op && other.mnemonic.starts_with(op.mnemonic)) others.push_back(other.mnemonic);
+      if (&other != &op && other.mnemonic.starts_with(op.mnemonic))
+        others.push_back(other.mnemonic);
     }
     throw SyntaxError{where, legal.empty() ? fmt::format("{} takes no type suffix{}", op.mnemonic,
                                                          did_you_mean(statement.name, others))
@@ -78,9 +80,10 @@ Argument parse_tile(std::string_view text, const Operand& operand, const Scope& 
     const std::string_view index = trim(rest.substr(1, rest.size() - 2));
     const auto in_register = parse_register_argument(index, operand, scope);
     constexpr int64_t kLastIndex = slot::kInteger - slot::kSmallInteger - 1;
-    argument = in_register ? *in_register
-                           : Argument{Source::integer, evaluate_in_range(index, scope, 0, kLastIndex,
-                                                                         "the buffer index")};
+    argument = in_register
+                   ? *in_register
+                   : Argument{Source::integer,
+                              evaluate_in_range(index, scope, 0, kLastIndex, "the buffer index")};
   }
   argument.tile = number;
   return argument;
@@ -101,7 +104,8 @@ Argument parse_argument(std::string_view text, const Operand& operand, Scope& sc
     throw SyntaxError{text, fmt::format("{} is one of: {}{}", what, operand.keywords,
                                         did_you_mean(text, keywords))};
   }
-  if (text.starts_with('"')) return {Source::integer, static_cast<int64_t>(scope.store_string(text))};
+  if (text.starts_with('"'))
+    return {Source::integer, static_cast<int64_t>(scope.store_string(text))};
   if (operand.kind != OperandKind::number) {
     return {Source::integer, evaluate_in_range(text, scope, operand.min, operand.max, what)};
   }

@@ -22,7 +22,8 @@ constexpr uint64_t kMaxContentBytes = uint64_t{64} << 20;
 const std::string kStringsLabel = ".L strings";
 
 std::vector<Section> empty_sections() {
-  std::vector<Section> sections = {{".text"}, {".rodata"}, {".data"}, {".bss", Space::local, false}};
+  std::vector<Section> sections = {
+      {".text"}, {".rodata"}, {".data"}, {".bss", Space::local, false}};
   for (const Space space : {Space::gm, Space::ub, Space::l1, Space::l0a, Space::l0b, Space::l0c,
                             Space::bt, Space::fb, Space::ssbuf}) {
     sections.push_back({"." + std::string(name_of(space)), space, space == Space::gm});
@@ -67,7 +68,8 @@ std::string Pass::why_no_instruction(const Statement& statement) const {
   names.insert(names.end(), macro_names.begin(), macro_names.end());
   const std::string_view name = statement.name;
   std::string hint = did_you_mean(name.substr(0, name.find('.')), names);
-  if (name.starts_with("b.")) hint = "; the conditions are eq ne hs lo mi pl vs vc hi ls ge lt gt le";
+  if (name.starts_with("b."))
+    hint = "; the conditions are eq ne hs lo mi pl vs vc hi ls ge lt gt le";
   return "unknown instruction " + quoted(statement.head) + hint;
 }
 
@@ -125,7 +127,8 @@ void Pass::append(Section& target, std::string_view bytes, uint64_t count) const
   }
   if (!zeros) {
     if (!target.has_content) {
-      throw SyntaxError{where, target.name + " holds only space; put data in .rodata, .data or .gm"};
+      throw SyntaxError{where,
+                        target.name + " holds only space; put data in .rodata, .data or .gm"};
     }
     target.content.resize(target.bytes);
     if (bytes.size() == 1) target.content.append(count, bytes[0]);
@@ -221,7 +224,8 @@ bool Pass::agrees_with(const Pass& previous) const {
     return a.tile.name == b.tile.name && a.tile.address == b.tile.address &&
            a.tile.buffer_bytes == b.tile.buffer_bytes && a.tile.count == b.tile.count;
   };
-  return symbols_.size() == previous.symbols_.size() && std::ranges::all_of(symbols_, same_symbol) &&
+  return symbols_.size() == previous.symbols_.size() &&
+         std::ranges::all_of(symbols_, same_symbol) &&
          std::ranges::equal(program_.tiles, previous.program_.tiles, same_tile) &&
          std::ranges::equal(program_.sections, previous.program_.sections, {}, &Section::address,
                             &Section::address);

@@ -68,7 +68,8 @@ std::string Pass::why_unknown(std::string_view name) const {
 const Tile* Pass::placed_tile(std::string_view name) const {
   if (previous_ == nullptr) return nullptr;
   const auto found = previous_->tiles_.find(name);
-  return found == previous_->tiles_.end() ? nullptr : &previous_->program_.tiles[found->second].tile;
+  return found == previous_->tiles_.end() ? nullptr
+                                          : &previous_->program_.tiles[found->second].tile;
 }
 
 uint16_t Pass::tile_number(std::string_view name) const {
@@ -76,8 +77,10 @@ uint16_t Pass::tile_number(std::string_view name) const {
   if (placed_tile(name) != nullptr) return previous_->tiles_.at(name);
   if (!explains_) throw SyntaxError{name, {}};
   std::vector<std::string_view> names;
-  for (const TileRequest& request : previous_->program_.tiles) names.emplace_back(request.tile.name);
-  throw SyntaxError{name, quoted(name) + " is not a tile declared by .tile" + did_you_mean(name, names)};
+  for (const TileRequest& request : previous_->program_.tiles)
+    names.emplace_back(request.tile.name);
+  throw SyntaxError{name,
+                    quoted(name) + " is not a tile declared by .tile" + did_you_mean(name, names)};
 }
 
 int64_t Pass::tile_address(std::string_view name, int64_t buffer) const {
@@ -136,7 +139,8 @@ void Pass::define_constant(std::string_view name, Value value, bool once) {
 
 void Pass::define_alias(std::string_view name, Register target) {
   if (!is_symbol_name(name) || parse_register(name)) {
-    throw SyntaxError{name, quoted(name) + " cannot be an alias; choose a name that is no register"};
+    throw SyntaxError{name,
+                      quoted(name) + " cannot be an alias; choose a name that is no register"};
   }
   if (aliases_.try_emplace(name, target).first->second != target) {
     throw SyntaxError{name, quoted(name) + " already names another register; .unreq it first"};
@@ -168,11 +172,13 @@ void Pass::list_symbols() {
   for (const auto& [name, definition] : symbols_) {
     if (name.starts_with(".L") || definition.value.real) continue;
     const bool is_global = globals.contains(name);
-    const bool is_function = definition.section == kText && (is_global || functions_.contains(name));
+    const bool is_function =
+        definition.section == kText && (is_global || functions_.contains(name));
     symbols.push_back({name, definition.section, static_cast<uint64_t>(value_of(name)->integer), 0,
                        is_global, is_function});
   }
-  std::ranges::sort(symbols, {}, [](const auto& s) { return std::tie(s.section, s.value, s.name); });
+  std::ranges::sort(symbols, {},
+                    [](const auto& s) { return std::tie(s.section, s.value, s.name); });
   std::optional<size_t> walking;
   uint64_t start = 0, end = 0;
   for (auto symbol = symbols.rbegin(); symbol != symbols.rend() && symbol->section; ++symbol) {
@@ -204,8 +210,9 @@ Program Pass::result() && {
     const std::string name(first != globals_.end() ? *first : "_start");
     symbols_.try_emplace(name, Definition{{}, kText, {}});
     mark_function(first != globals_.end() ? *first : "_start");
-    const auto entry =
-        symbols_[name].section == kText ? static_cast<uint64_t>(value_of(name)->integer) : text.address;
+    const auto entry = symbols_[name].section == kText
+                           ? static_cast<uint64_t>(value_of(name)->integer)
+                           : text.address;
     program_.kernels.push_back({name, KernelKind::unspecified, entry, entry});
   }
   list_symbols();

@@ -104,7 +104,8 @@ uint32_t Operands::scaled(size_t i, int64_t value, unsigned bits, int64_t scale,
   if (value < -limit || value >= limit) {
     fail(i, fmt::format("{} is {}, outside the range {}..{}", what, value, -limit, limit - scale));
   }
-  if (value % scale != 0) fail(i, fmt::format("{} is {}, not a multiple of {}", what, value, scale));
+  if (value % scale != 0)
+    fail(i, fmt::format("{} is {}, not a multiple of {}", what, value, scale));
   return static_cast<uint32_t>(static_cast<uint64_t>(value / scale) & low_mask(bits));
 }
 
@@ -124,7 +125,8 @@ Modifier Operands::modifier(size_t i) const {
   const std::string_view amount = trim(text(i).substr(name.size()));
   const auto shift = position_in("lsl lsr asr ror", name);
   const auto extend = position_in("uxtb uxth uxtw uxtx sxtb sxth sxtw sxtx", name);
-  if (!shift && !extend) fail(i, "expected a shift such as 'lsl #2', or an extension such as 'uxtw'");
+  if (!shift && !extend)
+    fail(i, "expected a shift such as 'lsl #2', or an extension such as 'uxtw'");
   if (shift && amount.empty()) fail(i, "the shift needs an amount");
   Modifier result{extend.has_value(), shift ? *shift : *extend, std::nullopt, text(i)};
   if (!amount.empty()) {

@@ -76,8 +76,9 @@ uint32_t move_constant(const Operands& o) {
     const double size = std::ldexp(16 + (code & 15), exponent - 4);
     if (value == (code < 128 ? size : -size)) return 0x1e201000 | code << 13 | registers(o, 1);
   }
-  o.fail(1, "fmov takes only (16..31)/16 times 2 to the -3..4, of either sign; use "
-            "`fmov s0, wzr` for 0, and `ldr s0, =VALUE` for the rest");
+  o.fail(1,
+         "fmov takes only (16..31)/16 times 2 to the -3..4, of either sign; use "
+         "`fmov s0, wzr` for 0, and `ldr s0, =VALUE` for the rest");
 }
 
 uint32_t move(Operands& o, uint32_t base) {

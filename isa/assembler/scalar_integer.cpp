@@ -19,7 +19,8 @@ uint32_t sf_n(const Register& r) { return r.kind == 'x' ? 0x80400000 : 0; }
 
 uint32_t shift_fields(const Operands& o, size_t i, const Register& d, uint32_t last_type) {
   const Modifier shift = o.modifier(i);
-  if (shift.is_extend || shift.type > last_type) o.fail(i, "this kind of shift is not allowed here");
+  if (shift.is_extend || shift.type > last_type)
+    o.fail(i, "this kind of shift is not allowed here");
   if (shift.amount >= width_of(d)) o.fail(i, "the shift is outside the range 0..31");
   return shift.type << 22 | shift.amount.value_or(0) << 10;
 }
@@ -153,9 +154,9 @@ uint32_t move(Operands& o, uint32_t) {
 uint32_t address_of(Operands& o, uint32_t base) {
   o.expect(2);
   const uint64_t pages = (static_cast<uint64_t>(o.integer(1)) >> 12) - (o.scope().pc() >> 12);
-  const uint32_t field = base >> 31 == 0 ? o.target(1, 21, 1)
-                                         : o.scaled(1, static_cast<int64_t>(pages), 21, 1,
-                                                    "the distance in pages");
+  const uint32_t field =
+      base >> 31 == 0 ? o.target(1, 21, 1)
+                      : o.scaled(1, static_cast<int64_t>(pages), 21, 1, "the distance in pages");
   return base | (field & 3) << 29 | field >> 2 << 5 | o.number(0, 'x');
 }
 

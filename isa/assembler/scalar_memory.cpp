@@ -46,7 +46,9 @@ Address parse_address(const Operands& o, size_t i) {
 }
 
 uint32_t log_bytes(char kind) {
-  return kind == 'x' ? 3 : kind == 'w' ? 2 : static_cast<uint32_t>(std::string_view("bhsdq").find(kind));
+  return kind == 'x'   ? 3
+         : kind == 'w' ? 2
+                       : static_cast<uint32_t>(std::string_view("bhsdq").find(kind));
 }
 
 uint32_t literal(const Operands& o, uint32_t form) {
@@ -84,7 +86,8 @@ uint32_t single(Operands& o, uint32_t form) {
   const uint32_t scale = sized ? form >> 30 : log_bytes(t.kind);
   const Address address = parse_address(o, 1);
   const Operands& parts = address.parts;
-  uint32_t word = 0x38000000 | scale % 4 << 30 | (form & (kLoad | kSigned)) | address.base << 5 | t.number;
+  uint32_t word =
+      0x38000000 | scale % 4 << 30 | (form & (kLoad | kSigned)) | address.base << 5 | t.number;
   if (is_signed && t.kind == 'w') word |= kLoad;
   if (!t.is_general()) word |= kVector | (t.kind == 'q' ? kSigned : 0);
 

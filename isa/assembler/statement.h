@@ -21,7 +21,7 @@ struct Position {
 // one, locates a caret.
 struct Statement {
   bool is_label = false;
-  std::string name;  // in lower case; empty for a label
+  std::string name;       // in lower case; empty for a label
   std::string_view head;  // the label or the name, as written
   std::vector<std::string_view> operands;
   std::string_view text;  // all of the statement

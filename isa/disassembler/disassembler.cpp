@@ -22,22 +22,26 @@ std::string format_value(const Argument& argument, const Operand& operand) {
     case Source::s_register:
       return fmt::format("s{}", value);
     case Source::real: {
-      const std::string text = fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
+      const std::string text =
+          fmt::format("{}", std::bit_cast<float>(static_cast<uint32_t>(value)));
       return text.find_first_of(".en") == std::string::npos ? text + ".0" : text;
     }
     default:
       const auto keywords = split(operand.keywords, ' ');
-      if (value >= 0 && value < std::ssize(keywords)) return std::string(keywords[static_cast<size_t>(value)]);
+      if (value >= 0 && value < std::ssize(keywords))
+        return std::string(keywords[static_cast<size_t>(value)]);
       const bool hex = value > 0xffff || (operand.kind == OperandKind::address && value > 0);
       return hex ? fmt::format("{:#x}", value) : std::to_string(value);
   }
 }
 
-std::string format_argument(const Argument& argument, const Operand& operand, std::span<const Tile> tiles) {
+std::string format_argument(const Argument& argument, const Operand& operand,
+                            std::span<const Tile> tiles) {
   if (!argument.tile) return format_value(argument, operand);
-  const std::string name =
-      *argument.tile < tiles.size() ? tiles[*argument.tile].name : fmt::format("<tile {}>", *argument.tile);
-  return argument.source == Source::absent ? name : name + "[" + format_value(argument, operand) + "]";
+  const std::string name = *argument.tile < tiles.size() ? tiles[*argument.tile].name
+                                                         : fmt::format("<tile {}>", *argument.tile);
+  return argument.source == Source::absent ? name
+                                           : name + "[" + format_value(argument, operand) + "]";
 }
 
 class BareScope : public Scope {
@@ -47,7 +51,8 @@ class BareScope : public Scope {
   [[nodiscard]] uint64_t pc() const override { return pc_; }
   [[nodiscard]] uint16_t tile_number(std::string_view name) const override {
     const auto found = std::ranges::find(tiles_, name, &Tile::name);
-    return found == tiles_.end() ? Scope::tile_number(name) : static_cast<uint16_t>(found - tiles_.begin());
+    return found == tiles_.end() ? Scope::tile_number(name)
+                                 : static_cast<uint16_t>(found - tiles_.begin());
   }
 
  private:
@@ -59,7 +64,8 @@ Words reassemble(const std::string& text, BareScope scope) {
   std::vector<Statement> statements;
   lex_line(text, {}, statements);
   try {
-    return statements.size() == 1 ? encode_statement(statements[0], scope).value_or(Words{}) : Words{};
+    return statements.size() == 1 ? encode_statement(statements[0], scope).value_or(Words{})
+                                  : Words{};
   } catch (const SyntaxError&) {
     return {};
   }
@@ -124,7 +130,8 @@ Disassembly Disassembler::read(std::span<const uint32_t> words, uint64_t pc) con
   } else {
     result = read_scalar(capstone_, words[0], pc);
   }
-  result.reassembles = std::ranges::equal(reassemble(result.text, {pc, tiles_}), words.first(result.words));
+  result.reassembles =
+      std::ranges::equal(reassemble(result.text, {pc, tiles_}), words.first(result.words));
   return result;
 }
 

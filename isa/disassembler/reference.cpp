@@ -42,13 +42,15 @@ std::string kind_of(const Operand& operand) {
     case OperandKind::tile:
       return fmt::format("tile{}", role);
     case OperandKind::address:
-      return fmt::format("{}{}{}", name_of(operand.space), role,
-                         operand.alignment > 1 ? fmt::format(", aligned to {}", operand.alignment) : "");
+      return fmt::format(
+          "{}{}{}", name_of(operand.space), role,
+          operand.alignment > 1 ? fmt::format(", aligned to {}", operand.alignment) : "");
     case OperandKind::choice: {
       const auto words = split(operand.keywords, ' ');
       const bool numbered = words.size() > 4 && words[0].ends_with('0') &&
                             words.back().ends_with(std::to_string(words.size() - 1));
-      return numbered ? fmt::format("{}..{}", words[0], words.back()) : std::string(operand.keywords);
+      return numbered ? fmt::format("{}..{}", words[0], words.back())
+                      : std::string(operand.keywords);
     }
     case OperandKind::number:
       return "number";
@@ -67,7 +69,8 @@ std::string describe(const Operand& operand) {
     text += "=none";
   } else if (operand.optional) {
     const auto index = static_cast<size_t>(operand.fallback);
-    text += "=" + (index < keywords.size() ? std::string(keywords[index]) : std::to_string(operand.fallback));
+    text += "=" + (index < keywords.size() ? std::string(keywords[index])
+                                           : std::to_string(operand.fallback));
   }
   const std::string kind = kind_of(operand);
   return fmt::format("`{}`{}", text, kind.empty() ? "" : " (" + kind + ")");
@@ -78,15 +81,17 @@ std::string describe(const Operand& operand) {
 std::string instruction_reference() {
   std::string page(kIntroduction);
   for (const Chapter& chapter : kChapters) {
-    page += fmt::format("\n## {}\n\n{}\n\n| Mnemonic | Types | Operands | Pipe | Needs | Effect |\n"
-                        "|---|---|---|---|---|---|\n",
-                        chapter.title, chapter.lead);
+    page += fmt::format(
+        "\n## {}\n\n{}\n\n| Mnemonic | Types | Operands | Pipe | Needs | Effect |\n"
+        "|---|---|---|---|---|---|\n",
+        chapter.title, chapter.lead);
     for (const Op& op : all_ops()) {
       if (op.level != chapter.level) continue;
       std::string operands;
-      for (const Operand& operand : op.operands) operands += (operands.empty() ? "" : ", ") + describe(operand);
-      page += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", op.mnemonic, op.types, cell(operands),
-                          cell(op.pipes), op.feature, cell(op.summary));
+      for (const Operand& operand : op.operands)
+        operands += (operands.empty() ? "" : ", ") + describe(operand);
+      page += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", op.mnemonic, op.types,
+                          cell(operands), cell(op.pipes), op.feature, cell(op.summary));
     }
   }
   return page;

@@ -46,7 +46,9 @@ shared: .float 1.5
         .space 4096
 )";
 
-ImagePtr build(const std::string& source) { return read_image(assemble_and_link(source, "k.s"), "k.s"); }
+ImagePtr build(const std::string& source) {
+  return read_image(assemble_and_link(source, "k.s"), "k.s");
+}
 
 // KILN_FUZZ_ROUNDS lengthens the fuzz tests, for a sanitizer build.
 int fuzz_rounds() {
@@ -58,11 +60,20 @@ std::string mutated(std::string bytes, std::mt19937& random, bool resizes) {
   for (auto edits = 1 + random() % 4; edits > 0; --edits) {
     const size_t at = random() % bytes.size(), from = random() % bytes.size();
     switch (random() % (resizes ? 5 : 3)) {
-      case 0: bytes[at] = static_cast<char>(random()); break;
-      case 1: bytes[at] = bytes[from]; break;
-      case 2: bytes[at] = random() % 2 == 0 ? '\xff' : '9'; break;
-      case 3: bytes.erase(at, random() % 12); break;
-      default: bytes.insert(at, bytes.substr(from, random() % 30));
+      case 0:
+        bytes[at] = static_cast<char>(random());
+        break;
+      case 1:
+        bytes[at] = bytes[from];
+        break;
+      case 2:
+        bytes[at] = random() % 2 == 0 ? '\xff' : '9';
+        break;
+      case 3:
+        bytes.erase(at, random() % 12);
+        break;
+      default:
+        bytes.insert(at, bytes.substr(from, random() % 30));
     }
   }
   return bytes;
@@ -90,7 +101,8 @@ TEST_CASE("an image tells its kernel, its code without the pool, and its lines")
   const SourceMap sources(image);
   CHECK(sources.frames(kernel.aic_entry + 8).at(0).line == 14);
   CHECK(sources.frames(kernel.aiv_entry).at(0).function == "vector_side");
-  CHECK(std::string(reinterpret_cast<const char*>(image->segments.at(1).content.data())) == "hello %d\n");
+  CHECK(std::string(reinterpret_cast<const char*>(image->segments.at(1).content.data())) ==
+        "hello %d\n");
   CHECK(build("nop\n.global go\ngo: ret")->kernels.at(0).aiv_entry == memory_map::kCode.base + 4);
 }
 
@@ -111,7 +123,8 @@ TEST_CASE("mov builds any constant") {
   std::mt19937_64 random(1);
   for (int round = 0; round < 200; ++round) {
     uint64_t wanted = 0, held = 0;
-    for (int half = 0; half < 4; ++half) wanted = wanted << 16 | (round % 3 == half ? 0xffff : random() % 3 * 0x4321);
+    for (int half = 0; half < 4; ++half)
+      wanted = wanted << 16 | (round % 3 == half ? 0xffff : random() % 3 * 0x4321);
     const ImagePtr image = build("mov x0, #" + std::to_string(wanted));
     for (const uint32_t word : words_of(*image, image->code.at(0))) {
       const uint64_t shift = bit_field(word, 21, 2) * 16, bits = bit_field(word, 5, 16) << shift;
@@ -147,7 +160,8 @@ TEST_CASE("fuzz: a damaged image is listed or refused") {
   int accepted = 0;
   for (int round = 0; round < fuzz_rounds(); ++round) {
     try {
-      accepted += disassemble_image(read_image(mutated(elf, random, round % 8 == 0), "k")).empty() ? 0 : 1;
+      accepted +=
+          disassemble_image(read_image(mutated(elf, random, round % 8 == 0), "k")).empty() ? 0 : 1;
     } catch (const InputError& error) {
       REQUIRE(std::string_view(error.what()).starts_with("k is not a usable Kiln image"));
     }
@@ -162,12 +176,14 @@ TEST_CASE("fuzz: any words are listed as source that gives them back") {
     std::string source;
     for (int i = 0; i < 200; ++i) {
       auto word = static_cast<uint32_t>(random());
-      if (i % 4 == 0) word = isa::opcode_word(uint32_t{ops[word % ops.size()].opcode} << 16 | word >> 30);
+      if (i % 4 == 0)
+        word = isa::opcode_word(uint32_t{ops[word % ops.size()].opcode} << 16 | word >> 30);
       if (i % 4 == 1) word = isa::operand_word(word >> 4);
       source += ".inst " + std::to_string(word) + "\n";
     }
     const ImagePtr image = build(source);
-    REQUIRE(build(disassemble_image(image))->segments.at(0).content == image->segments.at(0).content);
+    REQUIRE(build(disassemble_image(image))->segments.at(0).content ==
+            image->segments.at(0).content);
   }
 }
 

@@ -23,12 +23,13 @@ class Dis : public Subcommand {
     if (images_.size() != (reference_ ? 0U : 1U)) {
       throw InputError("write `kiln dis K.elf` or `kiln dis --reference`");
     }
-    const std::string text =
-        reference_ ? isa::instruction_reference()
-                   : linker::disassemble_image(linker::read_image(read_file(images_[0], kMaxImageBytes), images_[0]));
+    const std::string text = reference_ ? isa::instruction_reference()
+                                        : linker::disassemble_image(linker::read_image(
+                                              read_file(images_[0], kMaxImageBytes), images_[0]));
     if (!output_.empty()) {
       write_file(output_, text);
-    } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+               std::fflush(stdout) != 0) {
       throw InputError("cannot write to stdout; check for a full disk");
     }
     return kClean;
@@ -41,7 +42,8 @@ class Dis : public Subcommand {
 };
 
 Dis command;
-const Registration registration("dis", "Disassemble K.elf into source that assembles back to it", command);
+const Registration registration("dis", "Disassemble K.elf into source that assembles back to it",
+                                command);
 
 }  // namespace
 }  // namespace kiln::cli

@@ -40,7 +40,8 @@ std::vector<Instruction> instances_of(const Op& op) {
     }
     for (const Operand& operand : op.operands) {
       const auto limits = limits_of(operand);
-      instruction.arguments.push_back(limits[(round + instruction.arguments.size()) % limits.size()]);
+      instruction.arguments.push_back(
+          limits[(round + instruction.arguments.size()) % limits.size()]);
     }
   }
   return instances;
@@ -56,7 +57,8 @@ TEST_CASE("every row goes through text, words and the disassembler at its operan
     CAPTURE(std::string(op.mnemonic));
     const std::vector<Instruction> instances = instances_of(op);
     std::string source = ".tile first, ub, f32, 1x8\n.tile second, l1, f16, 16x16\n";
-    for (const Instruction& instruction : instances) source += format_instruction(instruction, tiles) + "\n";
+    for (const Instruction& instruction : instances)
+      source += format_instruction(instruction, tiles) + "\n";
     const auto image = build(source);
     const std::vector<uint32_t> words = linker::words_of(*image, image->code.at(0));
     std::span<const uint32_t> rest = words;
@@ -76,7 +78,8 @@ TEST_CASE("every row goes through text, words and the disassembler at its operan
 // Worked by hand from isa/encoding.h, since a wrong table would agree with itself.
 TEST_CASE("set_flag has the words that the encoding describes") {
   const auto image = build("set_flag mte2, v, x3");
-  CHECK(linker::words_of(*image, image->code.at(0)) == std::vector<uint32_t>{0x02010000, 0xe7e0e0c4});
+  CHECK(linker::words_of(*image, image->code.at(0)) ==
+        std::vector<uint32_t>{0x02010000, 0xe7e0e0c4});
 }
 
 }  // namespace

@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "emu/chip/profile.h"
+#include "isa/support/error.h"
+#include "isa/support/files.h"
+#include "linker/build.h"
+#include "linker/image.h"
+#include "tools/cli/subcommand.h"
+
+namespace kiln::cli {
+namespace {
+
+class As : public Subcommand {
+ public:
+  void declare(Flags& flags) override {
+    flags.option("source", "K.s", source_, "The assembly source");
+    flags.option("-o,--output", "K.elf", output_, "The image to write; without it, only check");
+    flags.option("-D", "NAME[=VALUE]", options_.defines, "Define a symbol");
+    flags.option("-I", "DIR", options_.include_dirs, "Look here for .include files");
+    flags.option("--chip", "220x|351x|FILE", chip_, "The chip whose buffers the tiles must fit");
+    flags.option("--cores", "aic|aiv|mix", cores_, "The core kind of a kernel that declares none");
+  }
+
+  int run() override {
+    const auto cores = cores_.empty() ? KernelKind::unspecified : parse_name<KernelKind>(cores_);
+    if (!cores) throw InputError(fmt::format("--cores takes aic, aiv or mix, not '{}'", cores_));
+    const emu::ProfilePtr chip = emu::load_profile(chip_);
+    options_.cores = *cores;
+    options_.chip = chip->family;
+    options_.buffer_bytes = chip->bytes;
+    const auto image = linker::read_image(
+        linker::assemble_and_link(read_text_file(source_), source_, options_), source_);
+    if (!output_.empty()) write_file(output_, image->elf);
+    return kClean;
+  }
+
+ private:
+  std::string source_;
+  std::string output_;
+  std::string chip_ = "220x";
+  std::string cores_;
+  linker::AssemblyOptions options_;
+};
+
+As command;
+const Registration registration("as", "Assemble a kernel into an ELF image", command);
+
+}  // namespace
+}  // namespace kiln::cli
