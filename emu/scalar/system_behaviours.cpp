@@ -59,6 +59,18 @@ uint64_t updated(Update operation, Type type, uint64_t old, uint64_t value, uint
   }
 }
 
+// Gives the old value.
+uint64_t update(Issue& issue, const Access& access, Update operation, uint64_t operand,
+                uint64_t expected) {
+  ScalarUnit& unit = issue.scalar_unit();
+  uint64_t old = 0;
+  const Cycle round_trip = unit.cache().direct(access.region.base, low_bytes(old, access), false);
+  uint64_t value = updated(operation, issue.type(), old, operand, expected);
+  unit.transfer(access, low_bytes(value, access), Route::bypass);
+  unit.spend(round_trip);
+  return old;
+}
+
 }  // namespace
 
 void dcci(Issue& issue) {
@@ -99,17 +111,17 @@ void store_bypass(Issue& issue) {
 }
 
 void scalar_atomic(Issue& issue) {
-  const Type type = issue.type();
-  Access access{{Space::gm, issue.operand(2), bytes_of(type)}, Access::Mode::atomic};
-  ScalarUnit& unit = issue.scalar_unit();
-  if (!unit.prepare(access)) return;
-  uint64_t old = 0;
-  const Cycle round_trip = unit.cache().direct(access.region.base, low_bytes(old, access), false);
-  uint64_t value = updated(static_cast<Update>(issue.operand(1)), type, old, issue.number(3, type),
-                           issue.number(4, type));
-  unit.transfer(access, low_bytes(value, access), Route::bypass);
-  unit.spend(round_trip);
-  give_loaded(issue, access, old);
+  Access access{{Space::gm, issue.operand(2), bytes_of(issue.type())}, Access::Mode::atomic};
+  if (!issue.scalar_unit().prepare(access)) return;
+  give_loaded(issue, access,
+              update(issue, access, static_cast<Update>(issue.operand(1)),
+                     issue.number(3, issue.type()), issue.number(4, issue.type())));
+}
+
+void store_atomic(Issue& issue) {
+  Access access{{Space::gm, issue.operand(0), bytes_of(issue.type())}, Access::Mode::atomic};
+  if (issue.scalar_unit().prepare(access))
+    update(issue, access, Update::add, issue.number(1, issue.type()), 0);
 }
 
 void sreg_set(Issue& issue) {

@@ -41,6 +41,17 @@ void add_number(CLI::App& app, const std::string& names, const std::string& valu
   app.add_option_function<std::string>(names, parse, help)->type_name(value_name);
 }
 
+// CLI11 has no long options with one dash, and gdb's users type -ex.
+std::vector<std::string> words_last_first(int argc, char** argv) {
+  std::vector<std::string> words(std::make_reverse_iterator(argv + argc),
+                                 std::make_reverse_iterator(argv + 1));
+  if (words.back() != "debug") return words;
+  for (std::string& word : words) {
+    if (word == "-ex" || word == "-batch") word.insert(0, "-");
+  }
+  return words;
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Kiln runs firmware for an Ascend-style NPU on an emulated chip.", "kiln");
   app.set_version_flag("--version", std::string("kiln ") + kVersion);
@@ -60,7 +71,7 @@ int dispatch(int argc, char** argv) {
                                  did_you_mean(argv[1], names)));
   }
   try {
-    app.parse(argc, argv);
+    app.parse(words_last_first(argc, argv));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kClean : kBadInput;
   }
