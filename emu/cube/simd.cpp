@@ -4,8 +4,8 @@
 #include <cmath>
 #include <cstring>
 
-// The others have no fused multiply-add, or add nothing that these loops use.
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
+#include "isa/numbers/simd_targets.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "emu/cube/simd.cpp"
 #include <hwy/foreach_target.h>

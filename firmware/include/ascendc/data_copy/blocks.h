@@ -48,10 +48,10 @@ KILN_INLINE void copy_ub_to_l1(uint64_t dst, uint64_t src, const AscendC::DataCo
                                     params.dstGap);
   }
   __kiln_pipe_barrier(PIPE_ALL);
-  __kiln_copy_ubuf_to_gm(cube_service.staging, src, params.blockCount, params.blockLen,
+  __kiln_copy_ubuf_to_gm(cube_service.staging + src, src, params.blockCount, params.blockLen,
                          params.srcGap, 0);
   cube_service.copy(
-      {dst, cube_service.staging, 0, params.blockCount, params.blockLen, 0, params.dstGap});
+      {dst, cube_service.staging + src, 0, params.blockCount, params.blockLen, 0, params.dstGap});
 }
 
 }  // namespace kiln

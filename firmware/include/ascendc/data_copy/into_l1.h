@@ -26,7 +26,7 @@ struct L1Copy {
 // Set on an AIV by REGIST_MATMUL_OBJ.
 struct CubeService {
   void (*copy)(const L1Copy&);
-  uint64_t staging;  // GM for data on its way between UB and L1, which it can hold all of
+  uint64_t staging;  // a mirror of UB in GM, for data on its way to or from the AIC
 };
 inline CubeService cube_service;
 

@@ -97,10 +97,11 @@ KILN_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& sr
       kiln::refuse("DataCopyPad from UB to L1 goes through GM and the AIC of a Matmul object",
                    "call REGIST_MATMUL_OBJ first, in a mixed kernel");
     }
+    const uint64_t staged = kiln::cube_service.staging + src.address();
     __kiln_pipe_barrier(PIPE_ALL);
-    __kiln_copy_ubuf_to_gm_align(kiln::cube_service.staging, src.address(), params.blockCount,
+    __kiln_copy_ubuf_to_gm_align(staged, src.address(), params.blockCount,
                                  params.blockLen, params.srcStride, params.dstStride);
-    kiln::cube_service.copy(kiln::to_nz<T>(dst.address(), kiln::cube_service.staging, to_nz));
+    kiln::cube_service.copy(kiln::to_nz<T>(dst.address(), staged, to_nz));
   }
 }
 

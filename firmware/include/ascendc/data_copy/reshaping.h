@@ -107,7 +107,7 @@ KILN_INLINE void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src,
     if (copy.matrices * copy.rows * copy.cols == 0) return;
     if (kiln::detours_to_l1()) {
       __kiln_pipe_barrier(PIPE_ALL);
-      copy.src = kiln::cube_service.staging;
+      copy.src += kiln::cube_service.staging;
       __kiln_copy_ubuf_to_gm_align(copy.src, src.address(), 1,
                                    (copy.matrices - 1) * copy.src_matrix_stride +
                                        (copy.rows - 1) * copy.src_stride + copy.cols * sizeof(T));

@@ -1,0 +1,65 @@
+// What describes a Matmul object at compile time.
+#pragma once
+
+#include "ascendc/tensor.h"
+
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, COLUMN_MAJOR, ROW_MAJOR = ND };
+enum class LayoutMode { NONE, BSNGD, SBNGD, BNGS1S2, NORMAL };
+enum class IterateOrder { ORDER_M, ORDER_N, UNDEF };
+enum class ScheduleType { INNER_PRODUCT, OUTER_PRODUCT };
+enum class BatchMode { NONE, BATCH_LESS_THAN_L1, BATCH_LARGE_THAN_L1, SINGLE_LARGE_THAN_L1 };
+
+// These choose among the vendor's schedules, which all give the same results. Kiln has one.
+struct MatmulConfig {
+  bool doNorm = false;
+  bool doMultiDataLoad = false;
+  bool doIBShareNorm = false;
+  bool intrinsicsCheck = false;
+  bool enUnitFlag = false;
+  bool enableKdimReorderLoad = false;
+  bool isA2B2Shared = false;
+  uint32_t doMTE2Preload = 0;
+  IterateOrder iterateOrder = IterateOrder::UNDEF;
+};
+
+constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
+                                       BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
+                                       IterateOrder order = IterateOrder::UNDEF) {
+  MatmulConfig config;
+  config.doNorm = true;
+  config.iterateOrder = order;
+  return config;
+}
+
+constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t preload = 0, bool = false,
+                                    bool = false, bool = false, bool unit_flag = false, bool = true,
+                                    bool = true, bool = false) {
+  MatmulConfig config;
+  config.doMultiDataLoad = true;
+  config.doMTE2Preload = preload;
+  config.enUnitFlag = unit_flag;
+  return config;
+}
+
+inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();
+inline constexpr MatmulConfig CFG_MDL = GetMDLConfig();
+inline constexpr MatmulConfig CFG_IBSHARE_NORM = {false, false, true};
+
+namespace AscendC {
+
+template <TPosition kPosition, CubeFormat kFormat, class Element, bool kTransposed = false,
+          LayoutMode kLayout = LayoutMode::NONE, bool kShared = false,
+          TPosition kSource = TPosition::GM>
+struct MatmulType {
+  static_assert(kLayout == LayoutMode::NONE, "Kiln's Matmul object lacks batch layouts");
+
+  using T = Element;
+  static constexpr TPosition pos = kPosition;
+  static constexpr CubeFormat format = kFormat;
+  static constexpr bool isTrans = kTransposed;
+  static constexpr LayoutMode layout = kLayout;
+  static constexpr bool ibShare = kShared;
+  static constexpr TPosition srcPos = kSource;
+};
+
+}  // namespace AscendC

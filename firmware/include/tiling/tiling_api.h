@@ -1,0 +1,4 @@
+// The tiling generators that host code can call.
+#pragma once
+
+#include "lib/matmul/tiling.h"
