@@ -110,7 +110,7 @@ class FreeFlags {
 
  private:
   AscendC::TPipe& pipe_;
-  int32_t ids_[2];
+  AscendC::TEventID ids_[2];
 };
 
 template <class A, class B, class C, class Bias>

@@ -237,11 +237,13 @@ class Matmul {
  private:
   struct Input {
     uint64_t address = 0;
+    uint32_t bytes = 0;  // of a tensor on chip
     uint32_t whole_lines = 0;
     uint32_t whole_k = 0;
     Space space = Space::gm;
     bool transposed = false;
     bool given = false;
+    bool queued = false;  // in a buffer of a TSCM queue
   };
 
   KILN_INLINE bool has_note() const { return note_ >> 3 * Declared::kBits == Declared::kVersion; }
@@ -277,6 +279,11 @@ class Matmul {
       input.space = kiln::space_of(tensor);
       input.transposed = transposed != (Type::format == CubeFormat::COLUMN_MAJOR);
       input.given = true;
+      if constexpr (std::is_same_v<Tensor<T>, LocalTensor<T>>) {
+        input.bytes = tensor.GetLength();
+        input.queued = input.space == Space::l1 && tensor.buffer() != tensor.kNoBuffer &&
+                       detail::buffers[tensor.buffer()].queue != 0;
+      }
       next_tile_ = 0;
     }
   }
@@ -291,7 +298,14 @@ class Matmul {
     const uint32_t rows = AlignUp(along_k ? lines : k, 16);
     const uint32_t cols = along_k ? k : lines;
     const uint32_t row_bytes = AlignUp(kiln::bytes_of<typename Type::T>(cols), ONE_BLK_SIZE);
-    if (input.space == Space::l1) __kiln_queue_resident(Space::l1, input.address, rows * row_bytes, name);
+    if (input.queued) {
+      __kiln_queue_resident(Space::l1, input.address, rows * row_bytes, name);
+    } else if (input.space == Space::l1 && rows * row_bytes > input.bytes) {
+      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::error,
+                            "operand %s is not wholly resident: it takes %d bytes, and its tensor holds %d",
+                            "make the tensor large enough for this core's whole share, or use more cores",
+                            name, rows * row_bytes, input.bytes);
+    }
     const bool nz = Type::format == CubeFormat::NZ || input.space == Space::l1;
     return {input.address, nz ? rows : cols, input.space == Space::l1, nz, along_k};
   }

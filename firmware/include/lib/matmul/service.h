@@ -28,7 +28,7 @@ struct Mailbox {
 static_assert(sizeof(L1Copy) <= sizeof(Job));
 
 KILN_INLINE uint64_t mirror_of(const void* workspace, uint32_t aiv) {
-  return reinterpret_cast<uint64_t>(workspace) + (KILN_CLUSTER * 2 + aiv) * kWorkspaceBytesPerAiv;
+  return reinterpret_cast<uint64_t>(workspace) + ((__kiln_core_info(Fact::core) / KILN_PER) * 2 + aiv) * kWorkspaceBytesPerAiv;
 }
 KILN_INLINE Mailbox* mailbox_after(uint64_t mirror) {
   return reinterpret_cast<Mailbox*>(mirror + kWorkspaceBytesPerAiv - sizeof(Mailbox));
@@ -151,7 +151,7 @@ class Session {
     __kiln_own_cross();
     __kiln_cross_set(PIPE_FIX, 2, kReadyId);
     uint64_t served[2] = {};
-    for (uint32_t clients = KILN_AIVS; clients > 0;) {
+    for (uint32_t clients = __kiln_core_info(Fact::sub_blocks); clients > 0;) {
       uint64_t posted[2];
       do {
         posted[0] = peek(boxes[0]->posted);
