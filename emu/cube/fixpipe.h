@@ -13,7 +13,7 @@ enum class Activation : uint8_t { none, relu, leaky, per_column };
 // ((c / 16) * src_rows + r * src_row_stride) * 16 + c % 16. Throws Fault for misaligned operands
 // and for a conversion that Fixpipe lacks.
 struct Fixpipe {
-  Place dst;
+  Place dst = {};
   uint64_t src = 0;
   Type dst_type = Type::f32;
   Type src_type = Type::f32;
