@@ -33,6 +33,14 @@ constexpr bool lives_here(kiln::Space space) {
   return space == kiln::Space::ub ? kiln::kRunsVector : kiln::kRunsCube;
 }
 
+// The Matmul objects whose AIC works for this AIV. That AIC runs no queue code, and each request to
+// it is complete before the next, so the AIV keeps the queues in L1 itself and needs no flags.
+inline uint8_t served_objects;
+
+KILN_INLINE bool kept_here(kiln::Space space) {
+  return lives_here(space) || (space == kiln::Space::l1 && served_objects != 0);
+}
+
 KILN_INLINE uint8_t& ids_of(HardEvent event) { return event_ids[static_cast<int>(event)]; }
 
 KILN_INLINE void await_event(Buffer& buffer) {
@@ -72,6 +80,7 @@ KILN_INLINE void give(Buffer& buffer, pipe_t from, pipe_t to) {
 
 // 220x signals both AIVs at once. On 351x the AIC has an id for each.
 KILN_INLINE void cross_flag(bool set, pipe_t pipe, int id) {
+  if (served_objects != 0) return;
   const int mode = KILN_ARCH == 2201 ? 2 : 4;
   const int peers = kiln::kIsAic && mode == 4 ? __kiln_core_info(kiln::Fact::sub_blocks) : 1;
   for (int peer = 0; peer < peers; ++peer) {
@@ -115,7 +124,7 @@ KILN_INLINE void release_buffers(const void* pool) {
     await_event(buffer);
     unlock(buffer);
     if (buffer.mutex != kNone) ReleaseMutexID(buffer.mutex);
-    if (!lives_here(buffer.space)) continue;
+    if (!kept_here(buffer.space)) continue;
     if (buffer.queue == 0 && buffer.bytes != 0) __kiln_region_end(buffer.space, buffer.address);
     if (buffer.queue != 0 && buffer.queue != destroyed) __kiln_queue_destroy(buffer.queue);
     destroyed = buffer.queue;

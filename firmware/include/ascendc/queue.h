@@ -37,7 +37,7 @@ class TQueBind {
     next_ = index + 1 - first_;
     detail::Buffer& buffer = detail::buffers[index];
     buffer.busy = true;
-    if constexpr (kHere) __kiln_queue_alloc(id_, buffer.address);
+    if (here()) __kiln_queue_alloc(id_, buffer.address);
     if constexpr (kInCore) detail::take(buffer, kRoute.producer);
     if constexpr (kCrossesCores) detail::await_cross_free(buffer);
     return tensor_of<T>(index);
@@ -75,7 +75,7 @@ class TQueBind {
 
   template <class T>
   KILN_INLINE void FreeTensor(const LocalTensor<T>& tensor) {
-    if constexpr (kHere) __kiln_queue_free(id_, start_of(tensor.buffer(), tensor.address()));
+    if (here()) __kiln_queue_free(id_, start_of(tensor.buffer(), tensor.address()));
     if (!owns(tensor.buffer())) return;
     detail::Buffer& buffer = detail::buffers[tensor.buffer()];
     buffer.busy = false;
@@ -103,7 +103,7 @@ class TQueBind {
     first_ = detail::claim_entries(count);
     count_ = count;
     next_ = oldest_ = waiting_ = 0;
-    if constexpr (kHere) __kiln_queue_create(id_, kName, kDepth < 64 ? kDepth : 64);
+    if (here()) __kiln_queue_create(id_, kName, kDepth < 64 ? kDepth : 64);
     for (uint8_t i = 0; i < count; ++i, address += bytes) {
       const bool has_mutex =
           KILN_ARCH != 2201 && kInCore && sff0(detail::mutex_ids) < detail::kUserMutexIds;
@@ -119,18 +119,21 @@ class TQueBind {
                                      detail::kNone,
                                      kCrossesCores ? claim_cross_id() : detail::kNone,
                                      false};
-      if constexpr (kHere) __kiln_queue_buffer(id_, kSpace, address, bytes);
+      if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes);
     }
   }
 
  private:
   static constexpr int32_t kSlots = kDepth > 0 ? kDepth : 1;
 
+  static KILN_INLINE bool here() { return detail::kept_here(kiln::space_of(kPosition)); }
+
   // From 11 downwards.
   static KILN_INLINE uint8_t claim_cross_id() {
-    if (++detail::cross_buffer_count > 10) {
+    if (++detail::cross_buffer_count + detail::served_objects > 10) {
       __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
-                            "there are more than 10 TSCM buffers that are filled from UB",
+                            "there are more than 10 Matmul objects and TSCM buffers that are "
+                            "filled from UB",
                             "merge buffers, or fill some from GM");
     }
     const uint8_t id = 12 - detail::cross_buffer_count;
@@ -166,13 +169,13 @@ class TQueBind {
       __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal, "the queue has no buffers",
                             "call InitBuffer on it first");
     }
-    if (kHere && allocating) __kiln_queue_alloc(id_, -1);
-    if (kHere && !allocating) __kiln_queue_dequeue(id_, -1);
+    if (here() && allocating) __kiln_queue_alloc(id_, -1);
+    if (here() && !allocating) __kiln_queue_dequeue(id_, -1);
     return tensor_of<T>(first_);
   }
 
   KILN_INLINE bool enqueue(uint8_t index, uint64_t address, detail::Route route) {
-    if constexpr (kHere) __kiln_queue_enqueue(id_, start_of(index, address));
+    if (here()) __kiln_queue_enqueue(id_, start_of(index, address));
     if (!owns(index)) return false;
     if constexpr (kDepth > 0) {
       if (waiting_ == kDepth) return false;
@@ -186,7 +189,7 @@ class TQueBind {
   }
 
   KILN_INLINE void receive(detail::Buffer& buffer, pipe_t consumer) {
-    if constexpr (kHere) __kiln_queue_dequeue(id_, buffer.address);
+    if (here()) __kiln_queue_dequeue(id_, buffer.address);
     if constexpr (kInCore) detail::take(buffer, consumer);
     if constexpr (kCrossesCores && kiln::kIsAic)
       detail::cross_flag(false, PIPE_MTE1, buffer.cross_id);
@@ -253,7 +256,7 @@ class TBuf {
     whole_.set_buffer(detail::claim_entries(1));
     detail::buffers[whole_.buffer()] = {address,        bytes, pool,  0,     kSpace, false,
                                         HardEvent::MAX, kNone, kNone, kNone, kNone,  false};
-    if (detail::lives_here(kSpace) && bytes != 0)
+    if (detail::kept_here(kSpace) && bytes != 0)
       __kiln_region_begin(kSpace, address, bytes, "TBuf");
   }
 
@@ -269,12 +272,16 @@ struct Arena {
   uint32_t top = 0;
 
   KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
+    // AIVs that drive a Matmul object each have their own TSCM buffers in the L1 that they share.
+    const bool shared = position == TPosition::TSCM && served_objects != 0;
+    const uint64_t others = shared ? bytes * get_subblockid() : 0;
+    if (shared) bytes *= get_subblockdim();
     if (bytes > top - bottom) {
       __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
                             "%d bytes are asked for at position %s, and only %d are left",
                             "use smaller or fewer buffers", bytes, name_of(position), top - bottom);
     }
-    if (position == TPosition::TSCM) return top -= bytes;
+    if (position == TPosition::TSCM) return (top -= bytes) + others;
     return (bottom += bytes) - bytes;
   }
 };

@@ -28,7 +28,7 @@ struct Mailbox {
 static_assert(sizeof(L1Copy) <= sizeof(Job));
 
 KILN_INLINE uint64_t mirror_of(const void* workspace, uint32_t aiv) {
-  return reinterpret_cast<uint64_t>(workspace) + ((__kiln_core_info(Fact::core) / KILN_PER) * 2 + aiv) * kWorkspaceBytesPerAiv;
+  return reinterpret_cast<uint64_t>(workspace) + (get_coreid() / (kIsAic ? 1 : 2) * 2 + aiv) * kWorkspaceBytesPerAiv;
 }
 KILN_INLINE Mailbox* mailbox_after(uint64_t mirror) {
   return reinterpret_cast<Mailbox*>(mirror + kWorkspaceBytesPerAiv - sizeof(Mailbox));
@@ -96,6 +96,7 @@ class Session {
         serve(workspace, arguments...);
       } else {
         cube_service = {forward_copy, mirror_of(workspace, AscendC::GetSubBlockIdx())};
+        AscendC::detail::served_objects = count_;
         last_posted = 0;
         __kiln_own_cross();
         __kiln_cross_wait(kReadyId, PIPE_S, 2);
