@@ -15,7 +15,8 @@ __global__ __mix__(1, 1) void mistaken(GM_ADDR a, GM_ADDR b, GM_ADDR c,
   if (mistake == tiling_format) {
     // What the host's generator notes for an A in TSCM as ND.
     using kiln::matmul::Declared;
-    tiling.depthBL1CacheUB = Declared::kVersion << 3 * Declared::kBits | Declared{Declared::l1}.bits();
+    tiling.depthBL1CacheUB =
+        Declared::kVersion << 3 * Declared::kBits | Declared{Declared::l1}.bits();
   }
 
   TPipe pipe;

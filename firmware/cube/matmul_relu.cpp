@@ -48,7 +48,8 @@ __global__ __aicore__ void two_layers(GM_ADDR x, GM_ADDR w, GM_ADDR y,
   for (int col = 0; first.Iterate(); col += kTileWidth) {
     first.GetTensorC(results.Get<half>(), 0, true);
     const LocalTensor<half> tile = relu(kRows * kTileWidth);
-    DataCopy(resident[col * kRows], tile, Nd2NzParams(1, kRows, kTileWidth, 0, kTileWidth, kRows, 1, 0));
+    DataCopy(resident[col * kRows], tile,
+             Nd2NzParams(1, kRows, kTileWidth, 0, kTileWidth, kRows, 1, 0));
     activated.FreeTensor(tile);
   }
   first.End();

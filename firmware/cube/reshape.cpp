@@ -7,7 +7,8 @@ __global__ __vector__ void reshape(GM_ADDR x, GM_ADDR turned, GM_ADDR swapped) {
   const LocalTensor<float> first(TPosition::VECIN, 0, 320), second(TPosition::VECIN, 2048, 240);
 
   // N-dimensional DMA reverses the axes, and puts -1 at both ends of the new innermost one.
-  const NdDmaParams<float, 3> reversal{{{40, 8, 1}, {1, 8, 40}, {6, 5, 8}, {1, 0, 0}, {1, 0, 0}}, -1};
+  const NdDmaParams<float, 3> reversal{{{40, 8, 1}, {1, 8, 40}, {6, 5, 8}, {1, 0, 0}, {1, 0, 0}},
+                                       -1};
   NdDmaDci();
   DataCopy(first, tensor_at<float>(x), reversal);
 

@@ -29,7 +29,9 @@ __global__ __cube__ void tscm(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c, uin
   const Share cols = share_of(N, GetBlockIdx() / parts_m, parts_n);
   const uint32_t height = AlignUp(rows.size, 16);
   const uint64_t bytes = uint64_t{height} * AlignUp(K, 16) * sizeof(half);
-  ascendc_assert(bytes <= kTscmBytes, "this block's share of A needs %lu bytes, but TSCM has %u: use more blocks", bytes, kTscmBytes);
+  ascendc_assert(bytes <= kTscmBytes,
+                 "this block's share of A needs %lu bytes, but TSCM has %u: use more blocks", bytes,
+                 kTscmBytes);
 
   TCubeTiling tiling;
   tiling.M = M;

@@ -2,7 +2,6 @@
 
 #include <doctest/doctest.h>
 
-
 #include <cstring>
 
 #include "emu/command/finding.h"
@@ -70,12 +69,14 @@ void PayloadBench::run(const emu::Payload& payload) {
   };
   const auto save = [&] {
     std::vector<Bytes> all;
-    for (size_t space = 0; space < kSpaces; ++space) all.push_back(copy_of(static_cast<Space>(space)));
+    for (size_t space = 0; space < kSpaces; ++space)
+      all.push_back(copy_of(static_cast<Space>(space)));
     return all;
   };
   const auto holds = [&](const std::vector<Bytes>& all) {
     for (size_t space = 0; space < kSpaces; ++space) {
-      if (std::memcmp(start_of(static_cast<Space>(space)), all[space].data(), kBytes) != 0) return false;
+      if (std::memcmp(start_of(static_cast<Space>(space)), all[space].data(), kBytes) != 0)
+        return false;
     }
     return true;
   };

@@ -98,24 +98,24 @@ KILN_INLINE void set_nd_para(uint64_t para) {
 }
 
 // The two generations give these names to different loads. The last argument tells them apart.
-#define KILN_LOAD_2D(name, row, to, type)                                                        \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t start, uint8_t count,      \
-                        uint16_t src_stride, uint16_t dst_gap, uint8_t sid, bool transpose,      \
-                        addr_cal_mode_t direction) {                                             \
-    __kiln_##row<type>(dst, src, count, start, src_stride, dst_gap, direction, transpose);       \
-  }                                                                                              \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t start, uint8_t count,      \
-                        uint16_t src_stride, uint8_t sid, bool transpose) {                      \
-    __kiln_##row<type>(dst, src, count, start, src_stride, 0, 0, transpose);                     \
-  }                                                                                              \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t first_row,                 \
-                        uint16_t first_col, uint8_t rows, uint8_t cols, int16_t src_stride,      \
-                        uint16_t dst_stride, bool transpose) {                                   \
-    __kiln_##row##_v2<type>(dst, src, rows, cols, int64_t{src_stride}, dst_stride, first_row,    \
-                            first_col, transpose);                                               \
+#define KILN_LOAD_2D(name, row, to, type)                                                     \
+  template <class T>                                                                          \
+  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t start, uint8_t count,   \
+                        uint16_t src_stride, uint16_t dst_gap, uint8_t sid, bool transpose,   \
+                        addr_cal_mode_t direction) {                                          \
+    __kiln_##row<type>(dst, src, count, start, src_stride, dst_gap, direction, transpose);    \
+  }                                                                                           \
+  template <class T>                                                                          \
+  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t start, uint8_t count,   \
+                        uint16_t src_stride, uint8_t sid, bool transpose) {                   \
+    __kiln_##row<type>(dst, src, count, start, src_stride, 0, 0, transpose);                  \
+  }                                                                                           \
+  template <class T>                                                                          \
+  KILN_INLINE void name(to T* dst, const __cbuf__ void* src, uint16_t first_row,              \
+                        uint16_t first_col, uint8_t rows, uint8_t cols, int16_t src_stride,   \
+                        uint16_t dst_stride, bool transpose) {                                \
+    __kiln_##row##_v2<type>(dst, src, rows, cols, int64_t{src_stride}, dst_stride, first_row, \
+                            first_col, transpose);                                            \
   }
 KILN_LOAD_2D(load_cbuf_to_ca, load_cbuf_to_ca, __ca__, kiln::fractal_type_of<T>)
 KILN_LOAD_2D(load_cbuf_to_cb, load_cbuf_to_cb, __cb__, kiln::fractal_type_of<T>)
@@ -123,18 +123,18 @@ KILN_LOAD_2D(load_cbuf_to_ca_s4, load_cbuf_to_ca, __ca__, kiln::Type::i4)
 KILN_LOAD_2D(load_cbuf_to_cb_s4, load_cbuf_to_cb, __cb__, kiln::Type::i4)
 #undef KILN_LOAD_2D
 
-#define KILN_LOAD_FROM_GM(name, to)                                                              \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count,        \
-                        uint16_t src_stride, uint16_t dst_gap, uint8_t sid,                      \
-                        addr_cal_mode_t direction) {                                             \
-    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride, dst_gap,         \
-                                            direction);                                          \
-  }                                                                                              \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count,        \
-                        uint16_t src_stride, uint8_t sid) {                                      \
-    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride);                 \
+#define KILN_LOAD_FROM_GM(name, to)                                                       \
+  template <class T>                                                                      \
+  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count, \
+                        uint16_t src_stride, uint16_t dst_gap, uint8_t sid,               \
+                        addr_cal_mode_t direction) {                                      \
+    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride, dst_gap,  \
+                                            direction);                                   \
+  }                                                                                       \
+  template <class T>                                                                      \
+  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count, \
+                        uint16_t src_stride, uint8_t sid) {                               \
+    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride);          \
   }
 KILN_LOAD_FROM_GM(load_gm_to_ca, __ca__)
 KILN_LOAD_FROM_GM(load_gm_to_cb, __cb__)
@@ -185,11 +185,11 @@ KILN_INLINE void load_cbuf_to_cb_sp(__cb__ void* dst, const __cbuf__ void* src, 
   __kiln_load_cbuf_to_cb_sp(dst, both & 0xffffffff, both >> 32, count, start);
 }
 
-#define KILN_LOAD_SCALES(name)                                                                   \
-  KILN_INLINE void name(uint64_t dst, const __cbuf__ void* src, uint16_t first_row,              \
-                        uint16_t first_col, uint8_t rows, uint8_t cols, uint16_t src_stride,     \
-                        uint16_t dst_stride) {                                                   \
-    __kiln_##name(dst, src, rows, cols, src_stride, dst_stride, first_row, first_col);           \
+#define KILN_LOAD_SCALES(name)                                                               \
+  KILN_INLINE void name(uint64_t dst, const __cbuf__ void* src, uint16_t first_row,          \
+                        uint16_t first_col, uint8_t rows, uint8_t cols, uint16_t src_stride, \
+                        uint16_t dst_stride) {                                               \
+    __kiln_##name(dst, src, rows, cols, src_stride, dst_stride, first_row, first_col);       \
   }
 KILN_LOAD_SCALES(load_cbuf_to_ca_mx)
 KILN_LOAD_SCALES(load_cbuf_to_cb_mx)
@@ -225,25 +225,25 @@ KILN_IMG2COL(img2colv2_cbuf_to_cb, img2col_cbuf_to_cb, __cb__, kiln::fractal_typ
 
 // Without a `bias` argument, the high half of `c` is the bias table's address. The packed form
 // holds m, k and n, 12 bits each, the unit flag in 56:55, and the three flags in 61, 62 and 63.
-#define KILN_MAD(name, ...)                                                                       \
-  template <class A, class B>                                                                     \
-  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint64_t bias, uint16_t m,      \
-                        uint16_t k, uint16_t n, uint8_t unit_flag, bool shape_flag,               \
-                        bool from_bias, bool from_zero) {                                         \
+#define KILN_MAD(name, ...)                                                                        \
+  template <class A, class B>                                                                      \
+  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint64_t bias, uint16_t m,       \
+                        uint16_t k, uint16_t n, uint8_t unit_flag, bool shape_flag,                \
+                        bool from_bias, bool from_zero) {                                          \
     kiln::multiply<__VA_ARGS__>((uint64_t)c & 0xffffffff, (uint64_t)a, (uint64_t)b, bias, m, k, n, \
-                                unit_flag, shape_flag, kiln::mad_start(from_bias, from_zero));    \
-  }                                                                                               \
-  template <class A, class B>                                                                     \
-  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint16_t m, uint16_t k,         \
-                        uint16_t n, uint8_t unit_flag, bool shape_flag, bool from_bias,           \
-                        bool from_zero) {                                                         \
-    name(c, a, b, (uint64_t)c >> 32, m, k, n, unit_flag, shape_flag, from_bias, from_zero);       \
-  }                                                                                               \
-  template <class A, class B>                                                                     \
-  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint64_t config) {              \
-    name(c, a, b, kiln::field(config, 0, 12), kiln::field(config, 12, 12),                        \
-         kiln::field(config, 24, 12), kiln::field(config, 55, 2), kiln::field(config, 61, 1),     \
-         kiln::field(config, 62, 1), kiln::field(config, 63, 1));                                 \
+                                unit_flag, shape_flag, kiln::mad_start(from_bias, from_zero));     \
+  }                                                                                                \
+  template <class A, class B>                                                                      \
+  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint16_t m, uint16_t k,          \
+                        uint16_t n, uint8_t unit_flag, bool shape_flag, bool from_bias,            \
+                        bool from_zero) {                                                          \
+    name(c, a, b, (uint64_t)c >> 32, m, k, n, unit_flag, shape_flag, from_bias, from_zero);        \
+  }                                                                                                \
+  template <class A, class B>                                                                      \
+  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint64_t config) {               \
+    name(c, a, b, kiln::field(config, 0, 12), kiln::field(config, 12, 12),                         \
+         kiln::field(config, 24, 12), kiln::field(config, 55, 2), kiln::field(config, 61, 1),      \
+         kiln::field(config, 62, 1), kiln::field(config, 63, 1));                                  \
   }
 KILN_MAD(mad, kiln::type_of<A>, kiln::type_of<B>, false)
 KILN_MAD(mad_s4, kiln::Type::i4, kiln::Type::i4, false)
@@ -257,8 +257,9 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
 }
 
 #define KILN_FIX_SHAPE uint8_t sid, uint16_t n, uint16_t m, uint32_t dst_stride, uint16_t src_rows
-#define KILN_FIX_MODES uint8_t unit_flag, uint64_t mode, uint8_t activation, bool split, bool to_rows
-#define KILN_FIX_POST_STAGE                                                                     \
+#define KILN_FIX_MODES \
+  uint8_t unit_flag, uint64_t mode, uint8_t activation, bool split, bool to_rows
+#define KILN_FIX_POST_STAGE                                                                       \
   uint64_t post_mode, uint8_t post_activation, bool post_clip, bool enhance, uint8_t elementwise, \
       bool antiquantise, bool merge, bool pad_c0, bool winograd, bool broadcast, bool to_columns
 #define KILN_REFUSE_POST_STAGE                                                                   \

@@ -112,16 +112,16 @@ KILN_INLINE void set_loop_size_outtol1(uint64_t sizes) {
 }
 
 // The packed form holds the bursts in 15:4, their length in 31:16, and the gaps in 47:32 and 63:48.
-#define KILN_PACKED_BURSTS(config)                                                    \
+#define KILN_PACKED_BURSTS(config)                                                      \
   kiln::field(config, 4, 12), kiln::field(config, 16, 16), kiln::field(config, 32, 16), \
       kiln::field(config, 48, 16)
-#define KILN_BLOCK_COPY(name, to, from)                                                       \
-  KILN_INLINE void name(to void* dst, const from void* src, uint8_t sid, uint16_t bursts,     \
-                        uint16_t blocks, uint16_t src_gap, uint16_t dst_gap) {                \
-    __kiln_##name(dst, src, bursts, blocks, src_gap, dst_gap);                                \
-  }                                                                                           \
-  KILN_INLINE void name(to void* dst, const from void* src, uint64_t config) {                \
-    __kiln_##name(dst, src, KILN_PACKED_BURSTS(config));                                      \
+#define KILN_BLOCK_COPY(name, to, from)                                                   \
+  KILN_INLINE void name(to void* dst, const from void* src, uint8_t sid, uint16_t bursts, \
+                        uint16_t blocks, uint16_t src_gap, uint16_t dst_gap) {            \
+    __kiln_##name(dst, src, bursts, blocks, src_gap, dst_gap);                            \
+  }                                                                                       \
+  KILN_INLINE void name(to void* dst, const from void* src, uint64_t config) {            \
+    __kiln_##name(dst, src, KILN_PACKED_BURSTS(config));                                  \
   }
 KILN_BLOCK_COPY(copy_gm_to_ubuf, __ubuf__, __gm__)
 KILN_BLOCK_COPY(copy_ubuf_to_gm, __gm__, __ubuf__)
@@ -188,30 +188,30 @@ KILN_INLINE void copy_cbuf_to_fbuf(__fbuf__ void* dst, const __cbuf__ void* src,
 #undef KILN_PACKED_BURSTS
 
 // Padding on the way out adds nothing to GM.
-#define KILN_BYTE_COPIES(bits)                                                                    \
-  KILN_INLINE void copy_gm_to_ubuf_align_b##bits(                                                 \
-      __ubuf__ void* dst, const __gm__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,   \
-      uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                          \
-    __kiln_copy_gm_to_ubuf_align<kiln::Type::u##bits>(dst, src, bursts, bytes, src_gap, dst_gap,  \
-                                                      left, right);                               \
-  }                                                                                               \
-  KILN_INLINE void copy_ubuf_to_gm_align_b##bits(                                                 \
-      __gm__ void* dst, const __ubuf__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,   \
-      uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                          \
-    __kiln_copy_ubuf_to_gm_align(dst, src, bursts, bytes, src_gap, dst_gap);                      \
+#define KILN_BYTE_COPIES(bits)                                                                   \
+  KILN_INLINE void copy_gm_to_ubuf_align_b##bits(                                                \
+      __ubuf__ void* dst, const __gm__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,  \
+      uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                         \
+    __kiln_copy_gm_to_ubuf_align<kiln::Type::u##bits>(dst, src, bursts, bytes, src_gap, dst_gap, \
+                                                      left, right);                              \
+  }                                                                                              \
+  KILN_INLINE void copy_ubuf_to_gm_align_b##bits(                                                \
+      __gm__ void* dst, const __ubuf__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,  \
+      uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                         \
+    __kiln_copy_ubuf_to_gm_align(dst, src, bursts, bytes, src_gap, dst_gap);                     \
   }
 KILN_BYTE_COPIES(8)
 KILN_BYTE_COPIES(16)
 KILN_BYTE_COPIES(32)
 #undef KILN_BYTE_COPIES
 
-#define KILN_STRIDED_COPY(name, to)                                                              \
-  template <class T>                                                                             \
-  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint8_t sid, uint32_t bursts,         \
-                        uint32_t bytes, uint8_t left, uint8_t right, bool constant,              \
-                        uint8_t cache, uint64_t src_stride, uint32_t dst_stride) {               \
-    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(dst, src, bursts, bytes, src_stride,    \
-                                                         dst_stride, left, right, constant);     \
+#define KILN_STRIDED_COPY(name, to)                                                                \
+  template <class T>                                                                               \
+  KILN_INLINE void name(to T* dst, const __gm__ void* src, uint8_t sid, uint32_t bursts,           \
+                        uint32_t bytes, uint8_t left, uint8_t right, bool constant, uint8_t cache, \
+                        uint64_t src_stride, uint32_t dst_stride) {                                \
+    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(dst, src, bursts, bytes, src_stride,      \
+                                                         dst_stride, left, right, constant);       \
   }
 KILN_STRIDED_COPY(copy_gm_to_ubuf_align_v2, __ubuf__)
 KILN_STRIDED_COPY(copy_gm_to_cbuf_align_v2, __cbuf__)
@@ -240,25 +240,35 @@ KILN_ND2NZ(b32s, 32)
 
 // Source strides are in bytes. set_mte2_nz_para gives, 16 bits each, the number of matrices and
 // the blocks between rows, between columns of fractals and between matrices.
-#define KILN_TO_NZ(layout)                                                                        \
-  template <class T>                                                                              \
-  KILN_INLINE void copy_gm_to_cbuf_multi_##layout##2nz(                                           \
-      __cbuf__ T* dst, const __gm__ void* src, uint8_t sid, uint64_t src_stride, uint8_t cache,   \
-      uint16_t rows, uint32_t cols, uint64_t src_matrix_stride, bool c0_of_4) {                   \
-    const uint64_t para = __kiln_sreg_get(kiln::SpecialRegister::nd2nz);                          \
-    __kiln_copy_gm_to_cbuf_##layout##2nz<kiln::raw_type_of<T>>(                                   \
-        dst, src, rows, cols, src_stride, kiln::field(para, 32, 16), kiln::field(para, 16, 16),   \
-        kiln::field(para, 0, 16), src_matrix_stride, kiln::field(para, 48, 16) * 32, c0_of_4);    \
+#define KILN_TO_NZ(layout)                                                                       \
+  template <class T>                                                                             \
+  KILN_INLINE void copy_gm_to_cbuf_multi_##layout##2nz(                                          \
+      __cbuf__ T * dst, const __gm__ void* src, uint8_t sid, uint64_t src_stride, uint8_t cache, \
+      uint16_t rows, uint32_t cols, uint64_t src_matrix_stride, bool c0_of_4) {                  \
+    const uint64_t para = __kiln_sreg_get(kiln::SpecialRegister::nd2nz);                         \
+    __kiln_copy_gm_to_cbuf_##layout##2nz < kiln::raw_type_of < T >>                              \
+        (dst, src, rows, cols, src_stride, kiln::field(para, 32, 16), kiln::field(para, 16, 16), \
+         kiln::field(para, 0, 16), src_matrix_stride, kiln::field(para, 48, 16) * 32, c0_of_4);  \
   }
 KILN_TO_NZ(nd)
 KILN_TO_NZ(dn)
 #undef KILN_TO_NZ
 
-KILN_INLINE void set_loop0_stride_nddma(uint64_t strides) { kiln::nddma_state.strides[0] = strides; }
-KILN_INLINE void set_loop1_stride_nddma(uint64_t strides) { kiln::nddma_state.strides[1] = strides; }
-KILN_INLINE void set_loop2_stride_nddma(uint64_t strides) { kiln::nddma_state.strides[2] = strides; }
-KILN_INLINE void set_loop3_stride_nddma(uint64_t strides) { kiln::nddma_state.strides[3] = strides; }
-KILN_INLINE void set_loop4_stride_nddma(uint64_t strides) { kiln::nddma_state.strides[4] = strides; }
+KILN_INLINE void set_loop0_stride_nddma(uint64_t strides) {
+  kiln::nddma_state.strides[0] = strides;
+}
+KILN_INLINE void set_loop1_stride_nddma(uint64_t strides) {
+  kiln::nddma_state.strides[1] = strides;
+}
+KILN_INLINE void set_loop2_stride_nddma(uint64_t strides) {
+  kiln::nddma_state.strides[2] = strides;
+}
+KILN_INLINE void set_loop3_stride_nddma(uint64_t strides) {
+  kiln::nddma_state.strides[3] = strides;
+}
+KILN_INLINE void set_loop4_stride_nddma(uint64_t strides) {
+  kiln::nddma_state.strides[4] = strides;
+}
 KILN_INLINE void set_pad_cnt_nddma(uint64_t pads) { kiln::nddma_state.pads = pads; }
 KILN_INLINE void set_pad_val_nddma(uint64_t value) { kiln::nddma_state.value = value; }
 // Kiln's N-dimensional copies read GM itself, so there is no cache to drop.
@@ -266,21 +276,21 @@ KILN_INLINE void nd_dma_dci() {}
 
 #define KILN_DIMENSION(i) \
   size##i, kiln::field(state.strides[i], 20, 40), kiln::field(state.strides[i], 0, 20)
-#define KILN_NDDMA(bits)                                                                          \
-  KILN_INLINE void nddma_out_to_ub_b##bits(                                                       \
-      __ubuf__ void* dst, const __gm__ void* src, uint8_t sid, uint32_t size0, uint32_t size1,    \
-      uint32_t size2, uint32_t size3, uint32_t size4, uint8_t left0, uint8_t right0,              \
-      bool constant, uint8_t cache) {                                                             \
-    const kiln::NdDmaState& state = kiln::nddma_state;                                            \
-    uint64_t left = left0;                                                                        \
-    uint64_t right = right0;                                                                      \
-    for (unsigned i = 0; i < 4; ++i) {                                                            \
-      left |= kiln::field(state.pads, 16 * i, 8) << (8 * i + 8);                                  \
-      right |= kiln::field(state.pads, 16 * i + 8, 8) << (8 * i + 8);                             \
-    }                                                                                             \
-    __kiln_nddma_out_to_ub<kiln::Type::u##bits>(                                                  \
-        dst, src, KILN_DIMENSION(0), KILN_DIMENSION(1), KILN_DIMENSION(2), KILN_DIMENSION(3),     \
-        KILN_DIMENSION(4), left, right, constant, state.value);                                   \
+#define KILN_NDDMA(bits)                                                                       \
+  KILN_INLINE void nddma_out_to_ub_b##bits(                                                    \
+      __ubuf__ void* dst, const __gm__ void* src, uint8_t sid, uint32_t size0, uint32_t size1, \
+      uint32_t size2, uint32_t size3, uint32_t size4, uint8_t left0, uint8_t right0,           \
+      bool constant, uint8_t cache) {                                                          \
+    const kiln::NdDmaState& state = kiln::nddma_state;                                         \
+    uint64_t left = left0;                                                                     \
+    uint64_t right = right0;                                                                   \
+    for (unsigned i = 0; i < 4; ++i) {                                                         \
+      left |= kiln::field(state.pads, 16 * i, 8) << (8 * i + 8);                               \
+      right |= kiln::field(state.pads, 16 * i + 8, 8) << (8 * i + 8);                          \
+    }                                                                                          \
+    __kiln_nddma_out_to_ub<kiln::Type::u##bits>(                                               \
+        dst, src, KILN_DIMENSION(0), KILN_DIMENSION(1), KILN_DIMENSION(2), KILN_DIMENSION(3),  \
+        KILN_DIMENSION(4), left, right, constant, state.value);                                \
   }
 KILN_NDDMA(8)
 KILN_NDDMA(16)
@@ -290,15 +300,15 @@ KILN_NDDMA(32)
 
 // `config` holds the repeats in 14:0, the units in each in 30:16, and the gap in 46:32. A 16-bit
 // value fills with that; any other fills with 32 bits.
-#define KILN_FILL(buffer, to)                                                                    \
-  template <class Value>                                                                         \
-  KILN_INLINE void create_##buffer##_matrix(to void* dst, int64_t config, Value value) {         \
-    __kiln_create_##buffer##_matrix<sizeof value == 2 ? kiln::Type::u16 : kiln::Type::u32>(      \
-        dst, static_cast<uint32_t>(kiln::bits_in(value)), kiln::field(config, 16, 15),           \
-        kiln::field(config, 0, 15), kiln::field(config, 32, 15));                                \
-  }                                                                                              \
+#define KILN_FILL(buffer, to)                                                                      \
+  template <class Value>                                                                           \
+  KILN_INLINE void create_##buffer##_matrix(to void* dst, int64_t config, Value value) {           \
+    __kiln_create_##buffer##_matrix<sizeof value == 2 ? kiln::Type::u16 : kiln::Type::u32>(        \
+        dst, static_cast<uint32_t>(kiln::bits_in(value)), kiln::field(config, 16, 15),             \
+        kiln::field(config, 0, 15), kiln::field(config, 32, 15));                                  \
+  }                                                                                                \
   KILN_INLINE void create_##buffer##_matrix_bf16(to void* dst, int64_t config, bfloat16_t value) { \
-    create_##buffer##_matrix(dst, config, value);                                                \
+    create_##buffer##_matrix(dst, config, value);                                                  \
   }
 KILN_FILL(cbuf, __cbuf__)
 KILN_FILL(ca, __ca__)

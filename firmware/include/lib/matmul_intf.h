@@ -9,7 +9,7 @@
 namespace matmul = AscendC;
 
 // The arguments after the workspace are each object, followed by the address of its tiling.
-#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                              \
+#define REGIST_MATMUL_OBJ(pipe, workspace, ...)                                  \
   const kiln::matmul::Session kiln_matmul_session(pipe, workspace, __VA_ARGS__); \
   if constexpr (kiln::matmul::kServed && kiln::kIsAic) return
 #define REGIST_CUBE_OBJ REGIST_MATMUL_OBJ

@@ -20,7 +20,8 @@ uint64_t reference(const Fixpipe& request, double value) {
   if (request.activation == Activation::relu) value = std::max(value, 0.0);
   if (request.scaling == Scaling::none) return encode_number(request.dst_type, value);
   if (is_float(request.dst_type)) return encode_number(request.dst_type, value * 0.375);
-  return encode_number(request.dst_type, std::nearbyint(std::clamp(value * 0.375, -256.0, 255.0)) - 3);
+  return encode_number(request.dst_type,
+                       std::nearbyint(std::clamp(value * 0.375, -256.0, 255.0)) - 3);
 }
 
 void check(PayloadBench& bench, Fixpipe request) {
@@ -38,7 +39,8 @@ void check(PayloadBench& bench, Fixpipe request) {
     store_element(Type::u64, bench.at({Space::fb, 0}), c, parameter);
     for (uint64_t r = 0; r < kRows; ++r) {
       const double value = static_cast<double>(bench.random(2001)) - 1000;
-      store_element(request.src_type, bench.at({Space::l0c, 0}), (c / 16 * kSourceRows + r) * 16 + c % 16,
+      store_element(request.src_type, bench.at({Space::l0c, 0}),
+                    (c / 16 * kSourceRows + r) * 16 + c % 16,
                     encode_number(request.src_type, value));
       const uint64_t c0 = bits_of(type) == 8 ? 32 : (request.split_channels ? 8 : 16);
       uint64_t at = c / c0 * 800 + r * (c0 == 32 && c >= 32 ? 16 : c0) + c % c0;

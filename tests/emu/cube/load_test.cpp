@@ -20,13 +20,19 @@ TEST_CASE("extract keeps every element between any two layouts, on every target"
         const Layout to = kLayouts[(index_of(from) + bench.random(4)) % 4];
         const Extract request{{{Space::l0a, 512}, {to, 2 * side, side + 16, c0_of(type)}},
                               {{Space::l1, 32}, {from, 3 * side, 4 * side, c0_of(type)}},
-                              type, side, side, 2 * side - 3, side + 5};
+                              type,
+                              side,
+                              side,
+                              2 * side - 3,
+                              side + 5};
         bench.run(extract(request));
         uint64_t wrong = 0;
         for (uint64_t r = 0; r < request.rows; ++r) {
           for (uint64_t c = 0; c < request.cols; ++c) {
-            wrong += load_element(type, bench.at(request.dst.place), request.dst.shape.offset(r, c)) !=
-                     load_element(type, bench.at(request.src.place), request.src.shape.offset(side + r, side + c));
+            wrong +=
+                load_element(type, bench.at(request.dst.place), request.dst.shape.offset(r, c)) !=
+                load_element(type, bench.at(request.src.place),
+                             request.src.shape.offset(side + r, side + c));
           }
         }
         CHECK_MESSAGE(wrong == 0, name_of(type), " from ", name_of(from), " to ", name_of(to));
@@ -37,8 +43,9 @@ TEST_CASE("extract keeps every element between any two layouts, on every target"
 
 TEST_CASE("extract starts on a fractal") {
   const FractalMatrix matrix{{Space::l1, 0}, {Layout::nz, 32, 32, 16}};
-  CHECK(test::fault_of([&] { extract({matrix, matrix, Type::f16, 8, 0, 16, 16}); })
-            .starts_with("align: the window starts inside a fractal"));
+  CHECK(test::fault_of([&] {
+          extract({matrix, matrix, Type::f16, 8, 0, 16, 16});
+        }).starts_with("align: the window starts inside a fractal"));
 }
 
 TEST_CASE("img2col matches the definition") {
@@ -63,15 +70,22 @@ TEST_CASE("img2col matches the definition") {
                     .pad_value = 0x77};
     std::vector<std::vector<uint64_t>> matrix;
     const auto [height, across] = request.map;
-    for (uint64_t top = 0; top + 2 * request.dilation.h < height + request.pad_top + request.pad_bottom; top += request.stride.h) {
-      for (uint64_t left = 0; left + (request.filter.w - 1) * request.dilation.w < across + request.pad_left + request.pad_right; left += request.stride.w) {
+    for (uint64_t top = 0;
+         top + 2 * request.dilation.h < height + request.pad_top + request.pad_bottom;
+         top += request.stride.h) {
+      for (uint64_t left = 0; left + (request.filter.w - 1) * request.dilation.w <
+                              across + request.pad_left + request.pad_right;
+           left += request.stride.w) {
         std::vector<uint64_t>& row = matrix.emplace_back();
         for (uint64_t i = 0; i < request.channels * 3 * request.filter.w; ++i) {
           const uint64_t tap = i / width;
-          const uint64_t h = top + tap / request.filter.w % 3 * request.dilation.h - request.pad_top;
+          const uint64_t h =
+              top + tap / request.filter.w % 3 * request.dilation.h - request.pad_top;
           const uint64_t w = left + tap % request.filter.w * request.dilation.w - request.pad_left;
-          const uint64_t at = ((tap / request.filter.w / 3 * height + h) * across + w) * width + i % width;
-          row.push_back(h < height && w < across ? load_element(type, bench.at(request.src), at) : 0x77);
+          const uint64_t at =
+              ((tap / request.filter.w / 3 * height + h) * across + w) * width + i % width;
+          row.push_back(h < height && w < across ? load_element(type, bench.at(request.src), at)
+                                                 : 0x77);
         }
       }
     }

@@ -55,14 +55,15 @@ void check_against_reference(PayloadBench& bench, const Mad& request) {
   const std::vector<float> b = lines_of(bench, request, false);
   const MatrixShape shape{Layout::nz, request.m, request.n, 16};
   const auto result = [&](uint64_t i) {
-    return static_cast<uint32_t>(
-        load_element(Type::u32, bench.at({Space::l0c, 0}), shape.offset(i / request.n, i % request.n)));
+    return static_cast<uint32_t>(load_element(Type::u32, bench.at({Space::l0c, 0}),
+                                              shape.offset(i / request.n, i % request.n)));
   };
   std::vector<uint32_t> expected;
   for (uint64_t i = 0; i < request.m * request.n; ++i) {
     uint32_t start = request.start == MadStart::accumulate ? result(i) : 0;
     if (request.start == MadStart::bias) {
-      start = static_cast<uint32_t>(load_element(Type::u32, bench.at({Space::bt, 0}), i % request.n));
+      start =
+          static_cast<uint32_t>(load_element(Type::u32, bench.at({Space::bt, 0}), i % request.n));
     }
     float sum = std::bit_cast<float>(start);
     int64_t exact = static_cast<int32_t>(start);
@@ -84,14 +85,16 @@ void check_against_reference(PayloadBench& bench, const Mad& request) {
     bench.run(mad(request));
     uint64_t wrong = 0;
     for (uint64_t i = 0; i < expected.size(); ++i) wrong += result(i) != expected[i] ? 1U : 0U;
-    CHECK_MESSAGE(wrong == 0, name_of(request.a_type), " ", request.m, "x", request.n, "x", request.k);
+    CHECK_MESSAGE(wrong == 0, name_of(request.a_type), " ", request.m, "x", request.n, "x",
+                  request.k);
     std::copy(before.begin(), before.end(), bench.at({Space::l0c, 0}));
   });
 }
 
 TEST_CASE("every type gives the bits of ascending fused sums") {
   PayloadBench bench;
-  for (const Type type : {Type::f16, Type::bf16, Type::f32, Type::i8, Type::i4, Type::e4m3, Type::hif8}) {
+  for (const Type type :
+       {Type::f16, Type::bf16, Type::f32, Type::i8, Type::i4, Type::e4m3, Type::hif8}) {
     const Type b_type = type == Type::e4m3 ? Type::e5m2 : type;
     tame(bench, Space::l0a, type, 48 * 96);
     tame(bench, Space::l0b, b_type, 112 * 96);
@@ -131,8 +134,12 @@ TEST_CASE("long int8 sums are exact and saturate") {
     bench.at({Space::l0a, 0})[i] = bench.at({Space::l0b, 0})[i] = std::byte(i % 7 == 0 ? 127 : 129);
   }
   store_element(Type::i32, bench.at({Space::l0c, 0}), 0, INT32_MAX - 5);
-  check_against_reference(
-      bench, {.a_type = Type::i8, .b_type = Type::i8, .m = 2, .n = 3, .k = 4095, .start = MadStart::accumulate});
+  check_against_reference(bench, {.a_type = Type::i8,
+                                  .b_type = Type::i8,
+                                  .m = 2,
+                                  .n = 3,
+                                  .k = 4095,
+                                  .start = MadStart::accumulate});
 }
 
 TEST_CASE("MX products scale groups of 32") {
@@ -144,7 +151,8 @@ TEST_CASE("MX products scale groups of 32") {
     tame(bench, Space::l0a, a, 32 * 128);
     tame(bench, Space::l0b, b, 48 * 128);
     check_against_reference(
-        bench, {.a_type = a, .b_type = b, .m = 20, .n = 40, .k = 128, .a_layout = Layout::nz, .mx = true});
+        bench,
+        {.a_type = a, .b_type = b, .m = 20, .n = 40, .k = 128, .a_layout = Layout::nz, .mx = true});
   }
 }
 

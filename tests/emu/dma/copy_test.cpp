@@ -22,7 +22,8 @@ TEST_CASE("a copy walks three loops") {
     std::memcpy(&expected[64 + i % 3 * 64 + i / 3 % 4 * 512 + i / 12 * 4096],
                 &gm[5 + i % 3 * 41 + i / 3 % 4 * 1000 + i / 12 * 7], 37);
   }
-  bench.run(copy({{Space::ub, 64}, bench.gm(5), 37, {{{3, 64, 41}, {4, 512, 1000}, {2, 4096, 7}}}}));
+  bench.run(
+      copy({{Space::ub, 64}, bench.gm(5), 37, {{{3, 64, 41}, {4, 512, 1000}, {2, 4096, 7}}}}));
   CHECK(bench.copy_of(Space::ub) == expected);
 }
 
@@ -41,8 +42,10 @@ TEST_CASE("atomic writes combine with what is in GM") {
                            : op == AtomicOp::max ? std::max(old, value)
                                                  : std::min(old, value));
       }
-      const Payload payload = copy(
-          {.dst = bench.gm(), .src = {Space::ub, 0}, .bytes = bytes_of(type, 300), .atomic = {op, type}});
+      const Payload payload = copy({.dst = bench.gm(),
+                                    .src = {Space::ub, 0},
+                                    .bytes = bytes_of(type, 300),
+                                    .atomic = {op, type}});
       CHECK(payload.accesses.back().mode == Access::Mode::atomic);
       bench.run(payload);
       std::vector<double> found;
@@ -63,14 +66,19 @@ TEST_CASE("a padded copy fills whole blocks") {
       for (uint64_t group = 0; group < (compact ? 1U : 3U); ++group) {
         const uint64_t first = load_element(Type::u16, &gm[group * 100], 0);
         for (uint64_t i = 0; filler != Filler::unspecified && i < (compact ? 64U : 32U); ++i) {
-          store_element(Type::u16, &expected[group * 96], i, filler == Filler::value ? 0xbeef : first);
+          store_element(Type::u16, &expected[group * 96], i,
+                        filler == Filler::value ? 0xbeef : first);
         }
       }
       for (uint64_t i = 0; i < 3; ++i) {
         std::memcpy(&expected[6 + i * (compact ? 34 : 96)], &gm[i * 100], 34);
       }
       bench.run(padded_copy({{{Space::ub, 0}, bench.gm(), 34, {{{3, 96, 100}}}, {Type::u16}},
-                             6, 4, filler, 0xbeef, compact}));
+                             6,
+                             4,
+                             filler,
+                             0xbeef,
+                             compact}));
       CHECK(bench.copy_of(Space::ub) == expected);
     }
   }
@@ -115,7 +123,8 @@ TEST_CASE("ND and DN become NZ on every target") {
                           c < cols ? load_element(type, gm.data(), from) : 0);
           }
         }
-        bench.run(to_nz({{Space::l1, 0}, bench.gm(), type, layout, rows, cols, bytes_of(type, 75), 48}));
+        bench.run(
+            to_nz({{Space::l1, 0}, bench.gm(), type, layout, rows, cols, bytes_of(type, 75), 48}));
         CHECK(bench.copy_of(Space::l1) == expected);
       }
     }

@@ -27,18 +27,20 @@ struct FixCall {
 
 template <class U>
 KILN_INLINE void issue(const FixCall& call) {
-#define KILN_OPERANDS                                                                           \
-  call.dst, call.src, call.m, call.n, call.src_rows, call.dst_stride, call.layout, call.mode,   \
+#define KILN_OPERANDS                                                                         \
+  call.dst, call.src, call.m, call.n, call.src_rows, call.dst_stride, call.layout, call.mode, \
       call.activation, call.unit_flag, call.split, call.clip, call.stride_in_blocks
   constexpr Type kType = accumulator_type_of<U>;
   if (call.space == Space::gm) return __kiln_copy_matrix_cc_to_gm<kType>(KILN_OPERANDS);
   if (call.space == Space::l1) return __kiln_copy_matrix_cc_to_cbuf<kType>(KILN_OPERANDS);
-  if (call.space == Space::ub) return __kiln_copy_matrix_cc_to_ub<kType>(KILN_OPERANDS, call.target);
+  if (call.space == Space::ub)
+    return __kiln_copy_matrix_cc_to_ub<kType>(KILN_OPERANDS, call.target);
   refuse_path("Fixpipe");
 #undef KILN_OPERANDS
 }
 
-// With a parameter for each column at `table` in L1, which goes through the Fixpipe buffer in parts.
+// With a parameter for each column at `table` in L1, which goes through the Fixpipe buffer in
+// parts.
 template <class T, class U>
 KILN_INLINE void issue_with_table(const FixCall& whole, uint64_t table) {
   constexpr uint32_t kColumns = 256;
@@ -50,7 +52,8 @@ KILN_INLINE void issue_with_table(const FixCall& whole, uint64_t table) {
       part.dst += bytes_of<T>(col);
     } else {
       const uint32_t c0 = sizeof(T) == 1 || whole.split ? 256 / bits_of<T> : 16;
-      const uint64_t strides = uint64_t{whole.dst_stride} * col / (whole.layout == FixLayout::nz ? c0 : 1);
+      const uint64_t strides =
+          uint64_t{whole.dst_stride} * col / (whole.layout == FixLayout::nz ? c0 : 1);
       part.dst += whole.stride_in_blocks ? strides * 32 : bytes_of<T>(strides);
     }
     __kiln_pipe_barrier(PIPE_FIX);
@@ -89,8 +92,18 @@ KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsV220& params) {
     set_fix_batch(params.ndNum, params.srcNdStride * 16, params.dstNdStride);
   }
   if (params.quantPre > F322BF16) set_quant_pre(params.deqScalar);
-  return {{}, 0, 0, params.mSize, params.nSize, params.srcStride, params.dstStride, kLayout,
-          kLayout == FixLayout::nz, params.quantPre, params.reluEn, params.unitFlag,
+  return {{},
+          0,
+          0,
+          params.mSize,
+          params.nSize,
+          params.srcStride,
+          params.dstStride,
+          kLayout,
+          kLayout == FixLayout::nz,
+          params.quantPre,
+          params.reluEn,
+          params.unitFlag,
           params.isChannelSplit};
 }
 
@@ -110,8 +123,20 @@ KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsArch3510<kFormat>& param
     refuse("Fixpipe takes only a plain ReLU on this chip", "set reluEn alone");
   }
   const bool relu = params.reluEn || params.preReluMode == AscendC::ReluMode::NORMAL_RELU;
-  return {{}, 0, 0, params.mSize, params.nSize, params.srcStride, params.dstStride, kLayout, false,
-          params.quantPre, relu, params.unitFlag, params.isChannelSplit, false,
+  return {{},
+          0,
+          0,
+          params.mSize,
+          params.nSize,
+          params.srcStride,
+          params.dstStride,
+          kLayout,
+          false,
+          params.quantPre,
+          relu,
+          params.unitFlag,
+          params.isChannelSplit,
+          false,
           fix_target(params.dualDstCtl, params.subBlockId)};
 }
 
@@ -133,7 +158,8 @@ namespace AscendC {
 #define KILN_FIXPIPE(Params)                                                                      \
   template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,                       \
             template <class> class Tensor>                                                        \
-  KILN_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src, const Params& params) { \
+  KILN_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src,                       \
+                           const Params& params) {                                                \
     if constexpr (kiln::kRunsCube) {                                                              \
       kiln::issue<U>(kiln::placed(kiln::prepare<kConfig.format>(params), dst, src));              \
     }                                                                                             \
@@ -157,10 +183,20 @@ KILN_INLINE void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src,
                           const DataCopyCO12DstParams& params) {
   if constexpr (kiln::kRunsCube) {
     kiln::refuse_post_stage(params.eltWiseOp != 0);
-    const kiln::FixCall call{{}, 0, 0, params.mSize, params.nSize, params.srcStride,
-                             params.dstStride, kiln::fix_layout(params.nz2ndEn, false),
-                             !params.nz2ndEn, params.quantPre, params.reluPre, params.unitFlag,
-                             params.channelSplit, params.clipReluPre != 0};
+    const kiln::FixCall call{{},
+                             0,
+                             0,
+                             params.mSize,
+                             params.nSize,
+                             params.srcStride,
+                             params.dstStride,
+                             kiln::fix_layout(params.nz2ndEn, false),
+                             !params.nz2ndEn,
+                             params.quantPre,
+                             params.reluPre,
+                             params.unitFlag,
+                             params.channelSplit,
+                             params.clipReluPre != 0};
     kiln::issue<U>(kiln::placed(call, dst, src));
   }
 }

@@ -60,7 +60,18 @@ struct AippParams {
 
 struct LoadImageToLocalParams {
   constexpr LoadImageToLocalParams() {}
-  constexpr LoadImageToLocalParams(uint16_t horizSize, uint16_t vertSize, uint16_t horizStartPos, uint16_t vertStartPos, uint16_t srcHorizSize, uint8_t topPadSize, uint8_t botPadSize, uint16_t leftPadSize, uint16_t rightPadSize) : horizSize(horizSize), vertSize(vertSize), horizStartPos(horizStartPos), vertStartPos(vertStartPos), srcHorizSize(srcHorizSize), topPadSize(topPadSize), botPadSize(botPadSize), leftPadSize(leftPadSize), rightPadSize(rightPadSize) {}
+  constexpr LoadImageToLocalParams(uint16_t horizSize, uint16_t vertSize, uint16_t horizStartPos,
+                                   uint16_t vertStartPos, uint16_t srcHorizSize, uint8_t topPadSize,
+                                   uint8_t botPadSize, uint16_t leftPadSize, uint16_t rightPadSize)
+      : horizSize(horizSize),
+        vertSize(vertSize),
+        horizStartPos(horizStartPos),
+        vertStartPos(vertStartPos),
+        srcHorizSize(srcHorizSize),
+        topPadSize(topPadSize),
+        botPadSize(botPadSize),
+        leftPadSize(leftPadSize),
+        rightPadSize(rightPadSize) {}
 
   uint16_t horizSize = 0;
   uint16_t vertSize = 0;
@@ -131,11 +142,13 @@ KILN_INLINE T image_element(int x, int y, int width, int channel) {
   const ImageSettings& image = image_settings;
   int value = source_channel(x, y, width, channel);
   if (image.convert_colours) {
-    const bool yuv = image.format == ImageSettings::yuv420sp || image.format == ImageSettings::yuv400;
+    const bool yuv =
+        image.format == ImageSettings::yuv420sp || image.format == ImageSettings::yuv400;
     value = 128;
     for (int i = 0; i < 3; ++i) {
       const int bias = yuv ? field(image.colour[i], 48, 8) : 0;
-      value += channel_of<int16_t>(image.colour[channel], i) * (source_channel(x, y, width, i) - bias);
+      value +=
+          channel_of<int16_t>(image.colour[channel], i) * (source_channel(x, y, width, i) - bias);
     }
     value = value / 256 + (yuv ? 0 : int(image.colour[channel] >> 56));
     value = value < 0 ? 0 : (value > 255 ? 255 : value);
@@ -148,8 +161,8 @@ KILN_INLINE T image_element(int x, int y, int width, int channel) {
 }
 
 template <class T>
-KILN_INLINE void load_image_in_software(__ubuf__ T* dst, const AscendC::LoadImageToLocalParams& crop,
-                                        int height) {
+KILN_INLINE void load_image_in_software(__ubuf__ T* dst,
+                                        const AscendC::LoadImageToLocalParams& crop, int height) {
   const ImageSettings& image = image_settings;
   const int channels = image.format == ImageSettings::yuv400 && !image.convert_colours ? 1 : 3;
   for (int row = -crop.topPadSize; row < height + crop.botPadSize; ++row) {
@@ -162,8 +175,8 @@ KILN_INLINE void load_image_in_software(__ubuf__ T* dst, const AscendC::LoadImag
         } else if (x < 0 || y < 0) {
           *dst++ = channel_of<T>(image.border_value, i);
         } else {
-          *dst++ = image_element<T>(crop.horizStartPos + x, crop.vertStartPos + y,
-                                    crop.srcHorizSize, i);
+          *dst++ =
+              image_element<T>(crop.horizStartPos + x, crop.vertStartPos + y, crop.srcHorizSize, i);
         }
       }
     }
@@ -190,19 +203,24 @@ KILN_INLINE void SetAippFunctions(const GlobalTensor<T>& pixels, const GlobalTen
   if (format == AippInputFormat::RGB888_U8) image.format = Image::rgb888;
   if (format == AippInputFormat::YUV400_U8) image.format = Image::yuv400;
   image.border = static_cast<Image::Border>(border.paddingMode);
-  image.swap = image.format == Image::yuv420sp ? params.swapParams.isSwapUV : params.swapParams.isSwapRB;
+  image.swap =
+      image.format == Image::yuv420sp ? params.swapParams.isSwapUV : params.swapParams.isSwapRB;
   image.x_first = params.swapParams.isSwapAX;
   image.single_line = params.singleLineParams.isSingleLineCopy;
   image.four_channels = params.cPaddingParams.cPaddingMode == 1;
   image.convert_colours = csc.isEnableCsc;
-  image.border_value = per_channel(border.paddingValueCh0, border.paddingValueCh1, border.paddingValueCh2);
+  image.border_value =
+      per_channel(border.paddingValueCh0, border.paddingValueCh1, border.paddingValueCh2);
   image.mean = per_channel(types.dtcMeanCh0, types.dtcMeanCh1, types.dtcMeanCh2);
   image.minimum = per_channel(types.dtcMinCh0, types.dtcMinCh1, types.dtcMinCh2);
   image.scale = per_channel(types.dtcVarCh0, types.dtcVarCh1, types.dtcVarCh2);
   image.channel_value = kiln::bits_in(params.cPaddingParams.cPaddingValue);
-  image.colour[0] = per_channel(csc.cscMatrixR0C0, csc.cscMatrixR0C1, csc.cscMatrixR0C2) | biases(csc.cscBiasIn0, csc.cscBiasOut0);
-  image.colour[1] = per_channel(csc.cscMatrixR1C0, csc.cscMatrixR1C1, csc.cscMatrixR1C2) | biases(csc.cscBiasIn1, csc.cscBiasOut1);
-  image.colour[2] = per_channel(csc.cscMatrixR2C0, csc.cscMatrixR2C1, csc.cscMatrixR2C2) | biases(csc.cscBiasIn2, csc.cscBiasOut2);
+  image.colour[0] = per_channel(csc.cscMatrixR0C0, csc.cscMatrixR0C1, csc.cscMatrixR0C2) |
+                    biases(csc.cscBiasIn0, csc.cscBiasOut0);
+  image.colour[1] = per_channel(csc.cscMatrixR1C0, csc.cscMatrixR1C1, csc.cscMatrixR1C2) |
+                    biases(csc.cscBiasIn1, csc.cscBiasOut1);
+  image.colour[2] = per_channel(csc.cscMatrixR2C0, csc.cscMatrixR2C1, csc.cscMatrixR2C2) |
+                    biases(csc.cscBiasIn2, csc.cscBiasOut2);
 }
 
 template <class T, class U>

@@ -5,16 +5,16 @@
 #include "ascendc/data_copy/into_l1.h"
 
 // Issues row `to_a` or `to_b`, as `dst` is in L0A or L0B.
-#define KILN_FROM_L1(function, to_a, to_b, ...)                        \
-  if constexpr (kiln::kRunsCube) {                                     \
-    const bool from_l1 = src.space() == kiln::Space::l1;               \
-    if (from_l1 && dst.space() == kiln::Space::l0a) {                  \
+#define KILN_FROM_L1(function, to_a, to_b, ...)                                  \
+  if constexpr (kiln::kRunsCube) {                                               \
+    const bool from_l1 = src.space() == kiln::Space::l1;                         \
+    if (from_l1 && dst.space() == kiln::Space::l0a) {                            \
       to_a<kiln::fractal_type_of<T>>(dst.address(), src.address(), __VA_ARGS__); \
-    } else if (from_l1 && dst.space() == kiln::Space::l0b) {           \
+    } else if (from_l1 && dst.space() == kiln::Space::l0b) {                     \
       to_b<kiln::fractal_type_of<T>>(dst.address(), src.address(), __VA_ARGS__); \
-    } else {                                                           \
-      kiln::refuse_path(function);                                     \
-    }                                                                  \
+    } else {                                                                     \
+      kiln::refuse_path(function);                                               \
+    }                                                                            \
   }
 
 namespace AscendC {
@@ -30,9 +30,9 @@ KILN_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
 template <class T>
 KILN_INLINE void LoadData(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
                           const LoadData2DParams& params) {
-#define KILN_FROM_GM(row)                                                                       \
-  row<kiln::fractal_type_of<T>>(dst.address(), src.address(), params.repeatTimes,               \
-                                params.startIndex, params.srcStride, params.dstGap,             \
+#define KILN_FROM_GM(row)                                                           \
+  row<kiln::fractal_type_of<T>>(dst.address(), src.address(), params.repeatTimes,   \
+                                params.startIndex, params.srcStride, params.dstGap, \
                                 params.addrMode != 0)
   if constexpr (kiln::kRunsCube) {
     if (dst.space() == kiln::Space::l1) return KILN_FROM_GM(__kiln_load_gm_to_cbuf);
@@ -140,10 +140,10 @@ KILN_INLINE void SetLoadDataRepeatWithStride(const LoadDataRepeatParamWithStride
 template <class T, const IsResetLoad3dConfig& kConfig = IS_RESER_LOAD3D_DEFAULT_CONFIG, class U = T>
 KILN_INLINE void LoadDataWithStride(const LocalTensor<T>& dst, const LocalTensor<T>& src,
                                     const LoadData3DParamsV2<U>& params) {
-#define KILN_WINDOW                                                                              \
-  dst.address(), src.address(), params.mExtension, params.kExtension, params.channelSize,        \
-      params.mStartPt, params.kStartPt, params.filterH + 256 * params.filterSizeH,               \
-      params.filterW + 256 * params.filterSizeW, params.strideH, params.strideW,                 \
+#define KILN_WINDOW                                                                       \
+  dst.address(), src.address(), params.mExtension, params.kExtension, params.channelSize, \
+      params.mStartPt, params.kStartPt, params.filterH + 256 * params.filterSizeH,        \
+      params.filterW + 256 * params.filterSizeW, params.strideH, params.strideW,          \
       params.dilationFilterH, params.dilationFilterW, params.fMatrixCtrl
   if constexpr (kiln::kRunsCube) {
     if (kConfig.isSetFMatrix) {
@@ -180,17 +180,16 @@ KILN_INLINE void LoadData(const LocalTensor<T>& dst, const LocalTensor<T>& src,
   const uint64_t filter = params.filterConfig;
   LoadDataWithStride<T, kKeepRegisters>(
       dst, src,
-      LoadData3DParamsV2<uint8_t>(pads, 0, 0, params.channelSize, window, window >> 16,
-                                  window >> 32, window >> 48, filter, filter >> 8, filter >> 16,
-                                  filter >> 24, filter >> 32, filter >> 40, params.enTranspose,
-                                  params.enSmallK, 0, params.filterSizeW, params.filterSizeH,
-                                  params.fMatrixCtrl));
+      LoadData3DParamsV2<uint8_t>(
+          pads, 0, 0, params.channelSize, window, window >> 16, window >> 32, window >> 48, filter,
+          filter >> 8, filter >> 16, filter >> 24, filter >> 32, filter >> 40, params.enTranspose,
+          params.enSmallK, 0, params.filterSizeW, params.filterSizeH, params.fMatrixCtrl));
 }
 
 template <class T, class U = T>
 KILN_INLINE void Fill(const LocalTensor<T>& dst, const InitConstValueParams<U>& params) {
   static_assert(sizeof(T) == 2 || sizeof(T) == 4, "Fill takes elements of 16 or 32 bits");
-#define KILN_FILL(row)                                                                      \
+#define KILN_FILL(row)                                                                       \
   row<kiln::raw_type_of<T>>(dst.address(), kiln::bits_in(params.initValue), params.blockNum, \
                             params.repeatTimes, params.dstGap)
   if constexpr (kiln::kRunsCube) {

@@ -8,7 +8,15 @@ namespace AscendC {
 
 struct LoadData2DParams {
   constexpr LoadData2DParams() {}
-  constexpr LoadData2DParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint8_t sid, uint16_t dstGap, bool ifTranspose, uint8_t addrMode) : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), sid(sid), dstGap(dstGap), ifTranspose(ifTranspose), addrMode(addrMode) {}
+  constexpr LoadData2DParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride,
+                             uint8_t sid, uint16_t dstGap, bool ifTranspose, uint8_t addrMode)
+      : startIndex(startIndex),
+        repeatTimes(repeatTimes),
+        srcStride(srcStride),
+        sid(sid),
+        dstGap(dstGap),
+        ifTranspose(ifTranspose),
+        addrMode(addrMode) {}
 
   uint16_t startIndex = 0;
   uint8_t repeatTimes = 0;
@@ -22,7 +30,17 @@ using LoadData2dParams = LoadData2DParams;
 
 struct LoadData2DParamsV2 {
   constexpr LoadData2DParamsV2() {}
-  constexpr LoadData2DParamsV2(uint32_t mStartPosition, uint32_t kStartPosition, uint16_t mStep, uint16_t kStep, int32_t srcStride, uint16_t dstStride, bool ifTranspose, uint8_t sid) : mStartPosition(mStartPosition), kStartPosition(kStartPosition), mStep(mStep), kStep(kStep), srcStride(srcStride), dstStride(dstStride), ifTranspose(ifTranspose), sid(sid) {}
+  constexpr LoadData2DParamsV2(uint32_t mStartPosition, uint32_t kStartPosition, uint16_t mStep,
+                               uint16_t kStep, int32_t srcStride, uint16_t dstStride,
+                               bool ifTranspose, uint8_t sid)
+      : mStartPosition(mStartPosition),
+        kStartPosition(kStartPosition),
+        mStep(mStep),
+        kStep(kStep),
+        srcStride(srcStride),
+        dstStride(dstStride),
+        ifTranspose(ifTranspose),
+        sid(sid) {}
 
   uint32_t mStartPosition = 0;
   uint32_t kStartPosition = 0;
@@ -36,7 +54,14 @@ struct LoadData2DParamsV2 {
 
 struct LoadData2DMxParams {
   constexpr LoadData2DMxParams() {}
-  constexpr LoadData2DMxParams(uint16_t xStartPosition, uint16_t yStartPosition, uint8_t xStep, uint8_t yStep, uint16_t srcStride, uint16_t dstStride) : xStartPosition(xStartPosition), yStartPosition(yStartPosition), xStep(xStep), yStep(yStep), srcStride(srcStride), dstStride(dstStride) {}
+  constexpr LoadData2DMxParams(uint16_t xStartPosition, uint16_t yStartPosition, uint8_t xStep,
+                               uint8_t yStep, uint16_t srcStride, uint16_t dstStride)
+      : xStartPosition(xStartPosition),
+        yStartPosition(yStartPosition),
+        xStep(xStep),
+        yStep(yStep),
+        srcStride(srcStride),
+        dstStride(dstStride) {}
 
   uint16_t xStartPosition = 0;
   uint16_t yStartPosition = 0;
@@ -48,7 +73,14 @@ struct LoadData2DMxParams {
 
 struct LoadData2dTransposeParams {
   constexpr LoadData2dTransposeParams() {}
-  constexpr LoadData2dTransposeParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap, uint8_t addrMode = 0) : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap), addrMode(addrMode) {}
+  constexpr LoadData2dTransposeParams(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride,
+                                      uint16_t dstGap, uint16_t dstFracGap, uint8_t addrMode = 0)
+      : startIndex(startIndex),
+        repeatTimes(repeatTimes),
+        srcStride(srcStride),
+        dstGap(dstGap),
+        dstFracGap(dstFracGap),
+        addrMode(addrMode) {}
 
   uint16_t startIndex = 0;
   uint8_t repeatTimes = 0;
@@ -60,7 +92,16 @@ struct LoadData2dTransposeParams {
 
 struct LoadData2dTransposeParamsV2 {
   constexpr LoadData2dTransposeParamsV2() {}
-  constexpr LoadData2dTransposeParamsV2(uint16_t startIndex, uint8_t repeatTimes, uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap, uint16_t srcFracGap, uint8_t addrMode = 0) : startIndex(startIndex), repeatTimes(repeatTimes), srcStride(srcStride), dstGap(dstGap), dstFracGap(dstFracGap), srcFracGap(srcFracGap), addrMode(addrMode) {}
+  constexpr LoadData2dTransposeParamsV2(uint16_t startIndex, uint8_t repeatTimes,
+                                        uint16_t srcStride, uint16_t dstGap, uint16_t dstFracGap,
+                                        uint16_t srcFracGap, uint8_t addrMode = 0)
+      : startIndex(startIndex),
+        repeatTimes(repeatTimes),
+        srcStride(srcStride),
+        dstGap(dstGap),
+        dstFracGap(dstFracGap),
+        srcFracGap(srcFracGap),
+        addrMode(addrMode) {}
 
   uint16_t startIndex = 0;
   uint8_t repeatTimes = 0;
@@ -76,7 +117,33 @@ inline constexpr int32_t PAD_SIZE = 4;
 template <class T>
 struct LoadData3DParamsV2 {
   constexpr LoadData3DParamsV2() {}
-  constexpr LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t l1H, uint16_t l1W, uint16_t channelSize, uint16_t kExtension, uint16_t mExtension, uint16_t kStartPt, uint16_t mStartPt, uint8_t strideW, uint8_t strideH, uint8_t filterW, uint8_t filterH, uint8_t dilationFilterW, uint8_t dilationFilterH, bool enTranspose, bool enSmallK, T padValue, bool filterSizeW = false, bool filterSizeH = false, bool fMatrixCtrl = false) : padList{pads[0], pads[1], pads[2], pads[3]}, l1H(l1H), l1W(l1W), channelSize(channelSize), kExtension(kExtension), mExtension(mExtension), kStartPt(kStartPt), mStartPt(mStartPt), strideW(strideW), strideH(strideH), filterW(filterW), filterH(filterH), dilationFilterW(dilationFilterW), dilationFilterH(dilationFilterH), enTranspose(enTranspose), enSmallK(enSmallK), padValue(padValue), filterSizeW(filterSizeW), filterSizeH(filterSizeH), fMatrixCtrl(fMatrixCtrl) {}
+  constexpr LoadData3DParamsV2(const uint8_t pads[PAD_SIZE], uint16_t l1H, uint16_t l1W,
+                               uint16_t channelSize, uint16_t kExtension, uint16_t mExtension,
+                               uint16_t kStartPt, uint16_t mStartPt, uint8_t strideW,
+                               uint8_t strideH, uint8_t filterW, uint8_t filterH,
+                               uint8_t dilationFilterW, uint8_t dilationFilterH, bool enTranspose,
+                               bool enSmallK, T padValue, bool filterSizeW = false,
+                               bool filterSizeH = false, bool fMatrixCtrl = false)
+      : padList{pads[0], pads[1], pads[2], pads[3]},
+        l1H(l1H),
+        l1W(l1W),
+        channelSize(channelSize),
+        kExtension(kExtension),
+        mExtension(mExtension),
+        kStartPt(kStartPt),
+        mStartPt(mStartPt),
+        strideW(strideW),
+        strideH(strideH),
+        filterW(filterW),
+        filterH(filterH),
+        dilationFilterW(dilationFilterW),
+        dilationFilterH(dilationFilterH),
+        enTranspose(enTranspose),
+        enSmallK(enSmallK),
+        padValue(padValue),
+        filterSizeW(filterSizeW),
+        filterSizeH(filterSizeH),
+        fMatrixCtrl(fMatrixCtrl) {}
 
   uint8_t padList[PAD_SIZE] = {};  // left, right, top, bottom
   uint16_t l1H = 0;
@@ -102,7 +169,17 @@ struct LoadData3DParamsV2 {
 
 struct LoadData3DParamsV2Pro {
   constexpr LoadData3DParamsV2Pro() {}
-  constexpr LoadData3DParamsV2Pro(uint16_t channelSize, bool enTranspose, bool enSmallK, bool filterSizeW, bool filterSizeH, bool fMatrixCtrl, uint64_t extConfig, uint64_t filterConfig) : channelSize(channelSize), enTranspose(enTranspose), enSmallK(enSmallK), filterSizeW(filterSizeW), filterSizeH(filterSizeH), fMatrixCtrl(fMatrixCtrl), extConfig(extConfig), filterConfig(filterConfig) {}
+  constexpr LoadData3DParamsV2Pro(uint16_t channelSize, bool enTranspose, bool enSmallK,
+                                  bool filterSizeW, bool filterSizeH, bool fMatrixCtrl,
+                                  uint64_t extConfig, uint64_t filterConfig)
+      : channelSize(channelSize),
+        enTranspose(enTranspose),
+        enSmallK(enSmallK),
+        filterSizeW(filterSizeW),
+        filterSizeH(filterSizeH),
+        fMatrixCtrl(fMatrixCtrl),
+        extConfig(extConfig),
+        filterConfig(filterConfig) {}
 
   uint16_t channelSize = 0;
   bool enTranspose = false;
@@ -124,7 +201,12 @@ enum class FmatrixMode : uint8_t { FMATRIX_LEFT, FMATRIX_RIGHT };
 
 struct LoadDataRepeatParam {
   constexpr LoadDataRepeatParam() {}
-  constexpr LoadDataRepeatParam(uint16_t repeatStride, uint8_t repeatTime, uint8_t repeatMode, uint16_t dstStride = 0) : repeatStride(repeatStride), repeatTime(repeatTime), repeatMode(repeatMode), dstStride(dstStride) {}
+  constexpr LoadDataRepeatParam(uint16_t repeatStride, uint8_t repeatTime, uint8_t repeatMode,
+                                uint16_t dstStride = 0)
+      : repeatStride(repeatStride),
+        repeatTime(repeatTime),
+        repeatMode(repeatMode),
+        dstStride(dstStride) {}
 
   uint16_t repeatStride = 0;
   uint8_t repeatTime = 1;
@@ -136,8 +218,11 @@ using LoadDataRepeatParamWithStride = LoadDataRepeatParam;
 template <class T>
 struct InitConstValueParams {
   constexpr InitConstValueParams() {}
-  constexpr InitConstValueParams(uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap, T initValue) : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
-  constexpr InitConstValueParams(uint16_t repeatTimes, T initValue) : repeatTimes(repeatTimes), initValue(initValue) {}
+  constexpr InitConstValueParams(uint16_t repeatTimes, uint16_t blockNum, uint16_t dstGap,
+                                 T initValue)
+      : repeatTimes(repeatTimes), blockNum(blockNum), dstGap(dstGap), initValue(initValue) {}
+  constexpr InitConstValueParams(uint16_t repeatTimes, T initValue)
+      : repeatTimes(repeatTimes), initValue(initValue) {}
 
   uint16_t repeatTimes = 0;
   uint16_t blockNum = 0;
@@ -147,8 +232,24 @@ struct InitConstValueParams {
 
 struct MmadParams {
   constexpr MmadParams() {}
-  constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, bool isBias, int32_t fmOffset, bool enSsparse, bool enWinogradA, bool enWinogradB) : m(m), n(n), k(k), isBias(isBias), fmOffset(fmOffset), enSsparse(enSsparse), enWinogradA(enWinogradA), enWinogradB(enWinogradB) {}
-  constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool cmatrixSource, bool cmatrixInitVal) : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(cmatrixSource), cmatrixInitVal(cmatrixInitVal) {}
+  constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, bool isBias, int32_t fmOffset,
+                       bool enSsparse, bool enWinogradA, bool enWinogradB)
+      : m(m),
+        n(n),
+        k(k),
+        isBias(isBias),
+        fmOffset(fmOffset),
+        enSsparse(enSsparse),
+        enWinogradA(enWinogradA),
+        enWinogradB(enWinogradB) {}
+  constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag, bool cmatrixSource,
+                       bool cmatrixInitVal)
+      : m(m),
+        n(n),
+        k(k),
+        unitFlag(unitFlag),
+        cmatrixSource(cmatrixSource),
+        cmatrixInitVal(cmatrixInitVal) {}
 
   uint16_t m = 0;
   uint16_t n = 0;
@@ -177,8 +278,25 @@ inline constexpr FixpipeConfig CFG_COLUMN_MAJOR = {CO2Layout::COLUMN_MAJOR};
 
 struct FixpipeParamsV220 {
   constexpr FixpipeParamsV220() {}
-  constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn) : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn) {}
-  constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride, bool reluEn, QuantMode_t quantPre, uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride, uint16_t dstNdStride, uint8_t unitFlag, bool isChannelSplit = false) : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn), quantPre(quantPre), deqScalar(deqScalar), ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride), unitFlag(unitFlag), isChannelSplit(isChannelSplit) {}
+  constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride,
+                              uint32_t dstStride, bool reluEn)
+      : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride), reluEn(reluEn) {}
+  constexpr FixpipeParamsV220(uint16_t nSize, uint16_t mSize, uint16_t srcStride,
+                              uint32_t dstStride, bool reluEn, QuantMode_t quantPre,
+                              uint64_t deqScalar, uint16_t ndNum, uint16_t srcNdStride,
+                              uint16_t dstNdStride, uint8_t unitFlag, bool isChannelSplit = false)
+      : nSize(nSize),
+        mSize(mSize),
+        srcStride(srcStride),
+        dstStride(dstStride),
+        reluEn(reluEn),
+        quantPre(quantPre),
+        deqScalar(deqScalar),
+        ndNum(ndNum),
+        srcNdStride(srcNdStride),
+        dstNdStride(dstNdStride),
+        unitFlag(unitFlag),
+        isChannelSplit(isChannelSplit) {}
 
   uint16_t nSize = 0;
   uint16_t mSize = 0;
@@ -196,7 +314,8 @@ struct FixpipeParamsV220 {
 
 struct Nz2NdParams {
   constexpr Nz2NdParams() {}
-  constexpr Nz2NdParams(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride) : ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride) {}
+  constexpr Nz2NdParams(uint16_t ndNum, uint16_t srcNdStride, uint32_t dstNdStride)
+      : ndNum(ndNum), srcNdStride(srcNdStride), dstNdStride(dstNdStride) {}
 
   uint16_t ndNum = 1;
   uint16_t srcNdStride = 0;
@@ -205,7 +324,12 @@ struct Nz2NdParams {
 
 struct Nz2DnParams {
   constexpr Nz2DnParams() {}
-  constexpr Nz2DnParams(uint16_t dnNum, uint16_t srcNzMatrixStride, uint32_t dstDnMatrixStride, uint16_t srcNzC0Stride) : dnNum(dnNum), srcNzMatrixStride(srcNzMatrixStride), dstDnMatrixStride(dstDnMatrixStride), srcNzC0Stride(srcNzC0Stride) {}
+  constexpr Nz2DnParams(uint16_t dnNum, uint16_t srcNzMatrixStride, uint32_t dstDnMatrixStride,
+                        uint16_t srcNzC0Stride)
+      : dnNum(dnNum),
+        srcNzMatrixStride(srcNzMatrixStride),
+        dstDnMatrixStride(dstDnMatrixStride),
+        srcNzC0Stride(srcNzC0Stride) {}
 
   uint16_t dnNum = 1;
   uint16_t srcNzMatrixStride = 0;
@@ -219,7 +343,9 @@ enum class ClipReluMode { NOCLIP_RELU, CLIP_RELU };
 template <CO2Layout kFormat = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 {
   constexpr FixpipeParamsArch3510() {}
-  constexpr FixpipeParamsArch3510(uint16_t nSize, uint16_t mSize, uint16_t srcStride, uint32_t dstStride) : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride) {}
+  constexpr FixpipeParamsArch3510(uint16_t nSize, uint16_t mSize, uint16_t srcStride,
+                                  uint32_t dstStride)
+      : nSize(nSize), mSize(mSize), srcStride(srcStride), dstStride(dstStride) {}
 
   uint16_t nSize = 0;
   uint16_t mSize = 0;
@@ -243,7 +369,17 @@ using FixpipeParamsC310 = FixpipeParamsArch3510<kFormat>;
 
 struct DataCopyCO12DstParams {
   constexpr DataCopyCO12DstParams() {}
-  constexpr DataCopyCO12DstParams(uint16_t nSize, uint16_t mSize, uint32_t dstStride, uint16_t srcStride, QuantMode_t quantPre, uint8_t reluPre, bool channelSplit, bool nz2ndEn) : nSize(nSize), mSize(mSize), dstStride(dstStride), srcStride(srcStride), quantPre(quantPre), reluPre(reluPre), channelSplit(channelSplit), nz2ndEn(nz2ndEn) {}
+  constexpr DataCopyCO12DstParams(uint16_t nSize, uint16_t mSize, uint32_t dstStride,
+                                  uint16_t srcStride, QuantMode_t quantPre, uint8_t reluPre,
+                                  bool channelSplit, bool nz2ndEn)
+      : nSize(nSize),
+        mSize(mSize),
+        dstStride(dstStride),
+        srcStride(srcStride),
+        quantPre(quantPre),
+        reluPre(reluPre),
+        channelSplit(channelSplit),
+        nz2ndEn(nz2ndEn) {}
 
   uint16_t nSize = 0;
   uint16_t mSize = 0;

@@ -16,7 +16,8 @@ KILN_INLINE AscendC::DataCopyParams one_burst(uint32_t count) {
   }
   if (bytes / 32 > UINT16_MAX) {
     __kiln_report_finding(Finding::bounds, Severity::fatal,
-                          "DataCopy of %d bytes is larger than any buffer", "check the count", bytes);
+                          "DataCopy of %d bytes is larger than any buffer", "check the count",
+                          bytes);
   }
   return {1, static_cast<uint16_t>(bytes / 32), 0, 0};
 }

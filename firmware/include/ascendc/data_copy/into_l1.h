@@ -81,11 +81,12 @@ KILN_INLINE bool detours_to_l1() {
 }
 
 KILN_INLINE void refuse_path(const char* function) {
-  __kiln_report_finding(Finding::unsupported, Severity::fatal,
-                        "%s has no data path between the positions of these tensors",
-                        "data goes from GM to VECIN, A1, B1, C1 or TSCM with DataCopy, on to A2 and "
-                        "B2 with LoadData, and out of CO1 with Fixpipe",
-                        function);
+  __kiln_report_finding(
+      Finding::unsupported, Severity::fatal,
+      "%s has no data path between the positions of these tensors",
+      "data goes from GM to VECIN, A1, B1, C1 or TSCM with DataCopy, on to A2 and "
+      "B2 with LoadData, and out of CO1 with Fixpipe",
+      function);
 }
 
 }  // namespace kiln

@@ -31,7 +31,8 @@ KILN_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& s
   constexpr uint32_t kParts = kCompact ? 0 : (sizeof(T) == 8 ? 2 : 1);
   const uint32_t left = padding.leftPadding * kParts;
   const uint32_t right = padding.rightPadding * kParts;
-  const uint64_t padded = params.blockLen + (padding.leftPadding + padding.rightPadding) * sizeof(T);
+  const uint64_t padded =
+      params.blockLen + (padding.leftPadding + padding.rightPadding) * sizeof(T);
   const uint64_t src_stride = int64_t{params.blockLen} + params.srcStride;
   const uint64_t dst_stride =
       kCompact ? params.blockLen : kiln::whole_blocks(padded) + uint64_t(params.dstStride) * 32;
@@ -99,8 +100,8 @@ KILN_INLINE void DataCopyPad(const LocalTensor<T>& dst, const LocalTensor<T>& sr
     }
     const uint64_t staged = kiln::cube_service.staging + src.address();
     __kiln_pipe_barrier(PIPE_ALL);
-    __kiln_copy_ubuf_to_gm_align(staged, src.address(), params.blockCount,
-                                 params.blockLen, params.srcStride, params.dstStride);
+    __kiln_copy_ubuf_to_gm_align(staged, src.address(), params.blockCount, params.blockLen,
+                                 params.srcStride, params.dstStride);
     kiln::cube_service.copy(kiln::to_nz<T>(dst.address(), staged, to_nz));
   }
 }

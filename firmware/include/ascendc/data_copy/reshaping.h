@@ -64,7 +64,8 @@ KILN_INLINE void copy_slices(uint64_t ub, const AscendC::SliceInfo* ub_info, uin
     const uint64_t here = ub + near.row_start(row) * sizeof(T);
     const uint64_t there = gm + far.row_start(row) * sizeof(T);
     if constexpr (kInbound) {
-      __kiln_copy_gm_to_ubuf_align<raw_type_of<T>>(here, there, far.count(0), bytes, gm_gap, ub_gap);
+      __kiln_copy_gm_to_ubuf_align<raw_type_of<T>>(here, there, far.count(0), bytes, gm_gap,
+                                                   ub_gap);
     } else {
       __kiln_copy_ubuf_to_gm_align(there, here, far.count(0), bytes, ub_gap, gm_gap);
     }
@@ -87,10 +88,9 @@ KILN_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
     const uint64_t pad_value = __kiln_sreg_get(kiln::SpecialRegister::pad_value);
     set_mov_pad_val(0);
     kiln::for_each_block_column(copy, [&](uint64_t to, uint64_t from, uint64_t bytes) {
-      __kiln_copy_gm_to_ubuf_align<kiln::raw_type_of<T>>(to, from, copy.rows, bytes,
-                                                         copy.src_stride - bytes,
-                                                         copy.row_blocks - 1, 0,
-                                                         (32 - bytes) / sizeof(T));
+      __kiln_copy_gm_to_ubuf_align<kiln::raw_type_of<T>>(
+          to, from, copy.rows, bytes, copy.src_stride - bytes, copy.row_blocks - 1, 0,
+          (32 - bytes) / sizeof(T));
     });
     set_mov_pad_val(pad_value);
   }

@@ -91,8 +91,8 @@ struct Staging {
   }
 };
 
-// Tells the pipe that fills two buffers when each has been read. Both start free, and are free again
-// when it is gone.
+// Tells the pipe that fills two buffers when each has been read. Both start free, and are free
+// again when it is gone.
 template <AscendC::HardEvent kEvent>
 class FreeFlags {
  public:
@@ -121,7 +121,8 @@ class Engine {
     if (job.hf32 != 0) AscendC::SetHF32TransMode(job.hf32 == 2);
     if (job.hf32 != 0) AscendC::SetHF32Mode(true);
     // One tile stays at the start of L0C, where the next job finds it.
-    const uint32_t c_slots = job.tiles > 1 && 2 * engine.c_bytes_ <= AscendC::TOTAL_L0C_SIZE ? 2 : 1;
+    const uint32_t c_slots =
+        job.tiles > 1 && 2 * engine.c_bytes_ <= AscendC::TOTAL_L0C_SIZE ? 2 : 1;
     __kiln_pipe_barrier(PIPE_M);
     for (uint32_t i = 0; i < job.tiles; ++i) {
       const Tile tile = tile_of(job, job.first_tile + i);
@@ -149,7 +150,8 @@ class Engine {
       : job_(job), pipe_(*staging.pipe), l1_(pipe_), l0_(pipe_), l0c_(pipe_) {
     const uint32_t rows = round_up(job.base_m, kSquare);
     const uint32_t cols = round_up(job.base_n, kSquare);
-    const uint32_t deepest = kSlotBytes / bytes_of<A>((rows > cols ? rows : cols) * kSquare) * kSquare;
+    const uint32_t deepest =
+        kSlotBytes / bytes_of<A>((rows > cols ? rows : cols) * kSquare) * kSquare;
     depth_ = least(round_up(job.base_k, kSquare), deepest);
     c_bytes_ = lines(job.a, job.base_m) * lines(job.b, job.base_n) * sizeof(Sum);
     if (depth_ == 0 || c_bytes_ > AscendC::TOTAL_L0C_SIZE) {
@@ -185,8 +187,8 @@ class Engine {
     uint32_t fractal_rows;
   };
 
-  KILN_INLINE static Staged stage(const Operand& operand, uint32_t line, uint32_t count,
-                                  uint32_t k, uint32_t depth, uint32_t l1) {
+  KILN_INLINE static Staged stage(const Operand& operand, uint32_t line, uint32_t count, uint32_t k,
+                                  uint32_t depth, uint32_t l1) {
     const uint64_t row = operand.along_k ? line : k;
     const uint64_t col = operand.along_k ? k : line;
     const uint32_t rows = operand.along_k ? count : depth;
@@ -200,15 +202,16 @@ class Engine {
     }
     const uint64_t start = operand.address + (col / kC0 * operand.pitch + row) * 32;
     if (operand.resident) return {uint32_t(start), operand.pitch / 16};
-    __kiln_copy_gm_to_cbuf(l1, start, ceil_div(cols, kC0), rows, operand.pitch - rows, height - rows);
+    __kiln_copy_gm_to_cbuf(l1, start, ceil_div(cols, kC0), rows, operand.pitch - rows,
+                           height - rows);
     return {l1, height / 16};
   }
 
   template <bool kIsA>
   KILN_INLINE static void load(const Operand& operand, Staged from, uint32_t count, uint32_t depth,
                                uint32_t l0) {
-#define KILN_LOAD(suffix, ...)                                           \
-  kIsA ? __kiln_load_cbuf_to_ca##suffix<kFractal>(__VA_ARGS__)           \
+#define KILN_LOAD(suffix, ...)                                 \
+  kIsA ? __kiln_load_cbuf_to_ca##suffix<kFractal>(__VA_ARGS__) \
        : __kiln_load_cbuf_to_cb##suffix<kFractal>(__VA_ARGS__)
     const uint32_t groups = lines(operand, count) / 16;
     const uint32_t padded_depth = round_up(depth, operand.along_k ? kC0 : kSquare);
@@ -259,7 +262,8 @@ class Engine {
         bias = bias_l1_;
       }
       order<Event::M_MTE1>();
-      copy_to_table<Bias>(Space::bt, 0, bias, {1, uint16_t(ceil_div(tile.n * sizeof(Bias), 32)), 0, 0}, 1);
+      copy_to_table<Bias>(Space::bt, 0, bias,
+                          {1, uint16_t(ceil_div(tile.n * sizeof(Bias), 32)), 0, 0}, 1);
     }
   }
 
@@ -282,8 +286,8 @@ class Engine {
       load<false>(job_.b, b, tile.n, depth, slot_ * kSlotBytes);
       l1_.release(slot_);
       order<Event::MTE1_M>();
-      multiply<type_of<A>, type_of<B>, false>(c, slot_ * kSlotBytes, slot_ * kSlotBytes, 0, m, depth,
-                                              n, 0, KILN_ARCH == 2201, start);
+      multiply<type_of<A>, type_of<B>, false>(c, slot_ * kSlotBytes, slot_ * kSlotBytes, 0, m,
+                                              depth, n, 0, KILN_ARCH == 2201, start);
       if (m / 16 * (n / 16) < 10) __kiln_pipe_barrier(PIPE_M);
       l0_.release(slot_);
     }
@@ -315,10 +319,21 @@ class Engine {
   KILN_INLINE void store_tile(const Tile& tile, uint32_t c) const {
     const Output& out = job_.c;
     const Placement place = placement_of<C>(out, tile);
-    const FixCall call{out.space, out.address + bytes_of<C>(place.offset), c, tile.m,
+    const FixCall call{out.space,
+                       out.address + bytes_of<C>(place.offset),
+                       c,
+                       tile.m,
                        out.layout == FixLayout::nz ? round_up(tile.n, 16) : tile.n,
-                       lines(job_.a, tile.m), place.stride, out.layout, false, mode(), 0, 0, false,
-                       false, FixTarget(out.aiv)};
+                       lines(job_.a, tile.m),
+                       place.stride,
+                       out.layout,
+                       false,
+                       mode(),
+                       0,
+                       0,
+                       false,
+                       false,
+                       FixTarget(out.aiv)};
     order<Event::M_FIX>();
     set_loop3_para(0);
     if (out.layout == FixLayout::dn) set_channel_para(0);

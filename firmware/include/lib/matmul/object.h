@@ -13,8 +13,8 @@ constexpr Declared::Memory memory_of(Space space) {
 }
 
 inline constexpr const char* kMemoryNames[] = {"GM", "UB", "TSCM", "CO1"};
-inline constexpr const char* kFormatNames[16] = {"ND",       "NZ",     "ZN",     "ZZ",          "NN",
-                                                 "ND_ALIGN", "SCALAR", "VECTOR", "COLUMN_MAJOR"};
+inline constexpr const char* kFormatNames[16] = {
+    "ND", "NZ", "ZN", "ZZ", "NN", "ND_ALIGN", "SCALAR", "VECTOR", "COLUMN_MAJOR"};
 
 constexpr const char* transposition_name(bool transposed) {
   return transposed ? "transposed" : "not transposed";
@@ -31,18 +31,21 @@ template <class Type>
 KILN_INLINE void check_position(const char* operand, Space given) {
   constexpr Space kDeclared = space_of(Type::pos);
   if (given == kDeclared) return;
-  disagree(Severity::error, operand, kMemoryNames[memory_of(given)], kMemoryNames[memory_of(kDeclared)],
+  disagree(Severity::error, operand, kMemoryNames[memory_of(given)],
+           kMemoryNames[memory_of(kDeclared)],
            "Matmul's %s is a tensor in %s, but its MatmulType says %s");
 }
 
 template <class Type>
 KILN_INLINE void check_tiling(const char* operand, const Declared& noted) {
   constexpr Declared::Memory kMemory = memory_of(space_of(Type::pos));
-  constexpr const char* kMessage = "Matmul's %s is %s in its MatmulType, but the tiling was made for %s";
+  constexpr const char* kMessage =
+      "Matmul's %s is %s in its MatmulType, but the tiling was made for %s";
   if (noted.memory != kMemory) {
     disagree(Severity::error, operand, kMemoryNames[kMemory], kMemoryNames[noted.memory], kMessage);
   } else if (noted.format != uint32_t(Type::format)) {
-    disagree(Severity::error, operand, kFormatNames[uint32_t(Type::format)], kFormatNames[noted.format], kMessage);
+    disagree(Severity::error, operand, kFormatNames[uint32_t(Type::format)],
+             kFormatNames[noted.format], kMessage);
   }
 }
 
@@ -128,7 +131,9 @@ class Matmul {
   }
   KILN_INLINE void SetSingleShape(int m, int n, int k) { SetTail(m, n, k); }
   KILN_INLINE void SetSubBlockIdx(uint8_t aiv) { job_.c.aiv = aiv; }
-  KILN_INLINE void SetHF32(bool on = false, int32_t rounding = 0) { job_.hf32 = on ? 1 + rounding : 0; }
+  KILN_INLINE void SetHF32(bool on = false, int32_t rounding = 0) {
+    job_.hf32 = on ? 1 + rounding : 0;
+  }
 
   template <template <class> class Tensor>
   KILN_INLINE void SetTensorA(const Tensor<A>& a, bool transposed = false) {
@@ -204,7 +209,8 @@ class Matmul {
     if constexpr (kCaller) {
       const uint32_t tiles = prepare();
       if (sequential && tiles > 1) {
-        kiln::refuse("IterateAll writes sequentially only a result of one tile", "use Iterate and GetTensorC");
+        kiln::refuse("IterateAll writes sequentially only a result of one tile",
+                     "use Iterate and GetTensorC");
       }
       set_output(c, atomic, sequential);
       job_.first_tile = next_tile_ = 0;
@@ -292,7 +298,8 @@ class Matmul {
   template <class Type>
   KILN_INLINE kiln::matmul::Operand operand_of(const Input& input, const char* name, uint32_t lines,
                                                bool along_k) const {
-    const bool whole = input.space == Space::gm || (KILN_ARCH != 2201 && kConfig.doMultiDataLoad && input.space == Space::l1);
+    const bool whole = input.space == Space::gm ||
+                       (KILN_ARCH != 2201 && kConfig.doMultiDataLoad && input.space == Space::l1);
     const uint32_t k = whole ? input.whole_k : job_.k;
     if (whole) lines = input.whole_lines;
     const uint32_t rows = AlignUp(along_k ? lines : k, 16);
@@ -301,10 +308,11 @@ class Matmul {
     if (input.queued) {
       __kiln_queue_resident(Space::l1, input.address, rows * row_bytes, name);
     } else if (input.space == Space::l1 && rows * row_bytes > input.bytes) {
-      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::error,
-                            "operand %s is not wholly resident: it takes %d bytes, and its tensor holds %d",
-                            "make the tensor large enough for this core's whole share, or use more cores",
-                            name, rows * row_bytes, input.bytes);
+      __kiln_report_finding(
+          kiln::Finding::queue, kiln::Severity::error,
+          "operand %s is not wholly resident: it takes %d bytes, and its tensor holds %d",
+          "make the tensor large enough for this core's whole share, or use more cores", name,
+          rows * row_bytes, input.bytes);
     }
     const bool nz = Type::format == CubeFormat::NZ || input.space == Space::l1;
     return {input.address, nz ? rows : cols, input.space == Space::l1, nz, along_k};
@@ -331,7 +339,8 @@ class Matmul {
     out.address = c.address();
     out.layout = kiln::FixLayout::nd;
     out.stride = out.space == Space::gm ? c_width_ : job_.n;
-    if (C_TYPE::format == CubeFormat::ND_ALIGN) out.stride = AlignUp(out.stride, ONE_BLK_SIZE / sizeof(C));
+    if (C_TYPE::format == CubeFormat::ND_ALIGN)
+      out.stride = AlignUp(out.stride, ONE_BLK_SIZE / sizeof(C));
     if (C_TYPE::format == CubeFormat::NZ) {
       out.layout = kiln::FixLayout::nz;
       out.stride = (out.space == Space::l1 ? AlignUp(rows, 16) : rows) * (sizeof(C) == 1 ? 32 : 16);
@@ -366,8 +375,8 @@ class Matmul {
     WaitIterateAll();
     if constexpr (kThroughGm) {
       if (kiln::space_of(c) != Space::ub) return;
-      const kiln::matmul::Tile part = one_tile ? tile_of(job_, job_.first_tile)
-                                               : kiln::matmul::Tile{0, 0, job_.m, job_.n};
+      const kiln::matmul::Tile part =
+          one_tile ? tile_of(job_, job_.first_tile) : kiln::matmul::Tile{0, 0, job_.m, job_.n};
       const auto [offset, stride] = kiln::matmul::placement_of<C>(job_.c, part);
       constexpr uint32_t kC0 = sizeof(C) == 1 ? 32 : 16;
       const bool nz = job_.c.layout == kiln::FixLayout::nz;
@@ -381,8 +390,8 @@ class Matmul {
                      "use CubeFormat::ND_ALIGN, or write the tiles sequentially");
       }
       __kiln_copy_gm_to_ubuf_align<kiln::raw_type_of<C>>(c.address() + offset * sizeof(C),
-                                                         job_.c.address + offset * sizeof(C), bursts,
-                                                         bytes, gap, gap / ONE_BLK_SIZE);
+                                                         job_.c.address + offset * sizeof(C),
+                                                         bursts, bytes, gap, gap / ONE_BLK_SIZE);
       __kiln_pipe_barrier(PIPE_ALL);
     }
   }

@@ -28,14 +28,17 @@ struct Mailbox {
 static_assert(sizeof(L1Copy) <= sizeof(Job));
 
 KILN_INLINE uint64_t mirror_of(const void* workspace, uint32_t aiv) {
-  return reinterpret_cast<uint64_t>(workspace) + (get_coreid() / (kIsAic ? 1 : 2) * 2 + aiv) * kWorkspaceBytesPerAiv;
+  return reinterpret_cast<uint64_t>(workspace) +
+         (get_coreid() / (kIsAic ? 1 : 2) * 2 + aiv) * kWorkspaceBytesPerAiv;
 }
 KILN_INLINE Mailbox* mailbox_after(uint64_t mirror) {
   return reinterpret_cast<Mailbox*>(mirror + kWorkspaceBytesPerAiv - sizeof(Mailbox));
 }
 
 KILN_INLINE uint64_t peek(const uint64_t& word) { return __kiln_load_bypass<Type::u64>(&word); }
-KILN_INLINE void poke(uint64_t& word, uint64_t value) { __kiln_store_bypass<Type::u64>(value, &word); }
+KILN_INLINE void poke(uint64_t& word, uint64_t value) {
+  __kiln_store_bypass<Type::u64>(value, &word);
+}
 
 inline uint64_t last_posted;
 
@@ -46,7 +49,8 @@ __aicore__ inline __attribute__((noinline)) void await_reply() {
 }
 
 // All earlier work of this AIV precedes the request.
-__aicore__ inline __attribute__((noinline)) void post(uint64_t request, const void* data, uint32_t bytes) {
+__aicore__ inline __attribute__((noinline)) void post(uint64_t request, const void* data,
+                                                      uint32_t bytes) {
   if (cube_service.copy == nullptr) {
     __kiln_report_finding(Finding::state, Severity::fatal,
                           "vector code uses a Matmul object, but no AIC serves it",

@@ -10,8 +10,8 @@
 namespace optiling {
 
 struct TCubeTiling : AscendC::tiling::TCubeTiling {
-#define KILN_ACCESSORS(name)                       \
-  int32_t get_##name() const { return name; }      \
+#define KILN_ACCESSORS(name)                  \
+  int32_t get_##name() const { return name; } \
   void set_##name(int32_t value) { name = value; }
   KILN_CUBE_TILING_FIELDS(KILN_ACCESSORS)
 #undef KILN_ACCESSORS
@@ -107,7 +107,8 @@ class MatmulApiTiling {
     if (!fits(share, base)) return -1;
     const Shape whole = whole_.or_else(shape);
     result_ = {};
-    result_.usedCoreNum = parts(shape.m, share.m) * parts(shape.n, share.n) * parts(shape.k, share.k);
+    result_.usedCoreNum =
+        parts(shape.m, share.m) * parts(shape.n, share.n) * parts(shape.k, share.k);
     result_.M = whole.m;
     result_.N = whole.n;
     result_.Ka = whole.k;
@@ -126,8 +127,8 @@ class MatmulApiTiling {
     result_.shareL1Size = static_cast<int32_t>(l1_needed(share, base));
     result_.shareL0CSize = base.m * base.n * 4;
     constexpr uint32_t kBits = Declared::kBits;
-    result_.depthBL1CacheUB = static_cast<int32_t>(Declared::kVersion << 3 * kBits |
-                                                   c_.bits() << 2 * kBits | b_.bits() << kBits | a_.bits());
+    result_.depthBL1CacheUB = static_cast<int32_t>(
+        Declared::kVersion << 3 * kBits | c_.bits() << 2 * kBits | b_.bits() << kBits | a_.bits());
     tiling = result_;
     return 0;
   }
@@ -190,7 +191,9 @@ class MatmulApiTiling {
         return 8;
     }
   }
-  static int32_t parts(int64_t size, int64_t part) { return static_cast<int32_t>((size + part - 1) / part); }
+  static int32_t parts(int64_t size, int64_t part) {
+    return static_cast<int32_t>((size + part - 1) / part);
+  }
   static int64_t round_up(int64_t size, int64_t unit) { return parts(size, unit) * unit; }
   static int32_t least(int64_t a, int64_t b) { return static_cast<int32_t>(a < b ? a : b); }
 
@@ -203,15 +206,17 @@ class MatmulApiTiling {
 
   bool fits(const Shape& share, const Shape& base) const {
     const int64_t results = int64_t{base.m} * base.n;
-    return a_.bytes(base.m, base.k) <= 2 * kL0SlotBytes && b_.bytes(base.n, base.k) <= 2 * kL0SlotBytes &&
-           results * 4 <= int64_t(l0c_bytes_) && l1_needed(share, base) <= int64_t(l1_bytes_) &&
+    return a_.bytes(base.m, base.k) <= 2 * kL0SlotBytes &&
+           b_.bytes(base.n, base.k) <= 2 * kL0SlotBytes && results * 4 <= int64_t(l0c_bytes_) &&
+           l1_needed(share, base) <= int64_t(l1_bytes_) &&
            (c_.memory != Declared::ub || results * c_.element_bits / 8 <= int64_t(ub_bytes_));
   }
 
   // Starts from 128 x 256, and shrinks what is not fixed until it fits.
   Shape best_base(const Shape& share) const {
     const int32_t unit = a_.square();
-    Shape base = base_.or_else({least(128, round_up(share.m, unit)), least(kBiasColumns, round_up(share.n, unit)), 0});
+    Shape base = base_.or_else(
+        {least(128, round_up(share.m, unit)), least(kBiasColumns, round_up(share.n, unit)), 0});
     const int64_t widest = base.m > base.n ? base.m : base.n;
     const int64_t deepest = kL0SlotBytes / a_.bytes(widest, unit) * unit;
     base = base.or_else({0, 0, least(deepest > unit ? deepest : unit, round_up(share.k, unit))});
@@ -223,14 +228,16 @@ class MatmulApiTiling {
     while (!fits(share, base)) {
       const bool l1_is_short = l1_needed(share, base) > int64_t(l1_bytes_);
       if (l1_is_short && halve(base_.k, base.k)) continue;
-      if (!(base.n >= base.m && halve(base_.n, base.n)) && !halve(base_.m, base.m) && !halve(base_.n, base.n)) break;
+      if (!(base.n >= base.m && halve(base_.n, base.n)) && !halve(base_.m, base.m) &&
+          !halve(base_.n, base.n))
+        break;
     }
     return base;
   }
 
   // The division with the least work on a core, then the least to load. With fixed tiles the
-  // narrowest share wins instead, so that Iterate walks down a column. An operand in TSCM is divided
-  // only as far as it must be to fit, since the kernel itself puts it there.
+  // narrowest share wins instead, so that Iterate walks down a column. An operand in TSCM is
+  // divided only as far as it must be to fit, since the kernel itself puts it there.
   Shape best_share(const Shape& shape) const {
     const Shape unit = base_.or_else({a_.square(), b_.square(), a_.square()});
     Shape best = shape;
@@ -238,10 +245,12 @@ class MatmulApiTiling {
     for (int32_t down = cores_; down >= 1; --down) {
       for (int32_t across = 1; down * across <= cores_; ++across) {
         const int32_t deep = split_k_ ? cores_ / (down * across) : 1;
-        const Shape share = share_.or_else({least(shape.m, round_up(parts(shape.m, down), unit.m)),
-                                            least(shape.n, round_up(parts(shape.n, across), unit.n)),
-                                            least(shape.k, round_up(parts(shape.k, deep), unit.k))});
-        if (parts(shape.m, share.m) * parts(shape.n, share.n) * parts(shape.k, share.k) > cores_) continue;
+        const Shape share =
+            share_.or_else({least(shape.m, round_up(parts(shape.m, down), unit.m)),
+                            least(shape.n, round_up(parts(shape.n, across), unit.n)),
+                            least(shape.k, round_up(parts(shape.k, deep), unit.k))});
+        if (parts(shape.m, share.m) * parts(shape.n, share.n) * parts(shape.k, share.k) > cores_)
+          continue;
         const bool divides_resident = (a_.memory == Declared::l1 && share.m < shape.m) ||
                                       (b_.memory == Declared::l1 && share.n < shape.n);
         const double cost[3] = {
@@ -278,7 +287,9 @@ class MultiCoreMatmulTiling : public MatmulApiTiling {
     cores_ = cores;
     return 0;
   }
-  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return share_.set(m, n, k); }
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    return share_.set(m, n, k);
+  }
   void EnableMultiCoreSplitK(bool on) { split_k_ = on; }
 
   int32_t GetSingleShape(int32_t& m, int32_t& n, int32_t& k) const {
