@@ -1,0 +1,25 @@
+"""Compiled scalar code with loads and stores, against qemu-aarch64."""
+import json
+
+from harness import Bench
+
+ROUNDS = 200
+SOURCES = "tools/bench/scalar"
+
+
+def run(bench: Bench) -> None:
+    program, digest, report = (bench.scratch / name for name in ("sort", "digest", "report"))
+    bench.command("clang-19", "--target=aarch64-linux-gnu", "-O2", "-mgeneral-regs-only", "-static",
+                  "-nostdlib", "-fuse-ld=lld", f"-DROUNDS={ROUNDS}", f'-DDIGEST="{digest}"',
+                  f"{SOURCES}/linux.c", "-o", program, repeats=1)
+    qemu = bench.command("qemu-aarch64", program)
+    for kernel in ("on_stack", "in_gm"):
+        words = [f"{SOURCES}/kernel.asc", "--kernel", kernel, "--cores", "aiv",
+                 "--arg", "scratch:4", "--arg", "scratch:8192", "--arg", f"u32:{ROUNDS}",
+                 "--expect", f"0:{digest}"]
+        bench.kiln("profile", *words, "--no-check", "--report", report, repeats=1)
+        millions = json.loads(report.read_text())["profile"]["instructions"] / 1e6
+        measured = bench.kiln("run", *words, repeats=2)
+        bench.ratio(f"{kernel}: kiln / qemu", measured.seconds, qemu.seconds)
+        bench.row(f"{kernel}: speed", millions / measured.seconds, "MIPS",
+                  detail=f"{millions:.0f} million instructions")
