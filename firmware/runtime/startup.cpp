@@ -1,6 +1,8 @@
 // What compiled C++ expects of a C library. Linked into every C++ image, which keeps what it uses.
 #include <stdarg.h>
 
+#include "kiln/bfloat16.h"
+
 // `kiln cc` fills this section in after linking.
 asm(".pushsection .kiln.info, \"\", %progbits\n.asciz \"kiln 1\"\n.popsection");
 
@@ -107,20 +109,5 @@ __aicore__ void __cxa_pure_virtual() {
 
 // std::ios_base::Init::Init(), which <iostream> calls from every file that includes it.
 __aicore__ void _ZNSt8ios_base4InitC1Ev() {}
-
-// Conversions to bfloat16_t, to nearest with ties to even.
-__aicore__ bfloat16_t __truncsfbf2(float value) {
-  uint32_t bits = __builtin_bit_cast(uint32_t, value);
-  bits = value != value ? bits | 0x400000 : bits + 0x7fff + (bits >> 16 & 1);
-  return __builtin_bit_cast(bfloat16_t, uint16_t(bits >> 16));
-}
-
-__aicore__ bfloat16_t __truncdfbf2(double value) {
-  // Rounding to odd on the way keeps the second rounding exact.
-  const float nearest = float(value);
-  uint32_t bits = __builtin_bit_cast(uint32_t, nearest);
-  if (nearest != value) bits = (bits - (__builtin_fabs(nearest) > __builtin_fabs(value))) | 1;
-  return __truncsfbf2(__builtin_bit_cast(float, bits));
-}
 
 }  // extern "C"

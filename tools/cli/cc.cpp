@@ -14,7 +14,7 @@ class Cc final : public Subcommand {
 
   int run() override {
     compiler::Command command = compiler::parse_command(arguments_);
-    if (!command.chip.empty()) command.options.npu_arch = command.chip == "351x" ? 3510 : 2201;
+    if (!command.chip.empty()) command.options.npu_arch = emu::load_profile(command.chip)->npu_arch;
     fmt::print(stderr, "{}", compiler::run_command(command));
     return kClean;
   }

@@ -120,6 +120,7 @@ KernelKind infer_kind(const ElfFile& image, const isa::Kernel& kernel) {
   const Needs aic = needs_of(image, kernel.aic_entry);
   const Needs aiv = needs_of(image, kernel.aiv_entry);
   if (!aic.multiplies && !aic.cube_buffers) return KernelKind::aiv;
+  if (aic.multiplies && aic.signals) return KernelKind::mix;
   if (!aiv.ub) return KernelKind::aic;
   return aic.multiplies || aic.signals ? KernelKind::mix : KernelKind::aiv;
 }

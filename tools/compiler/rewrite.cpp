@@ -89,9 +89,12 @@ class Rewriter {
   }
 
   void declaration(const Declaration& declared) {
+    intrinsics_declared_ |= declared.body != kNoToken && has(declared, "get_block_idx");
     if (declared.parameters == kNoToken) {
       variable(declared);
-    } else if (declared.body == kNoToken || tokens_.closer(declared.body) == tokens_.size()) {
+    } else if (declared.body == kNoToken) {
+      prototype(declared);
+    } else if (tokens_.closer(declared.body) == tokens_.size()) {
       return;
     } else if (has(declared, "__kiln_global")) {
       kernel(declared);
@@ -109,6 +112,15 @@ class Rewriter {
       if (has(declared, word)) return;
     }
     edits_.insert_before(declared.specifiers, "__attribute__((section(\".gm\"))) ");
+  }
+
+  // The vendor's compiler lets a source declare these again, with another return type.
+  void prototype(const Declaration& declared) {
+    const size_t name = declared.parameters - 1;
+    if (!declared.in_class && intrinsics_declared_ && name > declared.specifiers &&
+        is_one_of(tokens_[name], {"get_block_idx", "get_block_num", "get_subblockid"})) {
+      edits_.replace(declared.begin, declared.head_end, "");
+    }
   }
 
   // Clang still instantiates the kernels that it launches, but generates no code for it.
@@ -193,7 +205,8 @@ class Rewriter {
         kernel.body,
         fmt::format(" __attribute__((used, nodebug, section(\".kiln.kernels\"))) static const auto "
                     "__kiln_kernel = ::kiln::Entry<{}>::template describe<{}>(__func__, "
-                    "__PRETTY_FUNCTION__, \"{}\", {}, {}); ::kiln::construct_globals();",
+                    "__PRETTY_FUNCTION__, \"{}\", {}, {}); __attribute__((nodebug)) const "
+                    "::kiln::KernelScope __kiln_scope;",
                     types, own_name(kernel), names, index_of(cores.kind), cores.aivs));
   }
 
@@ -218,6 +231,26 @@ class Rewriter {
     return close + 2;
   }
 
+  // The vendor's own assembly that libraries use: one statement with one "l" operand.
+  void vendor_assembly(size_t keyword) {
+    const size_t open = keyword + (tokens_[keyword + 1] == "(" ? 1 : 2);
+    const size_t close = tokens_.closer(open);
+    size_t operand = open + 2;
+    while (is_one_of(tokens_[operand], {":", "::"})) ++operand;
+    if (!tokens_[operand].ends_with("l\"") || tokens_.closer(operand + 1) + 1 != close) return;
+    std::string code(tokens_[open + 1]);
+    std::erase_if(code, [](char c) { return c == ' ' || c == '\t'; });
+    constexpr std::pair<const char*, const char*> kMeanings[] = {
+        {"\"MOVEMASKMASK[0],%0", "::kiln::assembly::move_mask<0>("},
+        {"\"MOVEMASKMASK[1],%0", "::kiln::assembly::move_mask<1>("},
+        {"\"MOV%0,SYS_CNT", "::kiln::assembly::read_counter("},
+        {"\"MOV%0,PC", "::kiln::assembly::read_pc("},
+    };
+    for (const auto& [instruction, call] : kMeanings) {
+      if (code.starts_with(instruction)) edits_.replace(keyword, operand, call);
+    }
+  }
+
   // `struct Trait<__gm__ T>` must differ from its primary template.
   [[nodiscard]] bool specialises_on_gm(size_t at) const {
     return tokens_[at - 1] == "<" && is_one_of(tokens_[at - 3], {"struct", "class"}) &&
@@ -230,6 +263,7 @@ class Rewriter {
     size_t last = at;
     const char* text = "";
     if (is_launch(tokens_, at)) return launch(at);
+    if (is_one_of(token, {"asm", "__asm__"})) vendor_assembly(at);
     if (is_aicore_marker(tokens_, at)) {
       last = at + 2;
     } else if (token == "__kiln_cores") {
@@ -248,6 +282,7 @@ class Rewriter {
   Tokens tokens_;
   Edits edits_;
   Target target_;
+  bool intrinsics_declared_ = false;
 };
 
 }  // namespace

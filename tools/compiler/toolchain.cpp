@@ -74,7 +74,9 @@ std::string own_path() {
 }
 
 std::string data_folder() {
-  return find_nearby({"share/kiln", "firmware"}, "include/kernel_operator.h");
+  const fs::path include =
+      find_nearby({"share/kiln/include", "firmware/include"}, "kernel_operator.h");
+  return include.parent_path();
 }
 
 std::string library_folder() { return find_nearby({".", "lib"}, "libkiln.so"); }

@@ -53,6 +53,28 @@ KILN_INLINE void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t 
   DumpTensor(tensor[first], label, count);
 }
 
+// Watches the 32-byte blocks of UB from startAddr to endAddr.
+struct CheckLocalMemoryIAParam {
+  uint8_t enableBit = 0;
+  uint32_t startAddr = 0;
+  uint32_t endAddr = 0;
+  bool isScalarRead = false;
+  bool isScalarWrite = false;
+  bool isVectorRead = false;
+  bool isVectorWrite = false;
+  bool isMteRead = false;
+  bool isMteWrite = false;
+  bool isEnable = false;
+  uint32_t reserved = 0;
+};
+
+KILN_INLINE void CheckLocalMemoryIA(const CheckLocalMemoryIAParam& watch) {
+  if constexpr (!kiln::kRunsVector) return;
+  const int kinds = watch.isScalarRead | watch.isScalarWrite << 1 | watch.isVectorRead << 2 |
+                    watch.isVectorWrite << 3 | watch.isMteRead << 4 | watch.isMteWrite << 5;
+  __kiln_ub_check(watch.enableBit, watch.startAddr, watch.endAddr, watch.isEnable ? kinds : 0);
+}
+
 }  // namespace AscendC
 
 #define ascendc_assert(condition, ...) \

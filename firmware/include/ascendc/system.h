@@ -99,6 +99,9 @@ KILN_INLINE void DataCachePreload(const GlobalTensor<uint64_t>& tensor, Offset o
   dc_preload(tensor.GetPhyAddr(), offset);
 }
 
+KILN_INLINE void ICachePreLoad(int64_t length) { preload(get_pc(), length); }
+KILN_INLINE int64_t GetICachePreloadStatus() { return get_icache_prl_st(); }
+
 template <class T>
 KILN_INLINE T ReadGmByPassDCache(__gm__ T* address) {
   return ld_dev(address, 0);

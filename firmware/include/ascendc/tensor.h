@@ -192,7 +192,7 @@ class LocalMemAllocator {
   }
   template <class T>
   KILN_INLINE LocalTensor<T> Alloc(uint32_t size) {
-    return Alloc<kPositions[static_cast<int>(kMemory)], T>(size);
+    return Alloc<kUsualPosition, T>(size);
   }
   template <class T, uint32_t kSize>
   KILN_INLINE LocalTensor<T> Alloc() {
@@ -204,6 +204,7 @@ class LocalMemAllocator {
       TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
       TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM,
   };
+  static constexpr TPosition kUsualPosition = kPositions[static_cast<int>(kMemory)];
 
   uint32_t next_ = 0;
 };

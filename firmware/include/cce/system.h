@@ -75,6 +75,10 @@ KILN_INLINE int64_t get_subblockdim() {
 KILN_INLINE int64_t get_coreid() { return __kiln_core_info(kiln::Fact::core); }
 KILN_INLINE int64_t get_sys_cnt() { return __kiln_core_info(kiln::Fact::ticks); }
 KILN_INLINE int64_t get_pc() { return (int64_t)__builtin_return_address(0); }
+// Kiln has no instruction cache, so a preload is complete at once.
+template <class Address>
+KILN_INLINE void preload(Address, int64_t = 0) {}
+KILN_INLINE int64_t get_icache_prl_st() { return 0; }
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 KILN_INLINE void trap() { __kiln_assert_true(0, "the kernel called trap()"); }
 
@@ -150,6 +154,15 @@ KILN_INLINE void set_st_atomic_cfg(atomic_type_t type, atomic_op_t operation) {
 }
 KILN_INLINE int64_t get_st_atomic_cfg() {
   return __kiln_sreg_get(kiln::SpecialRegister::store_atomic);
+}
+
+template <class T>
+KILN_INLINE void st_atomic(T value, __gm__ T* address) {
+  if ((get_st_atomic_cfg() & 7) == ATOMIC_NONE) {
+    *address = value;
+  } else {
+    __kiln_scalar_atomic<kiln::type_of<T>>(kiln::AtomicUpdate::add, address, value);
+  }
 }
 
 // CTRL also shows modes that Kiln keeps in registers of their own: the type of atomic writes in

@@ -6,6 +6,8 @@
 #ifndef __CCE_AICORE__
 #include "kiln/launch.h"
 #else
+#include "cce/system.h"
+#include "cce/vector_state.h"
 
 extern "C" int printf(const char* format, ...);
 
@@ -20,11 +22,34 @@ namespace kiln {
 template <class... Configuration>
 void launch(const Configuration&...) {}
 
-KILN_BUILTIN void construct_globals() {
-  const KilnConstructor* end = kIsAic ? __kiln_aic_constructors_end : __kiln_aiv_constructors_end;
-  const KilnConstructor* next = kIsAic ? __kiln_aic_constructors : __kiln_aiv_constructors;
-  for (; next < end; ++next) (*next)();
+// Lives as long as the kernel's body runs.
+struct KernelScope {
+  KILN_BUILTIN KernelScope() {
+    const KilnConstructor* end = kIsAic ? __kiln_aic_constructors_end : __kiln_aiv_constructors_end;
+    const KilnConstructor* next = kIsAic ? __kiln_aic_constructors : __kiln_aiv_constructors;
+    for (; next < end; ++next) (*next)();
+  }
+  KILN_BUILTIN ~KernelScope() {
+    if constexpr (!kIsAic) detail::release_library_mask();
+  }
+};
+
+// What the vendor's inline assembly becomes.
+namespace assembly {
+template <int kHalf>
+KILN_BUILTIN void move_mask(uint64_t bits) {
+  detail::library_owns_mask = false;
+  __kiln_sreg_set(kHalf == 0 ? SpecialRegister::mask_low : SpecialRegister::mask_high, bits);
 }
+template <class T>
+KILN_BUILTIN void read_counter(T& value) {
+  value = get_sys_cnt();
+}
+template <class T>
+KILN_BUILTIN void read_pc(T& value) {
+  value = get_pc();
+}
+}  // namespace assembly
 
 // Read back from the linked image by tools/compiler/kernels.cpp.
 template <class Function>

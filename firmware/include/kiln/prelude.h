@@ -3,10 +3,9 @@
 
 #include "kiln/core.h"
 
-#include "kiln/entry.h"
-
 #ifndef KILN_NO_INTRINSICS
 #include "cce/system.h"
+#include "kiln/entry.h"
 
 #if __has_include("cce/dma.h")
 #include "cce/dma.h"

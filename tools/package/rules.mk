@@ -1,0 +1,8 @@
+# The build folder serves as a prefix too: with it on PATH, CMake finds Kiln's packages.
+all: $(BUILD)/share/cmake
+
+$(BUILD)/share/cmake:
+	@mkdir -p $(@D)/kiln
+	@ln -sfnr firmware/include $(@D)/kiln/include
+	@ln -sfnr firmware/runtime $(@D)/kiln/runtime
+	@ln -sfnr tools/package/cmake $@

@@ -1,0 +1,224 @@
+#include "tools/runtime/process.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "isa/support/files.h"
+#include "isa/support/text.h"
+#include "linker/memory_map.h"
+#include "tools/compiler/elf_file.h"
+#include "tools/report/json.h"
+#include "tools/run/delivery.h"
+
+namespace kiln::runtime {
+namespace {
+
+constexpr uint32_t kModuleVersion = 1;
+constexpr int kBadInput = 2;
+constexpr int kUnfinished = 3;
+
+struct sigaction earlier_action;
+
+void explain_fault(int signal, siginfo_t* info, void*) {
+  if (!memory_map::kGm.contains(reinterpret_cast<uintptr_t>(info->si_addr))) {
+    sigaction(signal, &earlier_action,
+              nullptr);  // the access is retried, and ends as it would have
+    if (info->si_code <= 0) raise(signal);
+    return;
+  }
+  constexpr std::string_view kMessage =
+      "the host: error: bounds: host code dereferences a pointer to device memory\n"
+      "  fix: copy the bytes with aclrtMemcpy\n";
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(kUnfinished);
+}
+
+}  // namespace
+
+Process& Process::get() {
+  static Process* const process = [] {
+    on_exit(
+        [](int status, void*) {
+          // glibc lets a handler exit again, and goes on with the remaining handlers.
+          if (const int changed = get().finish(status); changed != status) std::exit(changed);
+        },
+        nullptr);
+    struct sigaction action{};
+    action.sa_sigaction = explain_fault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+    sigaction(SIGSEGV, &action, &earlier_action);
+    return new Process;
+  }();
+  return *process;
+}
+
+aclError Process::call(const char* name, const std::function<void()>& body) {
+  const std::lock_guard lock(mutex_);
+  aclError code = ACL_SUCCESS;
+  try {
+    body();
+  } catch (const std::exception& error) {
+    const auto* known = dynamic_cast<const AclError*>(&error);
+    code = known != nullptr ? known->code : ACL_ERROR_INVALID_PARAM;
+    this_thread().error = fmt::format("{}: {}", name, error.what());
+  }
+  print_new_findings();
+  return code;
+}
+
+void Process::complain(const std::string& message) {
+  const std::lock_guard lock(mutex_);
+  std::fflush(stdout);
+  fmt::print(stderr, "kiln: error: {}\n", message);
+  complained_ = true;
+}
+
+void Process::add_module(const KilnModule& module) {
+  if (npu_arch_ == 0) npu_arch_ = module.npu_arch;
+}
+
+emu::Launch Process::launch_of(const KilnModule& module, const std::string& pretty_name) {
+  if (module.version > kModuleVersion) {
+    throw InputError("this program was built by a newer Kiln; update libkiln or build it again");
+  }
+  if (module.npu_arch != chip().npu_arch) {
+    throw InputError(
+        fmt::format("the kernel was compiled for dav-{}, and chip {} is dav-{}; build "
+                    "it again with --chip, or change KILN_CHIP",
+                    module.npu_arch, chip().name, chip().npu_arch));
+  }
+  Module& loaded = modules_[&module];
+  if (!loaded.image && module.image != module.image_end) {
+    loaded.image = linker::read_image({module.image, module.image_end}, "the embedded image");
+    const compiler::ElfFile elf(loaded.image->elf);
+    for (std::string_view record : split(elf.section(".kiln.info"), '\n')) {
+      if (!record.starts_with("source ")) continue;
+      record.remove_prefix(record.find(' ') + 1);
+      loaded.kernels.emplace(record.substr(record.find(' ') + 1),
+                             record.substr(0, record.find(' ')));
+    }
+  }
+  const auto kernel = loaded.kernels.find(pretty_name);
+  if (kernel == loaded.kernels.end()) {
+    throw InputError(
+        fmt::format("the device compilation has no {}; see that preprocessor "
+                    "conditions leave both sides the same kernels and launches",
+                    pretty_name));
+  }
+  return {.image = loaded.image, .kernel = kernel->second};
+}
+
+const Settings& Process::settings() {
+  if (settings_) return *settings_;
+  try {
+    Settings settings = read_settings();
+    if (settings.chip.empty()) settings.chip = npu_arch_ == 3510 ? "351x" : "220x";
+    chip_ = emu::load_profile(settings.chip);
+    for (const std::string& path : {settings.report, settings.trace}) {
+      if (!path.empty()) const AtomicFile writable(path);
+    }
+    return settings_.emplace(std::move(settings));
+  } catch (const InputError& error) {
+    complain(error.what());
+    std::exit(kBadInput);
+  }
+}
+
+const emu::Profile& Process::chip() {
+  settings();
+  return *chip_;
+}
+
+Board& Process::board() {
+  if (!board_) {
+    const Settings& chosen = settings();
+    board_ = std::make_unique<Board>(chip_, chosen);
+    streams_ = std::make_unique<Streams>(*board_);
+  }
+  return *board_;
+}
+
+Streams& Process::streams() {
+  board();
+  return *streams_;
+}
+
+void Process::require_healthy() {
+  if (!board().failed()) return;
+  if (board_->stop() == emu::Stop::fault) {
+    throw AclError(ACL_ERROR_RT_AICORE_EXCEPTION, "a kernel faulted; see the finding on stderr");
+  }
+  throw AclError(ACL_ERROR_RT_AICORE_TIMEOUT, "a kernel cannot finish; see the finding on stderr");
+}
+
+void Process::reset_if_failed() {
+  if (board_ && board_->failed()) retire_board();
+}
+
+void Process::print_new_findings() {
+  if (!board_ || board_->machine().findings().size() == known_findings_) return;
+  known_findings_ = board_->machine().findings().size();
+  std::fflush(stdout);
+  for (const report::ResolvedFinding& finding : board_->result().findings.shown) {
+    std::string key = finding.message;
+    for (const report::ResolvedSite& site : finding.sites) key += site.place();
+    if (!printed_.insert(key).second) continue;
+    fmt::print(stderr, "{}", report::format_finding(finding, run::wants_colour(STDERR_FILENO)));
+  }
+}
+
+void Process::retire_board() {
+  print_new_findings();
+  const report::Result result = board_->result();
+  total_.status = std::max(total_.status, result.status);
+  total_.cycles += result.cycles;
+  total_.time_us += result.time_us;
+  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) total_.busy_us[pipe] += result.busy_us[pipe];
+  report::Findings& all = total_.findings;
+  all.shown.insert(all.shown.end(), result.findings.shown.begin(), result.findings.shown.end());
+  all.suppressed += result.findings.suppressed;
+  all.dropped += result.findings.dropped;
+  board_->write_trace();
+  streams_.reset();
+  board_.reset();
+  known_findings_ = 0;
+}
+
+int Process::finish(int status) {
+  const std::lock_guard lock(mutex_);
+  if (!settings_) return status != 0 || !complained_ ? status : kBadInput;
+  try {
+    // Queued copies are dropped: the host memory that they name may be gone.
+    board().wait_for_all();
+    retire_board();
+    total_.chip = chip_->name;
+    total_.seed = settings_->options.seed;
+    if (!settings_->report.empty()) write_file(settings_->report, report::report_json(total_));
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  if (!total_.findings.shown.empty()) {
+    fmt::print(stderr, "kiln: {}, {}\n",
+               report::counted(total_.findings.count(emu::Severity::error), "error"),
+               report::counted(total_.findings.count(emu::Severity::warning), "warning"));
+  }
+  if (status != 0) return status;
+  return complained_ ? kBadInput : total_.exit_status();
+}
+
+ThreadState& this_thread() {
+  // Not destroyed with the thread, since exit handlers may call ACL.
+  thread_local ThreadState* const state = new ThreadState;
+  return *state;
+}
+
+unsigned current_device() {
+  const std::optional<unsigned> device = this_thread().device;
+  if (device) return *device;
+  throw AclError(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no device; call aclrtSetDevice first");
+}
+
+}  // namespace kiln::runtime

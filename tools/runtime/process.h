@@ -1,0 +1,84 @@
+// The one emulated system of a host program, behind the ACL calls and <<<>>>.
+#pragma once
+
+#include <mutex>
+
+#include "firmware/include/acl/acl.h"
+#include "firmware/include/kiln/module.h"
+#include "isa/support/error.h"
+#include "tools/runtime/streams.h"
+
+namespace kiln::runtime {
+
+class AclError : public InputError {
+ public:
+  AclError(aclError code, const std::string& message) : InputError(message), code(code) {}
+
+  aclError code;
+};
+
+class Process {
+ public:
+  // Never destroyed: other libraries' destructors may still call in.
+  static Process& get();
+
+  // Runs one API call under the lock, and prints the findings that it made.
+  aclError call(const char* name, const std::function<void()>& body);
+  // A failure that the program cannot hear of: it is printed, and decides the exit status.
+  void complain(const std::string& message);
+
+  void add_module(const KilnModule& module);
+  emu::Launch launch_of(const KilnModule& module, const std::string& pretty_name);
+
+  const Settings& settings();
+  const emu::Profile& chip();
+  Board& board();
+  Streams& streams();
+  // Throws the code of a fault or a deadlock, if there has been one.
+  void require_healthy();
+  // After a fault, the next call gets a new machine.
+  void reset_if_failed();
+
+ private:
+  struct Module {
+    linker::ImagePtr image;
+    std::map<std::string, std::string, std::less<>> kernels;  // names, by __PRETTY_FUNCTION__
+  };
+
+  Process() = default;
+  void print_new_findings();
+  void retire_board();
+  int finish(int status);
+
+  std::recursive_mutex mutex_;
+  unsigned npu_arch_ = 0;  // of the first module
+  std::map<const KilnModule*, Module> modules_;
+  std::optional<Settings> settings_;
+  emu::ProfilePtr chip_;
+  std::unique_ptr<Board> board_;
+  std::unique_ptr<Streams> streams_;
+  report::Result total_;  // of the retired boards
+  size_t known_findings_ = 0;
+  std::set<std::string> printed_;
+  bool complained_ = false;
+};
+
+// What ACL keeps for each thread.
+struct ThreadState {
+  std::optional<unsigned> device;
+  aclrtContext context = nullptr;
+  std::string error;
+};
+ThreadState& this_thread();
+
+// Both throw AclError.
+unsigned current_device();
+Streams::Id stream_id(aclrtStream stream);
+
+template <class T>
+T& output(T* pointer) {
+  if (pointer == nullptr) throw AclError(ACL_ERROR_INVALID_PARAM, "a result pointer is null");
+  return *pointer;
+}
+
+}  // namespace kiln::runtime

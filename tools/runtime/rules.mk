@@ -1,0 +1,9 @@
+# The host library: the C API, the ACL calls and <<<>>>. Never unloaded, as it has an exit handler.
+all: $(BUILD)/libkiln.so
+
+$(BUILD)/libkiln.so.1: $(call objects,$(wildcard tools/runtime/*.cpp)) $(BUILD)/libkiln.a
+	@echo "  LINK $@"
+	@$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,--exclude-libs,ALL $^ $(LIBS) -o $@
+
+$(BUILD)/libkiln.so: $(BUILD)/libkiln.so.1
+	@ln -sf $(<F) $@
