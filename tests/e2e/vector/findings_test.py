@@ -37,7 +37,7 @@ SUM = "vadd.f32 0, 256, 0, repeat=4, dst_repeat_stride=0, src1_repeat_stride=0"
 check("race", "an earlier repeat", SUM.replace("vadd", "vdiv"), SUM)
 # Two instructions on alternate lanes share no byte.
 ALTERNATE = "sreg_set mask_low, 0x5555\nvabs.f32 0, 256\nsreg_set mask_low, {}\nvabs.f32 0, 512"
-check("race", "vabs", ALTERNATE.format(0xaaab), ALTERNATE.format(0xaaaa))
+check("race", "UB 0x0..0x3", ALTERNATE.format(0xaaab), ALTERNATE.format(0xaaaa))
 IDLE = "sreg_set mask_low, 0\nvector_dup.f32 {}, 0"
 check("bounds", "vector_dup", IDLE.format(TOP), IDLE.format(TOP - 32))
 LAST = f"sreg_set mask_low, {{}}\nvector_dup.f32 {TOP - 32}, 0"
