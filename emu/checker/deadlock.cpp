@@ -54,8 +54,10 @@ void add_possible_setters(const MachineState& state, Finding& deadlock) {
     if (origin.core == kNoCore) continue;
     const auto& queue = state.cores[origin.core].pipe(origin.pipe).queue;
     if (queue.empty() || queue.front()->origin != origin) continue;
-    if (auto setter = setter_of(state, *queue.front(), i))
-      deadlock.sites.push_back(std::move(*setter));
+    std::optional<Site> setter = setter_of(state, *queue.front(), i);
+    if (setter) deadlock.sites.push_back(std::move(*setter));
+    // The other waits on this core mostly follow from the first.
+    while (i + 1 < waits && deadlock.sites[i + 1].origin.core == origin.core) ++i;
   }
 }
 

@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "tests/support/oracle.h"
-#include "tools/cases/planner.h"
+#include "tools/cases/case_plan.h"
 #include "tools/run/session.h"
 
 namespace {
