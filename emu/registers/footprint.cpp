@@ -1,0 +1,245 @@
+#include "emu/registers/footprint.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "emu/registers/liveness.h"
+#include "emu/registers/runs.h"
+
+namespace kiln::emu::registers {
+namespace {
+
+constexpr uint32_t kNone = UINT32_MAX;
+
+// Which micro-operations wait for which, through their registers.
+class Dependences {
+ public:
+  explicit Dependences(const Function& function) : function_(function) {}
+
+  bool waits_for(uint32_t later, uint32_t earlier) {
+    if (parents_.empty()) build();
+    if (std::pair(later, earlier) == last_ordered_) return true;
+    ++search_;
+    std::vector<uint32_t> open{later};
+    while (!open.empty()) {
+      const uint32_t at = open.back();
+      open.pop_back();
+      for (const uint32_t parent : parents_[at]) {
+        if (parent == kNone || parent < earlier || seen_[parent] == search_) continue;
+        if (parent == earlier) {
+          last_ordered_ = {later, earlier};
+          return true;
+        }
+        seen_[parent] = search_;
+        open.push_back(parent);
+      }
+    }
+    return false;
+  }
+
+ private:
+  void build() {
+    std::vector<uint32_t> writer(function_.slots, kNone);
+    const auto writer_of = [&](Slot slot) { return slot == kNoSlot ? kNone : writer[slot]; };
+    for (const MicroOp& op : function_.ops) {
+      const auto index = static_cast<uint32_t>(parents_.size());
+      parents_.push_back({writer_of(op.a), writer_of(op.b), writer_of(op.c), writer_of(op.mask),
+                          writer_of(op.dst)});
+      if (op.dst != kNoSlot) writer[op.dst] = index;
+      if (op.dst2 != kNoSlot) writer[op.dst2] = index;
+    }
+    seen_.assign(parents_.size(), 0);
+  }
+
+  const Function& function_;
+  std::vector<std::array<uint32_t, 5>> parents_;
+  std::vector<uint32_t> seen_;
+  uint32_t search_ = 0;
+  std::pair<uint32_t, uint32_t> last_ordered_ = {kNone, kNone};
+};
+
+class Survey {
+ public:
+  Survey(const Function& function, const Trace& trace)
+      : function_(function),
+        trace_(trace),
+        dependences_(function),
+        heads_(function.ub_bytes / kBlockBytes, kNone),
+        read_(heads_.size()) {
+    result_.written.resize(heads_.size());
+  }
+
+  Footprint run() {
+    const std::vector<ByteSet> live = live_bytes(function_, trace_);
+    std::vector<bool> written(function_.slots);
+    for (uint32_t i = 0; i < function_.ops.size(); ++i) {
+      const MicroOp& op = function_.ops[i];
+      if (op.kind == Kind::barrier) pass_barrier(op, i);
+      if (live[i].any()) {
+        check_defined(op, written);
+        if (op.touches_memory()) access(op, i, live[i]);
+      }
+      const bool copies_nothing = op.kind == Kind::move && op.free && !written[op.a];
+      if (op.dst != kNoSlot) written[op.dst] = !copies_nothing;
+      if (op.dst2 != kNoSlot) written[op.dst2] = true;
+    }
+    list(read_, Access::Mode::read);
+    list(result_.written, Access::Mode::write);
+    return std::move(result_);
+  }
+
+ private:
+  // Bytes of one block that a later access could conflict with.
+  struct Use {
+    uint32_t op;
+    BlockMask bytes;
+    uint32_t next;
+  };
+
+  void list(const std::vector<BlockMask>& blocks, Access::Mode mode) {
+    RunMerger merger(result_.accesses, Space::ub, mode);
+    for (uint64_t block = lowest_; block <= highest_; ++block) {
+      if (blocks[block] != 0) merger.add_bits(block * kBlockBytes, blocks[block]);
+    }
+    merger.finish();
+  }
+
+  void pass_barrier(const MicroOp& op, uint32_t index) {
+    for (const Order order : {kStoreLoad, kLoadStore, kStoreStore}) {
+      if ((op.variant & order) != 0) barrier_at_[order] = index;
+    }
+  }
+
+  void check_defined(const MicroOp& op, const std::vector<bool>& written) {
+    // Permutations and selections often take a spare register for lanes that nothing uses.
+    if (op.kind == Kind::permute || op.kind == Kind::select) return;
+    if (op.kind == Kind::move && op.free) return;
+    for (const Slot slot : {op.a, op.b, op.c, op.mask}) {
+      if (slot == kNoSlot || written[slot] || !reported_.emplace(op.pc, 0).second) continue;
+      result_.findings.push_back(
+          {.kind = FindingKind::uninit,
+           .severity = Severity::warning,
+           .message = "this reads a register that its vector function has not written",
+           .fix = "write the register first: registers do not outlive a vector function",
+           .sites = {{function_.origin_of(op)}}});
+    }
+  }
+
+  void access(const MicroOp& op, uint32_t index, const ByteSet& live) {
+    const Placement& place = op.place;
+    if (place.space != Space::ub) {
+      result_.accesses.push_back({{place.space, place.address, place.lanes},
+                                  op.stores() ? Access::Mode::write : Access::Mode::read});
+      return;
+    }
+    const bool contiguous = place.index_bytes == 0 && place.share == 1 && place.step == op.lane &&
+                            place.width == op.lane;
+    const unsigned piece = contiguous ? unsigned{kBlockBytes} : op.lane;
+    uint64_t open_block = 0;
+    BlockMask open_bytes = 0;
+    for (unsigned at = 0; at < kRegisterBytes; at += piece) {
+      const uint64_t bits = live.bits(at, piece);
+      if (bits == 0) continue;
+      const uint64_t address = trace_.address_of(op, index, at / op.lane);
+      check_lane(op, address, bits, at / op.lane);
+      uint64_t block = address / kBlockBytes;
+      for (uint64_t left = bits << (address % kBlockBytes); left != 0; left >>= 32, ++block) {
+        if (block != open_block) touch(index, open_block, std::exchange(open_bytes, 0));
+        open_block = block;
+        open_bytes |= static_cast<BlockMask>(left);
+      }
+    }
+    touch(index, open_block, open_bytes);
+  }
+
+  void check_lane(const MicroOp& op, uint64_t address, uint64_t bits, unsigned lane) const {
+    const uint64_t end = address + static_cast<uint64_t>(std::bit_width(bits));
+    const bool indexed = op.place.index_bytes != 0;
+    const bool outside = end > function_.ub_bytes;
+    if (!outside && !(indexed && address % op.place.width != 0)) return;
+    const std::string what =
+        fmt::format("{} {} UB[{:#x}..{:#x}]", indexed ? fmt::format("lane {}", lane) : "this",
+                    op.stores() ? "writes" : "reads", address, end - 1);
+    Fault fault = outside ? Fault(FindingKind::bounds,
+                                  fmt::format("{}, but UB has {} bytes", what, function_.ub_bytes),
+                                  indexed ? "correct the index, or mask the lane off"
+                                          : "correct the address, or mask the lanes off")
+                          : Fault(FindingKind::align, what + ", which is not on a 32-byte boundary",
+                                  "make each offset a multiple of 32");
+    fault.sites = {{function_.origin_of(op)}};
+    throw fault;
+  }
+
+  void touch(uint32_t index, uint64_t block, BlockMask bytes) {
+    if (bytes == 0) return;
+    const MicroOp& op = function_.ops[index];
+    for (uint32_t* link = &heads_[block]; *link != kNone;) {
+      Use& use = uses_[*link];
+      const MicroOp& earlier = function_.ops[use.op];
+      const BlockMask shared = use.bytes & bytes;
+      if (shared != 0 && (op.stores() || earlier.stores())) {
+        check_order(use.op, index, block * kBlockBytes + unsigned(std::countr_zero(shared)));
+      }
+      if (op.stores() || earlier.pc == op.pc) use.bytes &= ~bytes;
+      if (use.bytes == 0) {
+        *link = use.next;
+      } else {
+        link = &use.next;
+      }
+    }
+    uses_.push_back({index, bytes, heads_[block]});
+    heads_[block] = static_cast<uint32_t>(uses_.size() - 1);
+    if (op.stores()) {
+      result_.written[block] |= bytes;
+    } else {
+      read_[block] |= bytes & ~result_.written[block];
+    }
+    lowest_ = std::min(lowest_, block);
+    highest_ = std::max(highest_, block);
+  }
+
+  void check_order(uint32_t first, uint32_t second, uint64_t address) {
+    const MicroOp& a = function_.ops[first];
+    const MicroOp& b = function_.ops[second];
+    const Order order = !a.stores() ? kLoadStore : b.stores() ? kStoreStore : kStoreLoad;
+    if (barrier_at_[order] > first || a.moved == b.moved || reported_.contains({a.pc, b.pc}))
+      return;
+    if (order == kLoadStore && dependences_.waits_for(second, first)) return;
+    reported_.emplace(a.pc, b.pc);
+    const auto name = [](const MicroOp& op) { return op.stores() ? "store" : "load"; };
+    const auto api_name = [](const MicroOp& op) { return op.stores() ? "VEC_STORE" : "VEC_LOAD"; };
+    result_.findings.push_back(
+        {.kind = FindingKind::race,
+         .message = fmt::format("this {} of UB[{:#x}] can overtake the {} at {{1}}: one vector "
+                                "function holds both, with no local memory barrier between them",
+                                name(b), address, name(a)),
+         .fix = fmt::format("put `vf.barrier {}_{}` between them; in Ascend C, "
+                            "LocalMemBar<MemType::{}, MemType::{}>()",
+                            name(a), name(b), api_name(a), api_name(b)),
+         .sites = {{function_.origin_of(b), fmt::format("the later {}", name(b))},
+                   {function_.origin_of(a), fmt::format("the earlier {}", name(a))}}});
+  }
+
+  const Function& function_;
+  const Trace& trace_;
+  Dependences dependences_;
+  std::vector<uint32_t> heads_;  // by block, into `uses_`
+  std::vector<Use> uses_;
+  std::vector<BlockMask> read_;
+  uint64_t lowest_ = UINT64_MAX;
+  uint64_t highest_ = 0;
+  std::array<uint32_t, kStoreStore + 1> barrier_at_ = {};
+  std::set<std::pair<uint64_t, uint64_t>> reported_;
+  Footprint result_;
+};
+
+}  // namespace
+
+Footprint footprint_of(const Function& function, const Trace& trace) {
+  return Survey(function, trace).run();
+}
+
+}  // namespace kiln::emu::registers

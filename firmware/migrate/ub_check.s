@@ -1,0 +1,13 @@
+// Copies through UB, with the debug check guarding the block after the buffer. The twin drops the
+// check: a tile's bounds say the same.
+        .include "common.inc"
+        .tile   data, ub, f32, 1 x 64
+
+        .kernel copy, aiv, x:ptr, y:ptr
+.ifndef PORTED
+        ub_check data + sizeof(data), 32        // @removed
+.endif
+        tload   data, x0, 64
+        sync    mte2, mte3
+        tstore  data, x1, 64
+        ret
