@@ -87,11 +87,9 @@ void vf_end(Issue& issue) {
   recording = {};
   issue.set_scalar_free(false);
   if (function->data_dependent) {
-    const Region ub{Space::ub, 0, function->ub_bytes};
-    issue.submit(Pipe::v, {.accesses = {{ub, Access::Mode::update}},
-                           .resolver = [function](Machine& machine, const Origin& origin) {
-                             return resolve(function, machine, origin.core);
-                           }});
+    issue.submit(Pipe::v, {.resolver = [function](Machine& machine, const Origin& origin) {
+                   return resolve(function, machine, origin.core);
+                 }});
   } else {
     issue.submit(Pipe::v, payload_of(function, trace_without_data(*function), issue.chip(),
                                      [&](Finding finding) { issue.report(std::move(finding)); }));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -67,8 +68,7 @@ class Survey {
       : function_(function),
         trace_(trace),
         dependences_(function),
-        heads_(function.ub_bytes / kBlockBytes, kNone),
-        read_(heads_.size()) {
+        heads_(function.ub_bytes / kBlockBytes, kNone) {
     result_.written.resize(heads_.size());
   }
 
@@ -86,8 +86,7 @@ class Survey {
       if (op.dst != kNoSlot) written[op.dst] = !copies_nothing;
       if (op.dst2 != kNoSlot) written[op.dst2] = true;
     }
-    list(read_, Access::Mode::read);
-    list(result_.written, Access::Mode::write);
+    for (auto& [key, blocks] : streams_) list(blocks, std::get<0>(key));
     return std::move(result_);
   }
 
@@ -99,10 +98,18 @@ class Survey {
     uint32_t next;
   };
 
-  void list(const std::vector<BlockMask>& blocks, Access::Mode mode) {
+  using Blocks = std::vector<std::pair<uint64_t, BlockMask>>;
+
+  void list(Blocks& blocks, Access::Mode mode) {
+    std::ranges::sort(blocks);
     RunMerger merger(result_.accesses, Space::ub, mode);
-    for (uint64_t block = lowest_; block <= highest_; ++block) {
-      if (blocks[block] != 0) merger.add_bits(block * kBlockBytes, blocks[block]);
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      const auto [block, bytes] = blocks[i];
+      if (i + 1 < blocks.size() && blocks[i + 1].first == block) {
+        blocks[i + 1].second |= bytes;
+      } else {
+        merger.add_bits(block * kBlockBytes, bytes);
+      }
     }
     merger.finish();
   }
@@ -135,6 +142,7 @@ class Survey {
                                   op.stores() ? Access::Mode::write : Access::Mode::read});
       return;
     }
+    stream_ = &streams_[{op.stores() ? Access::Mode::write : Access::Mode::read, op.stack, op.pc}];
     const bool contiguous = place.index_bytes == 0 && place.share == 1 && place.step == op.lane &&
                             place.width == op.lane;
     const unsigned piece = contiguous ? unsigned{kBlockBytes} : op.lane;
@@ -192,13 +200,10 @@ class Survey {
     }
     uses_.push_back({index, bytes, heads_[block]});
     heads_[block] = static_cast<uint32_t>(uses_.size() - 1);
-    if (op.stores()) {
-      result_.written[block] |= bytes;
-    } else {
-      read_[block] |= bytes & ~result_.written[block];
-    }
-    lowest_ = std::min(lowest_, block);
-    highest_ = std::max(highest_, block);
+    // What the function has stored already is neither an input nor new.
+    const BlockMask fresh = bytes & ~result_.written[block];
+    if (fresh != 0) stream_->emplace_back(block, fresh);
+    if (op.stores()) result_.written[block] |= bytes;
   }
 
   void check_order(uint32_t first, uint32_t second, uint64_t address) {
@@ -228,9 +233,9 @@ class Survey {
   Dependences dependences_;
   std::vector<uint32_t> heads_;  // by block, into `uses_`
   std::vector<Use> uses_;
-  std::vector<BlockMask> read_;
-  uint64_t lowest_ = UINT64_MAX;
-  uint64_t highest_ = 0;
+  // Each instruction's bytes are listed apart, so that neighbouring tiles do not run together.
+  std::map<std::tuple<Access::Mode, StackId, uint64_t>, Blocks> streams_;
+  Blocks* stream_ = nullptr;
   std::array<uint32_t, kStoreStore + 1> barrier_at_ = {};
   std::set<std::pair<uint64_t, uint64_t>> reported_;
   Footprint result_;

@@ -33,12 +33,10 @@ void submit(Issue& issue, simt::Call call) {
   call.image_gm = program.gm_address(memory_map::kImageGm.base, unit.task().launch.device);
   const auto last_fact = static_cast<uint64_t>(isa::find_op("core_info")->operands[1].max);
   for (uint64_t fact = 0; fact <= last_fact; ++fact) call.facts.push_back(core_fact(unit, fact));
-  const Region ub{Space::ub, 0, issue.chip().size_of(Space::ub)};
-  issue.submit(Pipe::v, {.accesses = {{ub, Access::Mode::update}},
-                         .resolver = [call = std::make_shared<const simt::Call>(std::move(call))](
+  issue.submit(Pipe::v, {.resolver = [call = std::make_shared<const simt::Call>(std::move(call))](
                                          Machine& machine, const Origin& origin) {
-                           return simt::run_threads(*call, machine, origin);
-                         }});
+                 return simt::run_threads(*call, machine, origin);
+               }});
 }
 
 [[noreturn]] void refuse_outside_threads(const Issue& issue) {

@@ -158,26 +158,42 @@ void SharedMemory::report(const Touch& earlier, const Touch& later, uint64_t add
        .sites = {site(later), site(earlier)}});
 }
 
+// Bytes are listed by GM buffer, and in UB by instruction, so that neighbouring tiles stay apart.
+void SharedMemory::list(Mode mode, uint32_t Line::* bytes, std::vector<Access>& accesses) const {
+  struct Stream {
+    Stream(Space space, Mode mode) : merger(accesses, space, mode) {}
+
+    std::vector<Access> accesses;
+    registers::RunMerger merger;
+  };
+  std::map<uint64_t, Stream> streams;
+  const auto merger = [&](uint64_t key, Space space) -> registers::RunMerger& {
+    return streams.try_emplace(key, space, mode).first->second.merger;
+  };
+  for (const auto& [address, line] : lines_) {
+    if (line.*bytes == 0) continue;
+    if (space_at(address) == Space::gm) {
+      merger(storage_.buffer_at(address)->address, Space::gm).add_bits(address, line.*bytes);
+      continue;
+    }
+    for (unsigned i = 0; i < kLine; ++i) {
+      const Cell& cell = line.cells[i];
+      const bool loaded = mode == Mode::read && cell.reads[0].when != 0;
+      if ((line.*bytes >> i & 1) == 0) continue;
+      merger((loaded ? cell.reads : cell.writes)[0].pc, Space::ub).add(address + i, 1);
+    }
+  }
+  for (auto& [key, stream] : streams) {
+    stream.merger.finish();
+    accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
+  }
+}
+
 Payload SharedMemory::payload() const {
   Payload payload;
-  const auto list = [&](Mode mode, uint32_t Line::* bytes) {
-    // A region lies in one buffer.
-    std::optional<registers::RunMerger> merger;
-    const GmBuffer* buffer = nullptr;
-    for (const auto& [address, line] : lines_) {
-      if (line.*bytes == 0) continue;
-      if (!merger || storage_.buffer_at(address) != buffer) {
-        if (merger) merger->finish();
-        buffer = storage_.buffer_at(address);
-        merger.emplace(payload.accesses, space_at(address), mode);
-      }
-      merger->add_bits(address, line.*bytes);
-    }
-    if (merger) merger->finish();
-  };
-  list(Mode::read, &Line::read);
-  list(Mode::atomic, &Line::updated);
-  list(Mode::write, &Line::stored);
+  list(Mode::read, &Line::read, payload.accesses);
+  list(Mode::atomic, &Line::updated, payload.accesses);
+  list(Mode::write, &Line::stored, payload.accesses);
 
   struct Store {
     uint64_t address;

@@ -66,6 +66,7 @@ class SharedMemory {
   };
 
   Line& line_of(Actor actor, uint64_t address, Access::Mode mode);
+  void list(Access::Mode mode, uint32_t Line::* bytes, std::vector<Access>& accesses) const;
   void note(Cell& cell, const Touch& touch, uint64_t address, bool same_value);
   void report(const Touch& earlier, const Touch& later, uint64_t address);
 

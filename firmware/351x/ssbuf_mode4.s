@@ -1,12 +1,13 @@
 // Each AIV alone hands the AIC a number through SSBuffer and signals it in mode 4. The AIC answers
 // each with the number's square before it even waits for the other, which mode 2 could not do.
 // NO_WAIT lets the AIC read without waiting.
+        .equ    SSBUF, 0x800000                 // where scalar code sees it
         .ssbuf
 mail:   .space  64
         .text
 
         .kernel square, mix, x:ptr, y:ptr, aiv=ask
-        mov     x2, mail
+        mov     x2, SSBUF + mail
         .irp    aiv, 1, 0
 .ifndef NO_WAIT
         cross_wait 16 * \aiv, s, 4
@@ -19,7 +20,7 @@ mail:   .space  64
         ret
 
 ask:    core_info x2, sub_block
-        mov     x3, mail
+        mov     x3, SSBUF + mail
         add     x3, x3, x2, lsl 5
         ldr     x4, [x0, x2, lsl 3]
         str     x4, [x3]                        // @post

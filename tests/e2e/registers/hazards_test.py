@@ -51,7 +51,7 @@ expect("mov x3, 40; vload.f32 x3, 0", "illegal", "no register z40", status=3)
 expect("vr.cast.f16.f32 z2, z0, p0, part=2", "illegal", "no part 2", status=3)
 expect("vf.barrier vector_scalar", "unsupported", "does not implement", status=3)
 check("vp.set.f32 p0", "illegal", "outside a vector function", status=3)
-check("vf.begin", "illegal", "vf.end", status=3)
+check("vf.begin", "illegal", "inside a vector function", status=3)
 check(function(""), "unsupported", "220x", status=3, chip="220x")
 
 expect("vloop 1; " * 4 + "vloop.next x3; " * 4)

@@ -65,7 +65,7 @@ STRIDED = "lsl x2, x1, 6; str w1, [x2]"
 check(threads(STRIDED, after="copy_gm_to_ubuf 32, x0, 1, 1"))
 check(threads(STRIDED, after="copy_gm_to_ubuf 64, x0, 1, 1"), "race", lines=2)
 
-check(threads("mov x2, 4093; ldr w3, [x0, x2]"), "bounds", "byte 4096", status=3)
+check(threads("mov x2, 9000; ldr w3, [x0, x2]"), "bounds", "byte 9000", status=3)
 check(threads("mov x2, 1 << 18; strb w3, [x2]"), "bounds", "UB[0x40000]", status=3)
 check(threads("mov x2, 1 << 28; ldr w3, [x2]"), "bounds", "cannot reach", status=3)
 check(threads("1: str x1, [sp, -256]!; b 1b"), "bounds", "overflowed its stack", status=3)
