@@ -6,3 +6,12 @@ $(BUILD)/share/cmake:
 	@ln -sfnr firmware/include $(@D)/kiln/include
 	@ln -sfnr firmware/runtime $(@D)/kiln/runtime
 	@ln -sfnr tools/package/cmake $@
+
+PREFIX ?= /usr/local
+.PHONY: install package
+
+install: all
+	@tools/package/install.sh "$(BUILD)" "$(DESTDIR)" "$(PREFIX)"
+
+package: all
+	@tools/package/make-deb.sh "$(BUILD)"

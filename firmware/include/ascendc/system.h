@@ -83,7 +83,8 @@ KILN_INLINE void SetCtrlSpr(int64_t value) {
 }
 template <int8_t kFirst, int8_t kLast>
 KILN_INLINE void ResetCtrlSpr() {
-  SetCtrlSpr<kFirst, kLast>(0);
+  constexpr uint64_t kDefault = uint64_t{1} << 60;
+  SetCtrlSpr<kFirst, kLast>(kDefault >> kFirst);
 }
 
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

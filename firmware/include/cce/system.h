@@ -161,7 +161,7 @@ KILN_INLINE void st_atomic(T value, __gm__ T* address) {
   if ((get_st_atomic_cfg() & 7) == ATOMIC_NONE) {
     *address = value;
   } else {
-    __kiln_scalar_atomic<kiln::type_of<T>>(kiln::AtomicUpdate::add, address, value);
+    __kiln_store_atomic<kiln::type_of<T>>(address, value);
   }
 }
 

@@ -1,11 +1,9 @@
-// What `kiln cc` puts in place of a kernel's opening brace, of its body on the host, and of <<<>>>.
+// What `kiln cc` puts in place of a kernel's opening brace and of <<<>>>, for the cores.
 #pragma once
 
 #include "kiln/core.h"
 
-#ifndef __CCE_AICORE__
-#include "kiln/launch.h"
-#else
+#ifdef __CCE_AICORE__
 #include "cce/system.h"
 #include "cce/vector_state.h"
 

@@ -3,6 +3,10 @@
 
 #include "kiln/core.h"
 
+#ifndef __CCE_AICORE__
+#include "kiln/launch.h"
+#endif
+
 #ifndef KILN_NO_INTRINSICS
 #include "cce/system.h"
 #include "kiln/entry.h"
