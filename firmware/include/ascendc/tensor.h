@@ -200,7 +200,7 @@ class LocalMemAllocator {
   }
 
  private:
-  static constexpr TPosition kPositions[] = {
+  static constexpr TPosition kPositions[static_cast<int>(Hardware::MAX)] = {
       TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
       TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::C2PIPE2GM,
   };
