@@ -279,7 +279,8 @@ bool ScalarUnit::execute(Slot slot) {
       core.spin = {};
       wait_after_ = ScalarStatus::draining;
   }
-  core.announced = !wait_after_ || wait_after_ != ScalarStatus::draining;
+  core.announced = wait_after_ != ScalarStatus::draining;
+  if (std::exchange(polls_, false)) retire();
   yield(wait_after_.value_or(ScalarStatus::ready));
   return false;
 }

@@ -52,6 +52,10 @@ class ScalarUnit {
   void queue(Pipe pipe, Command::Body body);
   void fence();
   void spend(Cycle cost) { cost_ = cost; }
+  // The instruction runs again once what it has queued on pipe S is done.
+  void retry() { must_retry_ = true; }
+  // The instruction has taken its time, and runs again as if it were a loop.
+  void poll_again() { must_retry_ = polls_ = true; }
   // Timing-only: whether the bytes of a register or an access are not the real ones.
   void note_result(unsigned x_register, const Region* loaded_from);
 
@@ -98,6 +102,7 @@ class ScalarUnit {
   // Of the current instruction.
   Cycle cost_ = 0;
   bool must_retry_ = false;
+  bool polls_ = false;
   bool bypasses_l2_ = false;
   std::string_view mnemonic_;
   std::optional<ScalarStatus> wait_after_;
