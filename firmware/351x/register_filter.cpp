@@ -50,10 +50,10 @@ extern "C" __global__ __vector__ void filter(GM_ADDR table, GM_ADDR indices, GM_
   indexGm.SetGlobalBuffer((__gm__ uint32_t*)indices);
   outGm.SetGlobalBuffer((__gm__ half*)out);
   LocalMemAllocator<Hardware::UB> ub;
-  const auto tableUb = ub.Alloc<float, kTableSize>();
-  const auto indexUb = ub.Alloc<uint32_t, kMaxCount>();
-  const auto keptUb = ub.Alloc<float, kMaxCount>();
-  const auto outUb = ub.Alloc<half, kMaxCount>();
+  const auto tableUb = ub.Alloc<TPosition::VECCALC, float>(kTableSize);
+  const auto indexUb = ub.Alloc<TPosition::VECCALC, uint32_t>(kMaxCount);
+  const auto keptUb = ub.Alloc<TPosition::VECCALC, float>(kMaxCount);
+  const auto outUb = ub.Alloc<TPosition::VECCALC, half>(kMaxCount);
   const auto kept = (__ubuf__ float*)keptUb.GetPhyAddr();
 
   DataCopy(tableUb, tableGm, kTableSize);

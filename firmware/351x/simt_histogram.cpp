@@ -44,7 +44,7 @@ __simt_vf__ inline void Accumulate(__gm__ float* out, __ubuf__ float* bins) {
 extern "C" __global__ __vector__ void histogram(__gm__ uint8_t* values, __gm__ uint32_t* picks,
                                                 __gm__ float* out, uint32_t count) {
   LocalMemAllocator<Hardware::UB> ub;
-  const auto bins = (__ubuf__ float*)ub.Alloc<float, kBins>().GetPhyAddr();
+  const auto bins = (__ubuf__ float*)ub.Alloc<TPosition::VECCALC, float>(kBins).GetPhyAddr();
   asc_vf_call<Count>(dim3(kThreads), bins, values, picks, count);
   asc_vf_call<Scale>(bins, 1.0f / count);
   asc_vf_call<Accumulate>(dim3(warpSize, kBins / warpSize), out, bins);

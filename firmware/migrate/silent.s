@@ -25,9 +25,9 @@
 
 // Blocks 256 bytes apart use two of the 16 bank groups of 220x, and one of the 8 of 351x.
         .kernel strided, aiv, x:ptr, y:ptr
-        copy_gm_to_ubuf 4096, x0, 1, 64
+        copy_gm_to_ubuf 4096, x0, 1, 8
         sync    mte2, v
-        vabs.f32 8192, 4096, 1, 1, 8            // @banks
+        vabs.f32 8192, 4096, 1, 8, 1            // @banks
         sync    v, mte3
-        copy_ubuf_to_gm x1, 8192, 1, 8
+        copy_ubuf_to_gm x1, 8192, 8, 1, 7
         ret

@@ -62,14 +62,15 @@ expect("1: vr.copy z1, z0; b 1b", "budget", "without ending", status=3)
 
 
 def cycles(body):
-    return run(function(f"mov x3, 0; vloop 32\n1: {body}; add x3, x3, 256\n"
-                        "vloop.next x4; cbnz x4, 1b"))["cycles"]
+    report = run(function(f"mov x3, 0; vloop 32\n1: {body}; add x3, x3, 256\n"
+                          "vloop.next x4; cbnz x4, 1b"))
+    return report["pipes"]["v"]["busy_us"] / report["time_us"] * report["cycles"]
 
 
 # The vendor measures 95 cycles for an addition of 32 registers.
 ADD = ("add x5, x3, 8192; vload.f32 z0, x3; vload.f32 z1, x5; vr.add.f32 z2, z0, z1, p0;"
        "vstore.f32 z2, x3, p0")
-assert 85 <= cycles(ADD) - cycles("nop") + 35 <= 110
+assert 85 <= cycles(ADD) <= 110, cycles(ADD)
 assert cycles("vr.add.f32 z0, z0, z1, p0") > 2 * cycles("vr.add.f32 z2, z0, z1, p0")
 assert cycles("vr.exp.f32 z2, z0, p0, subnormals=keep") > cycles("vr.exp.f32 z2, z0, p0")
 assert cycles("vload.blocks z2, x3, 8, p0") > 2 * cycles("vload.blocks z2, x3, 9, p0")
