@@ -8,7 +8,7 @@ using namespace AscendC;
 using AType = MatmulType<TPosition::GM, CubeFormat::A_FORMAT, INPUT, TRANSPOSE_A>;
 using BType = MatmulType<TPosition::GM, CubeFormat::B_FORMAT, INPUT, TRANSPOSE_B>;
 using CType = MatmulType<TPosition::GM, CubeFormat::ND, OUTPUT>;
-using BiasType = MatmulType<TPosition::GM, CubeFormat::ND, BIAS>;
+using BiasType = MatmulType<TPosition::GM, CubeFormat::ND, ADDEND>;
 
 __global__ CORES void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c,
                                __kfc_workspace__ GM_ADDR workspace, int M, int N, int K) {
@@ -32,7 +32,7 @@ __global__ CORES void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c,
   product.SetTail(Std::min(band, M - row));
   product.SetTensorA(tensor_at<INPUT>(a)[row * row_step], TRANSPOSE_A);
   product.SetTensorB(tensor_at<INPUT>(b), TRANSPOSE_B);
-  product.SetBias(tensor_at<BIAS>(bias));
+  product.SetBias(tensor_at<ADDEND>(bias));
   product.IterateAll(tensor_at<OUTPUT>(c)[row * N]);
   product.End();
 }

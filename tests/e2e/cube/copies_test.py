@@ -1,7 +1,7 @@
 """Every DMA intrinsic and form of DataCopy, with counts and strides at their limits."""
 import numpy as np
 
-from model import BYTES, FLOATS, HALVES, Batch, at, tensor
+from model import BYTES, FLOATS, HALVES, TABLES, Batch, at, tensor
 
 WIDTHS = [(8, "u1", "uint8_t"), (16, "u2", "uint16_t"), (32, "u4", "uint32_t")]
 
@@ -73,8 +73,8 @@ def atomics(batch):
         return (np.asarray(values, np.float32).view(np.uint32) >> 16).astype(np.uint16)
 
     cases = [("f32", "f4", FLOATS, "add"), ("f16", "f2", HALVES, "max"), ("s8", "i1", BYTES, "min"),
-             ("s16", "i2", BYTES, "max"), ("s32", "i4", BYTES, "min"), ("bf16", "u2", 4096, "add")]
-    batch.preset(4096, as_bf16(np.arange(-64, 64)))
+             ("s16", "i2", BYTES, "max"), ("s32", "i4", BYTES, "min"), ("bf16", "u2", TABLES, "add")]
+    batch.preset(TABLES, as_bf16(np.arange(-64, 64)))
     for name, dtype, source, operation in cases:
         dtype = np.dtype(dtype)
         batch.load("ub", 0, source + 128, 64)

@@ -3,8 +3,8 @@ import numpy as np
 
 from model import BYTES, FLOATS, HALVES, TABLES, Batch, at, offsets, tensor
 
-# NumPy's type, C0 and the C++ type; "i4" stands for nibbles.
-NIBBLE, BYTE, HALF, FLOAT = (("i4", 64, "void"), ("i1", 32, "int8_t"), ("u2", 16, "half"),
+# NumPy's type, C0 and the C++ type; "nibble" stands for nibbles.
+NIBBLE, BYTE, HALF, FLOAT = (("nibble", 64, "void"), ("i1", 32, "int8_t"), ("u2", 16, "half"),
                              ("u4", 8, "float"))
 INT32 = np.dtype(np.int32)
 BUFFERS = [("ca", "l0a"), ("cb", "l0b")]
@@ -118,7 +118,7 @@ def products(batch):
     layout = "zz" if batch.chip == "220x" else "nz"
     c = offsets("nz", 32, 48, 16)
     kinds = [("mad", "f2", 16, "half", HALVES), ("mad", "f4", 8, "float", FLOATS),
-             ("mad", "i1", 32, "int8_t", BYTES), ("mad_s4", "i4", 64, "void", 0)]
+             ("mad", "i1", 32, "int8_t", BYTES), ("mad_s4", "nibble", 64, "void", 0)]
     for name, dtype, c0, element, source in kinds[:4 if batch.chip == "220x" else 3]:
         total = "f4" if dtype[0] == "f" else INT32
         operands(batch, source)

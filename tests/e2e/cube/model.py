@@ -64,9 +64,9 @@ class Batch:
         self.memory["gm"][address:address + data.size] = data
 
     def read(self, space, address, index, dtype):
-        """Elements at `index`; a dtype of "i4" gives signed nibbles."""
+        """Elements at `index`; a dtype of "nibble" gives signed nibbles."""
         index = np.asarray(index)
-        if dtype == "i4":
+        if dtype == "nibble":
             pairs = self.memory[space][address + index // 2].astype(int)
             return (pairs >> index % 2 * 4 & 15 ^ 8) - 8
         size = np.dtype(dtype).itemsize
@@ -76,7 +76,7 @@ class Batch:
     def write(self, space, address, index, values, dtype):
         index = np.asarray(index)
         values = np.broadcast_to(values, index.shape)
-        if dtype == "i4":
+        if dtype == "nibble":
             order = np.argsort(index.ravel())
             nibbles = values.ravel()[order] & 15
             index, values = index.ravel()[order][::2] // 2, nibbles[::2] | nibbles[1::2] << 4
