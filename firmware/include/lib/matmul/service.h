@@ -18,7 +18,7 @@ inline constexpr uint64_t kWorkspaceBytesPerAiv = 256 * 1024;
 struct Mailbox {
   // What `posted` asks for, besides the job of an object.
   static constexpr uint64_t kCopy = kMaxObjects;
-  static constexpr uint64_t kQuit = kMaxObjects + 1;
+  static constexpr uint64_t kQuit = kMaxObjects + 1;  // plus the number of other AIVs
   static constexpr uint64_t kRequests = 8;
 
   alignas(64) uint64_t posted;  // counts in steps of kRequests
@@ -110,7 +110,7 @@ class Session {
 
   KILN_INLINE ~Session() {
     if constexpr (kServed && !kIsAic) {
-      post(Mailbox::kQuit, nullptr, 0);
+      post(Mailbox::kQuit + get_subblockdim() - 1, nullptr, 0);
       cube_service = {};
     }
   }
@@ -156,7 +156,8 @@ class Session {
     __kiln_own_cross();
     __kiln_cross_set(PIPE_FIX, 2, kReadyId);
     uint64_t served[2] = {};
-    for (uint32_t clients = __kiln_core_info(Fact::sub_blocks); clients > 0;) {
+    uint64_t gone = 0;
+    for (bool serving = true; serving;) {
       uint64_t posted[2];
       do {
         posted[0] = peek(boxes[0]->posted);
@@ -167,7 +168,7 @@ class Session {
         if (posted[aiv] == served[aiv]) continue;
         served[aiv] = posted[aiv];
         const uint64_t request = posted[aiv] % Mailbox::kRequests;
-        if (request == Mailbox::kQuit) --clients;
+        if (request >= Mailbox::kQuit) serving = ++gone <= request - Mailbox::kQuit;
         if (request == Mailbox::kCopy) issue(read_message<L1Copy>(*boxes[aiv]));
         (offer(arguments, request, *boxes[aiv]), ...);
         __kiln_pipe_barrier(PIPE_ALL);
