@@ -166,23 +166,24 @@ void require_cube_operand(const Issue& issue, const View& dst, const View& src) 
 }
 
 // Scale (i, s) of S in a row lies at ((i / 16) * (S / 2) + s / 2) * 32 + (i % 16) * 2 + s % 2.
-Payload scale_load(const View& from, Place to) {
+// Those of a GEMV's row follow each other.
+Payload scale_load(const View& from, Place to, bool fractal) {
   const auto [rows, cols] = from.valid;
   const uint64_t pitch = from.pitch();
   const Place source = from.base.plus(from.corner.rows * pitch + from.corner.cols);
-  const uint64_t bytes = round_up(rows, kFractalRows) * cols;
+  const uint64_t bytes = (fractal ? round_up(rows, kFractalRows) : rows) * cols;
+  const MatrixShape order{fractal ? Layout::zz : Layout::nd, rows, cols, 2};
   const Format format{.type = from.type};
   return {
       .accesses = {{source.run(cols).repeated(rows, pitch), Access::Mode::read, format, from.id},
                    {to.run(bytes), Access::Mode::write, format}},
       .work = TransferWork{.from = Space::l1, .to = to.space, .bytes = bytes},
-      .action = [source, to, pitch, bytes, size = from.valid](const Memories& memories) {
+      .action = [source, to, pitch, bytes, order](const Memories& memories) {
         const std::byte* in = source.in(memories);
         std::byte* out = to.in(memories);
         std::fill_n(out, bytes, std::byte{0});
-        const MatrixShape order{Layout::zz, size.rows, size.cols, 2};
-        for (uint64_t i = 0; i < size.rows; ++i) {
-          for (uint64_t s = 0; s < size.cols; ++s) out[order.offset(i, s)] = in[i * pitch + s];
+        for (uint64_t i = 0; i < order.rows; ++i) {
+          for (uint64_t s = 0; s < order.cols; ++s) out[order.offset(i, s)] = in[i * pitch + s];
         }
       }};
 }
@@ -231,7 +232,7 @@ void textract_scale(Issue& issue) {
   require_valid(issue, from, size);
   if (size.empty()) return;
   const Place to{left ? Space::l0a_scale : Space::l0b_scale, dst.base.address / kAddressRatio};
-  issue.submit(Pipe::mte1, scale_load(from, to));
+  issue.submit(Pipe::mte1, scale_load(from, to, dst.fractal()));
 }
 
 void tinsert(Issue& issue) {
