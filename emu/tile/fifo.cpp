@@ -2,6 +2,9 @@
 // `id` counts full slots and `id + 1` the slots given back, both in cross-core mode 2.
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "emu/scalar/scalar_unit.h"
 #include "emu/tile/transfer.h"
 
 namespace kiln::emu::tile {
@@ -17,6 +20,7 @@ struct Fifo {
   uint64_t pushes = 0;
   uint64_t pops = 0;
   Pipe push_pipe = Pipe::mte3;
+  bool has_waited = false;  // the instruction under way has
 };
 
 struct Fifos {
@@ -53,6 +57,17 @@ Window window_in(const Issue& issue, const Fifo& fifo, uint64_t turn, Extent cor
           .corner = corner};
 }
 
+// On a chip whose waits stop all issue, the rest of the instruction must not be queued until the
+// wait is over. There this gives false, and the instruction is run again.
+bool wait_for_slot(Issue& issue, Fifo& fifo, Pipe pipe, uint64_t id) {
+  if (std::exchange(fifo.has_waited, false)) return true;
+  issue.submit_cross_wait(pipe, kPairMode, id);
+  if (!issue.chip().cross_wait_blocks_issue) return true;
+  fifo.has_waited = true;
+  issue.scalar_unit().retry();
+  return false;
+}
+
 }  // namespace
 }  // namespace kiln::emu::tile
 
@@ -76,10 +91,10 @@ void tpush(Issue& issue) {
   const uint64_t id = issue.operand(1);
   const Pipe pipe = transfer_pipe(issue, src.space(), Space::gm);
   Fifo& fifo = fifo_of(issue, id);
+  if (fifo.pushes >= fifo.slots && !wait_for_slot(issue, fifo, pipe, id + 1)) return;
   const uint64_t turn = fifo.pushes++;
   fifo.push_pipe = pipe;
   const Window window = window_in(issue, fifo, turn, extent_of(issue, 2), src.valid);
-  if (turn >= fifo.slots) issue.submit_cross_wait(pipe, kPairMode, id + 1);
   store(issue, src, src, window, {}, 4);
   issue.submit_cross_set(pipe, kPairMode, id);
 }
@@ -89,9 +104,9 @@ void tpop(Issue& issue) {
   const uint64_t id = issue.operand(1);
   Fifo& fifo = fifo_of(issue, id);
   require_type(issue, dst, {fifo.type});
+  if (!wait_for_slot(issue, fifo, Pipe::mte2, id)) return;
   const uint64_t turn = fifo.pops++;
   const Window window = window_in(issue, fifo, turn, extent_of(issue, 4), dst.valid);
-  issue.submit_cross_wait(Pipe::mte2, kPairMode, id);
   load(issue, dst, window);
   issue.submit_cross_set(Pipe::mte2, kPairMode, id + 1);
 }

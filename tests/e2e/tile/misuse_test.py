@@ -44,7 +44,7 @@ MISUSES = [
     ("aic", "tvalid left, 32, 16; tmatmul acc, left, right", "illegal", "inner sizes differ"),
     ("aic", "tvalid acc, 16, 32; tmatmul.acc acc, left, right", "illegal", "acc is 16x32"),
     ("aic", "tvalid acc, 16, 32; tstore acc, x0, 32, 17, 32", "bounds", "which is 16x32"),
-    ("aic", "tmov a, acc", "unsupported", ""),
+    ("aic", "tvalid acc, 8, 32; tmov a, acc", "unsupported", ""),
     ("aic", "tstore acc, x0, 32, type=f16, scale=2", "unsupported", "cannot scale f32 into f16"),
     ("aic", "tvalid big, 5, 5; tfillpad big, 1", "align", "whole blocks"),
     ("aic", "timg2col left, big, 8, 8, 9, 9", "illegal", "spans 9 pixels"),
