@@ -11,10 +11,6 @@ namespace {
 
 using Mode = Access::Mode;
 
-// Past this many entries a cell keeps only a few of those from blocks that have ended.
-constexpr size_t kCrowdedCell = 1024;
-constexpr size_t kKeptFromEndedBlocks = 16;
-
 // How far an earlier access has got before an event.
 enum class Order : uint8_t {
   none,
@@ -44,7 +40,9 @@ Order order_of(const Agents& agents, const Entry& entry, Space space, const Even
 }
 
 // A scalar unit sees its own accesses in order, as long as they take the same way to memory.
-bool in_scalar_order(const Agents& agents, const Entry& earlier, const Entry& later) {
+bool in_scalar_order(const Agents& agents, const Entry& earlier, const Entry& later, Space space) {
+  // So does pipe V with its own status registers.
+  if (space == Space::status) return earlier.event->origin.pipe == later.event->origin.pipe;
   if (!earlier.by_scalar() || earlier.path != later.path) return false;
   const Event& first = *earlier.event;
   if (first.stamp.agent == later.event->stamp.agent) return true;
@@ -109,32 +107,6 @@ bool supersedes(const Entry& later, const Entry& earlier, ByteMask overwritten) 
   return !earlier.cached_store() || overwritten == kWholeLine;
 }
 
-bool same_site(const Entry& a, const Entry& b) {
-  return a.event->stamp.agent == b.event->stamp.agent && a.event->origin == b.event->origin &&
-         a.mode == b.mode && a.path == b.path;
-}
-
-// A later access from the same instruction stands for an earlier one: what follows it follows both.
-void insert(const Agents& agents, Cell& cell, Entry entry) {
-  for (Entry& old : cell.entries) {
-    if (!same_site(old, entry)) continue;
-    const bool merges = entry.by_scalar() && entry.path != Path::bypass && old.seen.empty() &&
-                        old.event->period == entry.event->period && old.flushed == entry.flushed;
-    if (merges) entry.mask |= old.mask;
-    old.mask &= ~entry.mask;
-  }
-  if (cell.entries.size() >= kCrowdedCell) {
-    std::map<TaskId, size_t> kept;
-    for (Entry& old : cell.entries) {
-      const Agents::Agent& agent = agents[old.event->stamp.agent];
-      const bool may_be_polled = old.writes() && cell.region.bytes() <= kLineBytes;
-      if (agent.ended && !may_be_polled && ++kept[agent.task] > kKeptFromEndedBlocks) old.mask = 0;
-    }
-  }
-  std::erase_if(cell.entries, [](const Entry& old) { return old.mask == 0; });
-  cell.entries.push_back(std::move(entry));
-}
-
 // Decides between a write and a read that it is not known to precede wholly, nor to follow.
 void judge_read(Context& context, const Party& read, const Party& write) {
   const Space space = read.region.space;
@@ -197,7 +169,7 @@ History* Conflicts::history_of(Context& context, const Region& region, AgentId a
     return &on_chip_.at(context.agents[agent], region.space, region.owner).edit();
   }
   const GmBuffer* buffer = context.machine->storage_layout().buffer_at(region.base);
-  return buffer == nullptr ? nullptr : &gm_[buffer->index].edit();
+  return buffer == nullptr ? nullptr : &gm_[buffer->index].edit().indexed(context.agents);
 }
 
 bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
@@ -216,7 +188,13 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
   bool learned = false;
   bool emptied = false;
   for (Entry& entry : cell.entries) {
-    if ((!entry.writes() && !now.writes()) || entry.event == now.event) continue;
+    if (!entry.writes() && !now.writes()) continue;
+    if (entry.event == now.event) {
+      // In place: the write stands for the read.
+      if (!entry.writes() && now.mode != Mode::atomic) entry.mask &= ~overwritten;
+      emptied = emptied || entry.mask == 0;
+      continue;
+    }
     const ByteMask held = entry.mask & cell_bytes;
     const bool line_wide =
         entry.writes() && now.writes() && (entry.cached_store() || now.cached_store());
@@ -226,7 +204,7 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
     bool clear =
         ordered && (arrival.fill == nullptr || !entry.writes() ||
                     order_of(context.agents, entry, space, *arrival.fill) == Order::complete);
-    if (!clear && in_scalar_order(context.agents, entry, now)) {
+    if (!clear && in_scalar_order(context.agents, entry, now, space)) {
       ordered = clear = true;
     } else if (!ordered && arrival.learner != nullptr) {
       if (is_supplied(context, entry, *now.event, space)) {
@@ -240,7 +218,7 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
         ordered = clear = !now.writes() || entry.mode == Mode::atomic;
       }
     }
-    if (context.audit && ordered) {
+    if (context.audit && ordered && (space != Space::status || entry.path != now.path)) {
       context.audit->need(*now.event, landing(entry));
       if (arrival.fill != nullptr && entry.writes())
         context.audit->need(*arrival.fill, landing(entry));
@@ -257,15 +235,23 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
   return learned;
 }
 
-bool Conflicts::add(Context& context, Arrival arrival) {
-  History* history = history_of(context, arrival.region, arrival.entry.event->stamp.agent);
-  if (history == nullptr) return false;
+bool Conflicts::add(Context& context, Arrival&& arrival) {
   if (arrival.entry.serial == 0) arrival.entry.serial = next_serial();
+  History* history = nullptr;
+  if (arrival.region.space != Space::gm) {
+    history = history_of(context, arrival.region, arrival.entry.event->stamp.agent);
+  } else {
+    const GmBuffer* buffer = context.machine->storage_layout().buffer_at(arrival.region.base);
+    if (buffer == nullptr) return false;
+    GmHistory& gm = gm_[buffer->index].edit();
+    if (gm.log(context.agents, *buffer, arrival.region, arrival.entry)) return false;
+    history = &gm.indexed(context.agents);
+  }
   bool learned = false;
   Cell& own = history->visit(arrival.region, arrival.entry.writes(), [&](Cell& cell) {
     if (!cell.entries.empty()) learned = compare(context, cell, arrival) || learned;
   });
-  insert(context.agents, own, std::move(arrival.entry));
+  own.insert(context.agents, std::move(arrival.entry));
   return learned;
 }
 

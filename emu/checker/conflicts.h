@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "emu/checker/context.h"
-#include "emu/checker/history.h"
+#include "emu/checker/gm_history.h"
 
 namespace kiln::emu::checker {
 
@@ -26,7 +26,7 @@ class Conflicts {
   explicit Conflicts(size_t cores) : on_chip_(cores) {}
 
   // An event adds each of its accesses, then calls judge(). True if the learner's clock grew.
-  bool add(Context& context, Arrival arrival);
+  bool add(Context& context, Arrival&& arrival);
   void judge(Context& context);
   // Only lets the compiler order the access.
   bool supply_order(Context& context, const Arrival& arrival);
@@ -51,7 +51,7 @@ class Conflicts {
   bool compare(Context& context, Cell& cell, const Arrival& arrival);
 
   OnChip<History> on_chip_;
-  std::unordered_map<uint32_t, Shared<History>> gm_;  // by buffer
+  std::unordered_map<uint32_t, Shared<GmHistory>> gm_;  // by buffer
   std::vector<Suspect> suspects_;
   uint64_t serial_ = 0;
 };

@@ -32,6 +32,8 @@ struct Cell {
   uint64_t end = 0;
   std::vector<Entry> entries = {};
   bool alone = false;  // known to share no byte with another cell
+
+  void insert(const Agents& agents, Entry entry);
 };
 
 class History {

@@ -259,6 +259,7 @@ std::vector<Oracle::Conflict> Oracle::conflicts() const {
     const bool one_agent = one_block && a.origin.core == b.origin.core;
     if (a.mode == Mode::read && b.mode == Mode::read) return false;
     if ((a.carried && b.mode == Mode::read) || (b.carried && a.mode == Mode::read)) return false;
+    if (space == Space::status && a.origin.pipe == b.origin.pipe) return false;
     if (space != Space::gm && !one_block) return false;  // blocks take turns on a core
     if (one_agent && (a.route ? a.route == b.route : a.when.start == b.when.start)) return false;
     if (a.mode == Mode::atomic && b.mode == Mode::atomic &&
