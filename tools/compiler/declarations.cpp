@@ -19,8 +19,8 @@ bool takes_own_parentheses(std::string_view word) {
 }
 
 bool is_qualifier(std::string_view word) {
-  return is_one_of(word, {"const", "volatile", "__kiln_gm", "__restrict__", "__restrict", "struct",
-                          "enum", "union"});
+  return is_one_of(word, {"const", "volatile", "__kiln_gm", "__kiln_workspace", "__restrict__",
+                          "__restrict", "struct", "enum", "union"});
 }
 
 bool is_type_keyword(std::string_view word) {

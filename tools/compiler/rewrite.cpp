@@ -208,6 +208,19 @@ class Rewriter {
                     "__PRETTY_FUNCTION__, \"{}\", {}, {}); __attribute__((nodebug)) const "
                     "::kiln::KernelScope __kiln_scope;",
                     types, own_name(kernel), names, index_of(cores.kind), cores.aivs));
+    adopt_workspace(kernel);
+  }
+
+  // The parameter marked __kfc_workspace__ is the library's workspace.
+  void adopt_workspace(const Declaration& kernel) {
+    size_t at = kernel.parameters;
+    for (const Parameter& parameter : find_parameters(tokens_, at, tokens_.closer(at))) {
+      for (; at < parameter.end; ++at) {
+        if (tokens_[at] != "__kiln_workspace" || parameter.name == kNoToken) continue;
+        edits_.insert_after(kernel.body, fmt::format(" ::SetSysWorkSpacePtr((uint8_t*){});",
+                                                     tokens_[parameter.name]));
+      }
+    }
   }
 
   // `kernel<<<a, b, c>>>(x)` becomes `kernel(x), launch(a, b, c)`: the call stages the arguments.
@@ -272,7 +285,7 @@ class Rewriter {
       text = target_ == Target::both_core_kinds ? "true" : "false";
     } else if (token == "__kiln_gm") {
       if (specialises_on_gm(at)) text = "__attribute__((address_space(12)))";
-    } else if (token != "__kiln_global" && token != "__kiln_host") {
+    } else if (!is_one_of(token, {"__kiln_global", "__kiln_host", "__kiln_workspace"})) {
       return at;
     }
     edits_.replace(at, last, text);

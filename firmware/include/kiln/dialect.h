@@ -9,6 +9,7 @@
 #define __vector__ __kiln_cores(0, 1)
 #define __cube__ __kiln_cores(1, 0)
 #define __mix__(cubes, vectors) __kiln_cores(cubes, vectors)
+#define __kfc_workspace__ __kiln_workspace
 #define __simd_vf__ [aicore]
 #define __simd_callee__ [aicore]
 #define __simt_vf__ [aicore]
@@ -34,7 +35,6 @@
 #define __out_pipe__(...)
 #define __inout_pipe__(...)
 #define __schedmode__(mode)
-#define __kfc_workspace__
 #define __no_simd_vf_fusion__
 #define __BLOCK_LOCAL__  // every global is
 #define __cce_get_tile_ptr(tile) (tile)
