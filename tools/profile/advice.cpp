@@ -12,8 +12,9 @@
 namespace kiln::profile {
 namespace {
 
-constexpr double kSaturated = 0.7;    // of the time that the cores ran
-constexpr double kWorthSaying = 0.1;  // likewise
+constexpr double kSaturated = 0.7;     // of the time that the cores ran
+constexpr double kWorthSaying = 0.1;   // likewise
+constexpr double kTakingTurns = 1.15;  // pipes at work, on average
 constexpr size_t kSitesPerRule = 3;
 
 std::string_view role_of(Pipe pipe) {
@@ -66,7 +67,8 @@ class Adviser {
       total += share(use);
     }
     std::ranges::stable_sort(units, std::greater(), &PipeUse::busy);
-    if (units.size() < 2 || total > 1.05 || total - share(*units[0]) < kWorthSaying) return;
+    if (units.size() < 2 || total > kTakingTurns) return;
+    if (total - share(*units[0]) < kWorthSaying) return;
     say("No overlap: {} and {} take turns. Double-buffer their tiles, so that one is filled while "
         "the other is used; the busiest pipe alone needs {:.0f}% of these cores' time.",
         units[0]->name(), units[1]->name(), 100 * share(*units[0]));

@@ -26,12 +26,12 @@ class ProgressLine : public emu::Observer {
     drawn_ = true;
   }
 
- private:
   void erase() {
     if (drawn_) std::fputs("\r\x1b[K", stderr);
     drawn_ = false;
   }
 
+ private:
   void on_print(const emu::Origin&, std::string_view) override { erase(); }
   void on_block_begin(emu::CoreId, const emu::Block&, emu::Cycle) override { ++busy_; }
   void on_block_end(const emu::Origin&, const emu::Block&, emu::Cycle) override { --busy_; }
@@ -46,8 +46,9 @@ class ProgressLine : public emu::Observer {
 emu::Stop run_with_progress(Session& session, std::string_view title) {
   if (isatty(STDERR_FILENO) == 0) return session.run();
   emu::Machine& machine = session.machine();
-  ProgressLine line;
-  machine.attach(line);
+  auto owned = std::make_unique<ProgressLine>();
+  ProgressLine& line = *owned;
+  session.adopt(std::move(owned));
   const std::jthread ticker([&machine](const std::stop_token& stop) {
     std::mutex mutex;
     std::condition_variable_any sleeper;
@@ -59,7 +60,10 @@ emu::Stop run_with_progress(Session& session, std::string_view title) {
   });
   for (size_t printed = 0;; printed = session.printed().size()) {
     const emu::Stop stop = session.run();
-    if (stop != emu::Stop::paused) return stop;
+    if (stop != emu::Stop::paused) {
+      line.erase();
+      return stop;
+    }
     // Firmware that is printing shows its own progress.
     if (session.printed().size() == printed) line.draw(machine, title);
   }

@@ -19,6 +19,10 @@ Session::Session(Plan plan) : plan_(std::move(plan)), machine_(plan_.chip, plan_
 
 Session::~Session() = default;
 
+void Session::adopt(std::unique_ptr<emu::Observer> observer) {
+  machine_.attach(*adopted_.emplace_back(std::move(observer)));
+}
+
 void Session::start() {
   if (progress_.stages_launched > 0) return;
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {

@@ -25,6 +25,9 @@ class Session : private emu::Observer {
   explicit Session(Plan plan);
   ~Session() override;
 
+  // Attaches an observer that lives as long as the machine.
+  void adopt(std::unique_ptr<emu::Observer> observer);
+
   // Fills the buffers and makes the first launches. run() does so if nobody has.
   void start();
   // As Machine::run, but goes on through the plan's stages.
@@ -60,6 +63,7 @@ class Session : private emu::Observer {
   void compare_goldens(report::Result& result);
 
   Plan plan_;
+  std::vector<std::unique_ptr<emu::Observer>> adopted_;
   emu::Machine machine_;
   std::unique_ptr<emu::Checker> checker_;
   std::vector<uint64_t> addresses_;

@@ -92,11 +92,13 @@ TensorFile::TensorFile(const std::string& path)
 Spec TensorFile::spec() const {
   if (!header_) return {Type::none, {bytes_}};
   if (header_->type() != Type::none) return {header_->type(), header_->shape};
-  const bool is_double = header_->kind == 'f' && header_->item_bytes == 8;
-  throw InputError(
-      fmt::format("{}: holds {}, which is not a type of the chip; {}", path_, header_->type_name(),
-                  is_double ? "save it as f32 with astype(numpy.float32)"
-                            : "say which type these bits are, as in in:bf16:SHAPE:PATH"));
+  for (const Type bits : {Type::u8, Type::u16, Type::u32, Type::u64}) {
+    if (header_->kind == 'V' && bytes_of(bits) == header_->item_bytes)
+      return {bits, header_->shape};
+  }
+  throw InputError(fmt::format(
+      "{}: holds {}, which is not a type of the chip; convert it, as with astype(numpy.float32)",
+      path_, header_->type_name()));
 }
 
 void TensorFile::mismatch(const Spec& wanted, std::string_view remedy) const {

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from command_line import report_of, write
 
-ROUNDS = 4200
+BLOCKS, ROUNDS = 6, 34000
 SOURCE = f"""// </script><img src=x onerror="document.title = 'markup ran'">
         .tile   t, ub, f32, 1 x 64
         .kernel busy, aiv
@@ -21,7 +21,7 @@ SOURCE = f"""// </script><img src=x onerror="document.title = 'markup ran'">
         pipe_barrier all
         subs    x5, x5, 1
         b.ne    1b
-        set_flag v, mte2, 1
+        assert  0, "the end"
         ret
 """
 
@@ -33,7 +33,7 @@ const lane = lanes.find((each) => each.pipe === "v");
 const y = view.yOf(lane.row) + ROW - 2;
 seen.spans = lanes.reduce((sum, each) => sum + each.count, 0);
 seen.crowdedInk = pixelAt(box.width / 2, y)[3];
-for (let i = 0; i < 10; i++) byId("zoom-in").click();
+for (let i = 0; i < 14; i++) byId("zoom-in").click();
 seen.zoom = report.cycles / (view.to - view.from);
 let span = firstAbove(lane.begin, view.from);
 while (stallOf(lane.state[span])) span++;
@@ -53,8 +53,8 @@ seen.requests = performance.getEntriesByType("resource").length + document.image
 append(document.body, "output", JSON.stringify(seen));
 </script>"""
 
-report = report_of("profile", write("<b>.s", SOURCE), "--blocks", 48, "--arg", "scratch:256",
-                   "--html", "page.html", status=1)
+report = report_of("profile", write("<b>.s", SOURCE), "--blocks", BLOCKS, "--arg", "scratch:256",
+                   "--no-check", "--timing-only", "--html", "page.html", status=3)
 assert report["profile"]["commands"] > 1_000_000
 page = Path("page.html").read_text()
 assert len(page) < 20 << 20
@@ -68,8 +68,8 @@ browser = subprocess.run(
 found = re.search("<output>(.*)</output>", browser.stdout)
 assert found, browser.stderr
 seen = json.loads(html.unescape(found[1]))
-assert seen["spans"] > 48 * ROUNDS * 4 and seen["crowdedInk"] > 0, seen
-assert round(seen["zoom"]) == 1024, seen
+assert seen["spans"] > BLOCKS * ROUNDS * 4 and seen["crowdedInk"] > 0, seen
+assert round(seen["zoom"]) == 1 << 14, seen
 assert seen["colour"] == [0x1f, 0x9d, 0x6b, 255] and seen["dimmed"] != seen["colour"], seen
 assert "tadds" in seen["chosen"] and seen["detail"].startswith("aiv0 v: tadds"), seen
 assert seen["findingLine"] == "line-12" and seen["roofline"] == 1, seen

@@ -124,6 +124,7 @@ def test_a_long_run_shows_progress_on_a_terminal():
         shown = os.read(ours, 200)
         process.kill()
     assert re.match(rb"\r\d+ cycles", shown), shown
+    assert subprocess.run([KILN, *RUN], stderr=pty.openpty()[1]).returncode == 0
 
 
 run_tests(globals())
