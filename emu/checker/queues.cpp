@@ -123,7 +123,8 @@ void Queues::add_buffer(Machine& machine, Places& places, QueueView& queue, cons
   }
   const char* fix =
       "merge buffers into fewer, larger ones, or end a queue that is no longer needed";
-  if (holders.size() == kBuffersPerPosition) {
+  // TSCM buffers that are fed from UB take cross-core ids, which the library counts.
+  if (holders.size() == kBuffersPerPosition && queue.position != "TSCM") {
     report(machine, marker, cycle,
            fmt::format("position {} has event ids for {} buffers, and this is one more",
                        queue.position, kBuffersPerPosition),

@@ -5,6 +5,7 @@
 //   judge CASE --prove LABEL...   prints "race-free", or "missed: WHY"
 #include <fmt/core.h>
 
+#include "emu/checker/polling.h"
 #include "tests/support/oracle.h"
 #include "tools/cases/case_plan.h"
 #include "tools/run/session.h"
@@ -80,7 +81,11 @@ std::string prove(const std::string& path, const std::vector<std::string>& label
   for (const std::string& label : labels) {
     run::Plan plan = plan_of(path, label);
     run::Session first(plan);
-    test::Oracle oracle(first.machine());
+    emu::checker::ScalarCode code;
+    emu::checker::PollFinder finder;
+    test::Oracle oracle(first.machine(), [&](const emu::Origin& read) {
+      return finder.classify(first.machine(), code, read) != emu::checker::Poll::no;
+    });
     first.machine().attach(oracle);
     first.run();
     if (const auto conflicts = oracle.conflicts(); !conflicts.empty()) {

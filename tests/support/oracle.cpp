@@ -82,6 +82,17 @@ void Oracle::record(const Touch& touch, const Region& region) {
       head = last_new;
     }
   });
+  if (touch.mode != Mode::read || region.space != Space::gm || !polls_ || !polls_(touch.origin))
+    return;
+  touches_.back().polls = true;
+  for (const auto& [head, added] : extended) {
+    for (uint32_t link = head; link != 0; link = links_[link].older) {
+      Touch& write = touches_[links_[link].touch];
+      if (write.mode == Mode::read || write.carried) continue;
+      edge(write.when.start, touch.when.end);
+      write.seen.insert(touch.when.end);
+    }
+  }
 }
 
 void Oracle::on_launch(const Task& task) {
@@ -252,12 +263,13 @@ void Oracle::on_fence(const Origin& origin, Cycle) {
 std::vector<Oracle::Conflict> Oracle::conflicts() const {
   const Reach reaches(before_);
   const auto precedes = [&](const Touch& a, const Touch& b) {
-    return reaches(a.when.end, b.when.start);
+    return reaches(a.when.end, b.when.start) ||
+           std::ranges::any_of(a.seen, [&](Node poll) { return reaches(poll, b.when.start); });
   };
   const auto clash = [&](const Touch& a, const Touch& b, Space space) {
     const bool one_block = a.origin.task == b.origin.task && a.block == b.block;
     const bool one_agent = one_block && a.origin.core == b.origin.core;
-    if (a.mode == Mode::read && b.mode == Mode::read) return false;
+    if ((a.mode == Mode::read && b.mode == Mode::read) || a.polls || b.polls) return false;
     if ((a.carried && b.mode == Mode::read) || (b.carried && a.mode == Mode::read)) return false;
     if (space == Space::status && a.origin.pipe == b.origin.pipe) return false;
     if (space != Space::gm && !one_block) return false;  // blocks take turns on a core

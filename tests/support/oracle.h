@@ -1,7 +1,8 @@
 // A slow happens-before oracle that shares no code with the checker. It builds an explicit graph
 // of the starts and ends of all accesses, and compares every two that touch one byte.
 //
-// It knows nothing of polling, the host, or order that --sync supplies.
+// It has to be told which reads poll, and knows nothing of the host or of order that --sync
+// supplies.
 #pragma once
 
 #include <deque>
@@ -21,7 +22,10 @@ class Oracle final : public emu::Observer {
     bool direct = false;
   };
 
-  explicit Oracle(emu::Machine& machine) : machine_(machine) {}
+  using Polls = std::function<bool(const emu::Origin&)>;
+
+  explicit Oracle(emu::Machine& machine, Polls polls = {})
+      : machine_(machine), polls_(std::move(polls)) {}
 
   // After the run.
   [[nodiscard]] std::vector<Conflict> conflicts() const;
@@ -50,6 +54,8 @@ class Oracle final : public emu::Observer {
     emu::Access::Mode mode = emu::Access::Mode::read;
     std::optional<emu::ScalarAccess::Route> route = {};
     bool carried = false;  // bytes that a write-back stores again unchanged
+    bool polls = false;
+    std::set<Node> seen = {};  // by polls that end here
   };
   struct Link {
     uint32_t touch = 0;
@@ -82,6 +88,7 @@ class Oracle final : public emu::Observer {
   void pass_unit_flags(const emu::Command& command, Interval when);
 
   emu::Machine& machine_;
+  Polls polls_;
   std::vector<std::vector<Node>> before_ = {{}};
   std::vector<Interval> tasks_;
   std::set<emu::TaskId> ended_;
