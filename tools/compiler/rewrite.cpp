@@ -206,8 +206,8 @@ class Rewriter {
         fmt::format(" __attribute__((used, nodebug, section(\".kiln.kernels\"))) static const auto "
                     "__kiln_kernel = ::kiln::Entry<{}>::template describe<{}>(__func__, "
                     "__PRETTY_FUNCTION__, \"{}\", {}, {}); __attribute__((nodebug)) const "
-                    "::kiln::KernelScope __kiln_scope;",
-                    types, own_name(kernel), names, index_of(cores.kind), cores.aivs));
+                    "::kiln::KernelScope __kiln_scope({});",
+                    types, own_name(kernel), names, index_of(cores.kind), cores.aivs, cores.aivs));
     adopt_workspace(kernel);
   }
 

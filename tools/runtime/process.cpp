@@ -210,9 +210,8 @@ int Process::finish(int status) {
 }
 
 ThreadState& this_thread() {
-  // Not destroyed with the thread, since exit handlers may call ACL.
-  thread_local ThreadState* const state = new ThreadState;
-  return *state;
+  thread_local ThreadState state;
+  return state;
 }
 
 unsigned current_device() {

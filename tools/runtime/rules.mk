@@ -3,7 +3,8 @@ all: $(BUILD)/libkiln.so
 
 $(BUILD)/libkiln.so.1: $(call objects,$(wildcard tools/runtime/*.cpp)) $(BUILD)/libkiln.a
 	@echo "  LINK $@"
-	@$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,--exclude-libs,ALL $^ $(LIBS) -o $@
+	@$(LINK) -shared -Wl,-soname,$(@F),-z,nodelete,--exclude-libs,ALL \
+		-Wl,--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit $^ $(LIBS) -o $@
 
 $(BUILD)/libkiln.so: $(BUILD)/libkiln.so.1
 	@ln -sf $(<F) $@

@@ -24,6 +24,12 @@ struct Buffer {
   bool cross_freed;  // the AIC signals that it is free, and the AIVs have yet to wait for that
 };
 
+constexpr Buffer new_buffer(const void* pool, uint16_t queue, kiln::Space space, uint32_t address,
+                            uint32_t bytes) {
+  return {address,        bytes, pool,  queue, space, false,
+          HardEvent::MAX, kNone, kNone, kNone, kNone, false};
+}
+
 inline Buffer buffers[kMaxBuffers];
 inline uint64_t used_buffers;
 inline uint16_t queue_count;
@@ -82,7 +88,7 @@ KILN_INLINE void give(Buffer& buffer, pipe_t from, pipe_t to) {
 KILN_INLINE void cross_flag(bool set, pipe_t pipe, int id) {
   if (served_objects != 0) return;
   const int mode = KILN_ARCH == 2201 ? 2 : 4;
-  const int peers = kiln::kIsAic && mode == 4 ? __kiln_core_info(kiln::Fact::sub_blocks) : 1;
+  const int peers = kiln::kIsAic && mode == 4 ? kiln::aivs_per_block : 1;
   for (int peer = 0; peer < peers; ++peer) {
     if (set) {
       library_set(pipe, mode, id + 16 * peer);

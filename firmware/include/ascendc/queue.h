@@ -1,9 +1,11 @@
-// TPipe, which divides the on-chip memories, and the queues and plain buffers that it fills.
+// Queues and plain buffers.
 #pragma once
 
 #include "ascendc/buffers.h"
 
 namespace AscendC {
+
+using TBufHandle = uint8_t*;
 
 // Hints for the vendor's library, as the third template argument of a queue.
 struct TQueConfig {
@@ -95,32 +97,25 @@ class TQueBind {
     for (uint8_t i = 0; i < count_; ++i) detail::await_event(detail::buffers[first_ + i]);
   }
 
-  // For TPipe and TBufPool: takes `count` buffers of `bytes` each, in a row from `address`.
-  KILN_INLINE void attach(const void* pool, uint32_t address, uint8_t count, uint32_t bytes) {
-    constexpr kiln::Space kSpace = kiln::space_of(kPosition);
+  // How TPipe and pools, the user's own too, give it its buffers: first their number, then each.
+  KILN_INLINE void InitStartBufHandle(TBufHandle, uint8_t count, uint32_t) {
     constexpr const char* kName = detail::name_of(kPosition);
     id_ = ++detail::queue_count;
     first_ = detail::claim_entries(count);
     count_ = count;
     next_ = oldest_ = waiting_ = 0;
     if (here()) __kiln_queue_create(id_, kName, kDepth < 64 ? kDepth : 64);
-    for (uint8_t i = 0; i < count; ++i, address += bytes) {
-      const bool has_mutex =
-          KILN_ARCH != 2201 && kInCore && sff0(detail::mutex_ids) < detail::kUserMutexIds;
-      detail::buffers[first_ + i] = {address,
-                                     bytes,
-                                     pool,
-                                     id_,
-                                     kSpace,
-                                     false,
-                                     HardEvent::MAX,
-                                     detail::kNone,
-                                     has_mutex ? AllocMutexID() : detail::kNone,
-                                     detail::kNone,
-                                     kCrossesCores ? claim_cross_id() : detail::kNone,
-                                     false};
-      if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes);
+  }
+  KILN_INLINE void InitBufHandle(const void* pool, uint32_t index, TBufHandle, uint32_t address,
+                                 uint32_t bytes) {
+    constexpr kiln::Space kSpace = kiln::space_of(kPosition);
+    detail::Buffer& buffer = detail::buffers[first_ + index];
+    buffer = detail::new_buffer(pool, id_, kSpace, address, bytes);
+    if (KILN_ARCH != 2201 && kInCore && sff0(detail::mutex_ids) < detail::kUserMutexIds) {
+      buffer.mutex = AllocMutexID();
     }
+    if constexpr (kCrossesCores) buffer.cross_id = claim_cross_id();
+    if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes);
   }
 
  private:
@@ -249,190 +244,23 @@ class TBuf {
   template <class T>
   KILN_INLINE void FreeTensor(const LocalTensor<T>&) const {}  // a TBuf is never handed back
 
-  KILN_INLINE void attach(const void* pool, uint32_t address, uint8_t, uint32_t bytes) {
+  KILN_INLINE void InitStartBufHandle(TBufHandle, uint8_t, uint32_t) {
+    entry_ = detail::claim_entries(1);
+  }
+  KILN_INLINE void InitBufHandle(const void* pool, uint32_t, TBufHandle, uint32_t address,
+                                 uint32_t bytes) {
     constexpr kiln::Space kSpace = kiln::space_of(kWhere);
-    using detail::kNone;
     whole_ = LocalTensor<uint8_t>(kWhere, address, bytes);
-    whole_.set_buffer(detail::claim_entries(1));
-    detail::buffers[whole_.buffer()] = {address,        bytes, pool,  0,     kSpace, false,
-                                        HardEvent::MAX, kNone, kNone, kNone, kNone,  false};
-    if (detail::kept_here(kSpace) && bytes != 0)
+    whole_.set_buffer(entry_);
+    detail::buffers[entry_] = detail::new_buffer(pool, 0, kSpace, address, bytes);
+    if (detail::kept_here(kSpace) && bytes != 0) {
       __kiln_region_begin(kSpace, address, bytes, "TBuf");
+    }
   }
 
  private:
   LocalTensor<uint8_t> whole_{kWhere, 0, 0};
+  uint8_t entry_ = 0;  // in detail::buffers
 };
-
-namespace detail {
-
-// A range of one memory that is handed out from both ends.
-struct Arena {
-  uint32_t bottom = 0;
-  uint32_t top = 0;
-
-  KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
-    // AIVs that drive a Matmul object each have their own TSCM buffers in the L1 that they share.
-    const bool shared = position == TPosition::TSCM && served_objects != 0;
-    const uint64_t others = shared ? bytes * get_subblockid() : 0;
-    if (shared) bytes *= get_subblockdim();
-    if (bytes > top - bottom) {
-      __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
-                            "%d bytes are asked for at position %s, and only %d are left",
-                            "use smaller or fewer buffers", bytes, name_of(position), top - bottom);
-    }
-    if (position == TPosition::TSCM) return (top -= bytes) + others;
-    return (bottom += bytes) - bytes;
-  }
-};
-
-// What TPipe and TBufPool share. `Pool::arena(position)` says where buffers come from.
-template <class Pool>
-class Divider {
- public:
-  template <class Queue>
-  KILN_INLINE bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
-    bytes = AlignUp(bytes, ONE_BLK_SIZE);
-    queue.attach(this, take(uint64_t{count} * bytes, Queue::kPosition), count, bytes);
-    return true;
-  }
-  template <TPosition kWhere>
-  KILN_INLINE bool InitBuffer(TBuf<kWhere>& buffer, uint32_t bytes) {
-    return InitBuffer(buffer, 1, bytes);
-  }
-
-  template <class Part>
-  KILN_INLINE bool InitBufPool(Part& part, uint32_t bytes) {
-    bytes = AlignUp(bytes, ONE_BLK_SIZE);
-    part.cover(take(bytes, Part::poolPos), bytes);
-    return true;
-  }
-  template <class Part, class Other>
-  KILN_INLINE bool InitBufPool(Part& part, uint32_t bytes, Other& shared_with) {
-    Arena whole = shared_with.extent();
-    bytes = AlignUp(bytes, ONE_BLK_SIZE);
-    part.cover(whole.take(bytes, Part::poolPos), bytes);
-    return true;
-  }
-
- private:
-  KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
-    return static_cast<Pool*>(this)->arena(position).take(bytes, position);
-  }
-};
-
-}  // namespace detail
-
-template <TPosition kWhere, uint32_t kMaxBuffers = 4>
-class TBufPool : public detail::Divider<TBufPool<kWhere, kMaxBuffers>> {
- public:
-  static constexpr TPosition poolPos = kWhere;
-
-  KILN_INLINE ~TBufPool() { detail::release_buffers(this); }
-
-  // Its buffers are gone, and the next ones may reuse their memory at once.
-  KILN_INLINE void Reset() {
-    detail::release_buffers(this);
-    if constexpr (KILN_ARCH != 2201) pipe_barrier(PIPE_ALL);
-    free_ = extent_;
-  }
-
-  KILN_INLINE void cover(uint32_t address, uint32_t bytes) {
-    free_ = extent_ = {address, address + bytes};
-  }
-  KILN_INLINE detail::Arena extent() const { return extent_; }
-  KILN_INLINE detail::Arena& arena(TPosition) { return free_; }
-
- private:
-  detail::Arena extent_;
-  detail::Arena free_;
-};
-
-class TPipe;
-namespace detail {
-inline TPipe* current_pipe;
-}
-
-class TPipe : public detail::Divider<TPipe> {
- public:
-  KILN_INLINE TPipe() { Init(); }
-  TPipe(const TPipe&) = delete;
-  KILN_INLINE ~TPipe() {
-    if (detail::current_pipe == this) Destroy();
-  }
-
-  KILN_INLINE void Init() {
-    detail::current_pipe = this;
-    empty_arenas();
-  }
-  KILN_INLINE void Reset() {
-    detail::release_buffers(nullptr);
-    if constexpr (KILN_ARCH != 2201) pipe_barrier(PIPE_ALL);
-    InitSocState();
-    empty_arenas();
-  }
-  KILN_INLINE void Destroy() {
-    detail::release_buffers(nullptr);
-    pipe_barrier(PIPE_ALL);
-    detail::current_pipe = nullptr;
-  }
-
-  // An id that nothing has allocated, for a flag that is waited for at once.
-  static KILN_INLINE TEventID FetchEventID(HardEvent event) { return sff0(detail::ids_of(event)); }
-  template <HardEvent kEvent>
-  static KILN_INLINE TEventID FetchEventID() {
-    return FetchEventID(kEvent);
-  }
-  template <HardEvent kEvent>
-  static KILN_INLINE TEventID AllocEventID() {
-    const TEventID id = FetchEventID(kEvent);
-    if (id > EVENT_ID7) {
-      __kiln_report_finding(kiln::Finding::flag, kiln::Severity::fatal,
-                            "all 8 ids of this event are in use",
-                            "call ReleaseEventID on one first");
-    }
-    detail::ids_of(kEvent) |= 1 << id;
-    return id;
-  }
-  template <HardEvent kEvent>
-  static KILN_INLINE void ReleaseEventID(TEventID id) {
-    detail::ids_of(kEvent) &= ~(1 << id);
-  }
-
-  KILN_INLINE detail::Arena& arena(TPosition position) {
-    return arenas_[static_cast<int>(GetPhyType(position))];
-  }
-
- private:
-  KILN_INLINE void empty_arenas() {
-    const uint32_t scale = KILN_ARCH == 2201 ? 1 : 4;
-    arena(TPosition::VECCALC) = {0, TOTAL_UB_SIZE};
-    arena(TPosition::A1) = {0, TOTAL_L1_SIZE};
-    arena(TPosition::A2) = {0, TOTAL_L0A_SIZE};
-    arena(TPosition::B2) = {0, TOTAL_L0B_SIZE};
-    arena(TPosition::CO1) = {0, TOTAL_L0C_SIZE};
-    arena(TPosition::C2) = {0, 1024 * scale};
-    arena(TPosition::C2PIPE2GM) = {0, KILN_ARCH == 2201 ? 2048U : 4096U};
-    detail::cross_buffer_count = 0;
-  }
-
-  detail::Arena arenas_[static_cast<int>(Hardware::MAX)];
-};
-
-}  // namespace AscendC
-
-KILN_INLINE AscendC::TPipe* GetTPipePtr() { return AscendC::detail::current_pipe; }
-
-namespace AscendC {
-
-using ::GetTPipePtr;
-
-// The part of a memory that TPipe has not handed out.
-template <class T, TPosition kWhere>
-KILN_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
-  const detail::Arena rest = GetTPipePtr()->arena(kWhere);
-  tensor = LocalTensor<T>(kWhere, rest.bottom, (rest.top - rest.bottom) / sizeof(T));
-  return true;
-}
 
 }  // namespace AscendC

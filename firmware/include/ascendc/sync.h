@@ -197,19 +197,20 @@ KILN_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTenso
                     0);
 }
 
+// One turn goes round the AIVs in order. Each has a word, which is 1 when the turn is its own.
 KILN_INLINE void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& workspace,
                                                LocalTensor<int32_t>&) {
   if constexpr (!kiln::kRunsVector) return;
-  detail::publish(detail::signal_word(workspace, GetBlockIdx()), 0);
+  detail::publish(detail::signal_word(workspace, GetBlockIdx()), GetBlockIdx() == 0);
   SyncAll();
 }
 KILN_INLINE void WaitPreBlock(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&) {
-  if (GetBlockIdx() > 0) detail::hand_over(detail::signal_word(workspace, GetBlockIdx() - 1), 1, 0);
+  detail::hand_over(detail::signal_word(workspace, GetBlockIdx()), 1, 0);
 }
 KILN_INLINE void NotifyNextBlock(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&) {
-  if (GetBlockIdx() + 1 < GetBlockNum() * GetTaskRatio()) {
-    detail::hand_over(detail::signal_word(workspace, GetBlockIdx()), 0, 1);
-  }
+  if constexpr (!kiln::kRunsVector) return;
+  const int64_t next = (GetBlockIdx() + 1) % (GetBlockNum() * GetTaskRatio());
+  detail::publish(detail::signal_word(workspace, next), 1);
 }
 
 enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };

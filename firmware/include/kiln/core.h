@@ -82,6 +82,9 @@ inline constexpr bool kIsAic = false;
 inline constexpr bool kRunsCube = kIsAic || !__kiln_mixed;
 inline constexpr bool kRunsVector = !kIsAic || !__kiln_mixed;
 
+// Set on the AIC of a mixed kernel, which cannot ask the hardware.
+inline uint8_t aivs_per_block;
+
 // The first operand of __kiln_report_finding, and the second.
 // clang-format off
 enum class Finding {

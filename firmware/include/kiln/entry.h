@@ -22,7 +22,8 @@ void launch(const Configuration&...) {}
 
 // Lives as long as the kernel's body runs.
 struct KernelScope {
-  KILN_BUILTIN KernelScope() {
+  KILN_BUILTIN explicit KernelScope(uint8_t aivs = 2) {
+    if constexpr (kIsAic && !kRunsVector) aivs_per_block = aivs;
     const KilnConstructor* end = kIsAic ? __kiln_aic_constructors_end : __kiln_aiv_constructors_end;
     const KilnConstructor* next = kIsAic ? __kiln_aic_constructors : __kiln_aiv_constructors;
     for (; next < end; ++next) (*next)();

@@ -25,9 +25,9 @@ class PlatformAscendC {
 
   void GetCoreMemSize(CoreMemType memory, uint64_t& bytes) const {
     const uint64_t l2_bytes = uint64_t{chip_.npu_arch == 2201 ? 192U : 128U} << 20;
-    const uint64_t sizes[] = {chip_.l0a_bytes, chip_.l0b_bytes, chip_.l0c_bytes, chip_.l1_bytes,
-                              l2_bytes,        chip_.ub_bytes,  chip_.gm_bytes,  chip_.fb_bytes,
-                              chip_.bt_bytes,  0};
+    const uint64_t sizes[] = {
+        chip_.l0a_bytes, chip_.l0b_bytes, chip_.l0c_bytes, chip_.l1_bytes, l2_bytes,
+        chip_.ub_bytes,  chip_.gm_bytes,  chip_.fb_bytes,  chip_.bt_bytes, 0};
     bytes = sizes[static_cast<int>(memory)];
   }
 

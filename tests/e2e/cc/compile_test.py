@@ -1,0 +1,124 @@
+"""kiln cc on kernels alone: the dialect, the cache, and what is refused."""
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+from command_line import KILN, arguments, kiln, report_of, run_tests, write
+
+os.environ["KILN_CACHE_DIR"] = str(Path("cache").resolve())
+
+DIALECT = """\
+#include <algorithm>
+#include <cmath>
+struct Floats { float scale, shift; };
+struct Large { int64_t words[5]; };
+struct Counter { [aicore] Counter() : value(100 * (get_block_idx() + 1)) {} int value; };
+Counter counter;
+uint32_t get_block_idx();
+template <class T> struct Plain { using type = T; };
+template <class T> struct Plain<__gm__ T> { using type = T; };
+[aicore] inline int space(__gm__ int*) { return 1; }
+[aicore] inline int space(__ubuf__ int*) { return 2; }
+
+template <class T, int kSign>
+__global__ [aicore] void show(Floats floats, T small, Large large, half h, int8_t n) {
+  counter.value += space((__gm__ int*)0) + 10 * space((__ubuf__ int*)0);
+  const bfloat16_t rounded = floats.scale * small + floats.shift + 256;
+  cce::printf("%d %g %ld %g %d\\n", counter.value, rounded, std::max<int64_t>(large.words[4], 0),
+              std::sqrt(float(h)), kSign * n);
+}
+template __global__ void show<float, -1>(Floats, float, Large, half, int8_t);
+"""
+
+KINDS = """\
+#include "kernel_operator.h"
+using namespace AscendC;
+__aicore__ inline void multiply() {
+  LocalTensor<half> a(TPosition::A2, 0, 256), b(TPosition::B2, 0, 256);
+  MmadParams shape;
+  shape.m = shape.n = shape.k = 16;
+  Mmad(LocalTensor<float>(TPosition::CO1, 0, 256), a, b, shape);
+}
+__aicore__ inline void fill() { Duplicate(LocalTensor<float>(TPosition::VECIN, 0, 8), 1.0f, 8); }
+__global__ __aicore__ void on_cube() { multiply(); }
+__global__ __aicore__ void on_vector() { fill(); }
+__global__ __aicore__ void on_both() { multiply(); fill(); }
+__global__ __aicore__ void declared() {
+  KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_1);
+  printf("%s%ld ", g_coreType == AIC ? "aic" : "aiv", GetBlockIdx());
+}
+"""
+
+
+def test_dialect_and_arguments():
+    write("dialect.cpp", DIALECT)
+    Path("floats.bin").write_bytes(struct.pack("<2f", 2, 1))
+    Path("large.bin").write_bytes(struct.pack("<5q", 1, 2, 3, 4, 5))
+    given = arguments("struct:floats.bin", "f32:3", "struct:large.bin", "f16:6.25", "i8:-7")
+    printed = kiln("run", "dialect.cpp", "--cores", "aiv", "--blocks", 2, *given).stdout
+    assert sorted(printed.splitlines()[:2]) == ["121 264 5 2.5 7", "221 264 5 2.5 7"], printed
+
+
+def test_core_kinds():
+    kiln("cc", write("kinds.cpp", KINDS), "-o", "kinds.elf")
+    image = Path("kinds.elf").read_bytes()
+    for record in (b"on_cube kind=aic", b"on_vector kind=aiv", b"on_both kind=mix"):
+        assert record in image, record
+    printed = kiln("run", "kinds.elf", "--kernel", "declared", "--blocks", 2).stdout
+    assert sorted(printed.split()[:4]) == ["aic0", "aic1", "aiv0", "aiv1"], printed
+
+
+def test_cache_follows_headers_and_text_encodings():
+    source = "源 码/k.cpp"
+    write(source, "")
+    # In GBK the last character of the comment ends in a backslash's byte.
+    text = '#include "value.h" // 昞\r\n__global__ __vector__ void k() { printf("%d\\n", VALUE); }'
+    Path(source).write_bytes(text.encode("gbk"))
+    write("clang", '#!/bin/sh\necho >>calls\nexec clang++-19 "$@"\n')
+    Path("clang").chmod(0o755)
+    os.environ["KILN_CLANG"] = str(Path("clang").resolve())
+
+    def value():
+        return kiln("run", source, "-I", "far").stdout.split()[0]
+
+    write("far/value.h", "#define VALUE 1")
+    assert value() == "1"
+    Path("calls").unlink()
+    write("far/value.h", "#define VALUE 1")
+    assert value() == "1" and not Path("calls").exists()
+    write("far/value.h", "#define VALUE 2")
+    assert value() == "2"
+    write("源 码/value.h", "#define VALUE 3")
+    for entry in Path("cache").iterdir():
+        entry.write_bytes(entry.read_bytes()[:-1] + b"?")
+    assert value() == "3"
+    del os.environ["KILN_CLANG"]
+
+
+def test_findings_name_the_users_line():
+    source = "__global__ __vector__ void k() {\n\n  set_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);\n}\n"
+    (finding,) = report_of("run", write("flag.cpp", source), status=1)["findings"]
+    assert (finding["kind"], finding["sites"][0]["line"]) == ("flag", 3), finding
+
+
+def test_refusals():
+    def refused(source, says, *flags):
+        write("old.elf", "old")
+        kiln("cc", write("bad.cpp", source), "-o", "old.elf", *flags, status=2, says=says)
+        assert Path("old.elf").read_text() == "old"
+
+    kernel = "__global__ __vector__ void k() {\n  %s;\n}\n"
+    refused(kernel % "no_such_call()", ["bad.cpp:2:", "no_such_call"])
+    refused("void elsewhere();" + kernel % "elsewhere()", "undefined symbol: elsewhere")
+    refused("int x;", "there is no kernel")
+    refused("", "not 'dav-2002'", "--npu-arch=dav-2002")
+    refused("", "--cores takes", "--cores", "all")
+    kiln("cc", "missing.cpp", "-o", "k.elf", status=2, says="missing.cpp")
+    kiln("cc", "bad.cpp", "-o", "bad.cpp", status=2, says="overwrite")
+    done = subprocess.run([KILN, "cc", "bad.cpp", "-o", "k.elf"], env={"PATH": "/nowhere"},
+                          capture_output=True, text=True)
+    assert done.returncode == 2 and "apt-get install clang-19" in done.stderr, done
+
+
+run_tests(globals())

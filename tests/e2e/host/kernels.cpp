@@ -1,0 +1,31 @@
+#include <cstdint>
+
+struct Step {
+  float scale;
+  float shift;
+};
+
+template <class T, int kCount>
+__global__ __aicore__ void apply(__gm__ T* values, Step step) {
+  for (int i = 0; i < kCount; ++i) {
+    st_dev(__builtin_bit_cast(uint32_t, T(ld_dev(values + i, 0) * step.scale + step.shift)),
+           (__gm__ uint32_t*)values + i, 0);
+  }
+}
+
+template <class T>
+void launch_apply(T* values, float scale, float shift, void* stream) {
+  apply<T, 4><<<1, nullptr, stream>>>(values, Step{scale, shift});
+}
+template void launch_apply(float*, float, float, void*);
+template void launch_apply(int32_t*, float, float, void*);
+
+extern "C" __global__ __vector__ void fill(__gm__ int32_t* out, int32_t value) {
+  __ubuf__ int32_t* ub = nullptr;
+  for (int i = 0; i < 8; ++i) ub[i] = value;
+  copy_ubuf_to_gm(out, ub, 0, 1, 1, 0, 0);
+}
+
+void launch_fill(int32_t* out, int32_t value, void* stream) {
+  fill<<<1, nullptr, stream>>>(out, value);
+}

@@ -1,0 +1,66 @@
+"""Whole programs: several files, template kernels, streams, and the host's own mistakes."""
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from command_line import FIRMWARE, KILN, kiln, run_tests, write
+
+HERE = Path(__file__).parent
+kiln("cc", "-c", "-O2", "-g", "-MD", HERE / "kernels.cpp", "--cce-aicore-arch=dav-c220-vec")
+kiln("cc", HERE / "main.cpp", "kernels.o", "-lascendcl", "-lm", "-o", "demo")
+
+
+def demo(mode, status=0, says="", **environment):
+    done = subprocess.run(["./demo", mode], env={**os.environ, **environment},
+                          capture_output=True, text=True, timeout=100)
+    assert done.returncode == status and says in done.stderr, done
+    assert says or not done.stderr, done
+    return done.stdout.strip()
+
+
+def test_streams_and_events():
+    assert demo("streams", KILN_REPORT="report.json", KILN_TRACE="trace.json") == "4 90 1 48"
+    report = json.loads(Path("report.json").read_text())
+    assert report["status"] == "ok" and report["cycles"] > 0, report
+    assert "apply<int,4>" in json.dumps(json.loads(Path("trace.json").read_text()))
+    assert demo("streams", KILN_SEED="3") == "4 90 1 48"
+    assert "kernels.cpp" in Path("kernels.d").read_text()
+
+
+def test_return_codes():
+    printed = demo("codes")
+    assert printed.startswith("100002 107001 100000 207001 107003 aclrtSynchronizeStream"), printed
+
+
+def test_reading_too_early():
+    assert demo("early", 1, "race") == "0"
+    demo("wrong_stream", 1, "race")
+    assert demo("waited") == "7"
+
+
+def test_bad_addresses():
+    assert demo("freed", 1, "after freeing it") == "100000"
+    assert demo("fault", 3, "kernels.cpp:") == "507015"
+    demo("dereference", 3, "pointer to device memory")
+
+
+def test_bad_settings():
+    demo("waited", 2, "KILN_SEED takes a whole number", KILN_SEED="x")
+    demo("waited", 2, "compiled for dav-2201", KILN_CHIP="351x")
+
+
+def test_a_program_needs_main():
+    kiln("cc", write("empty.cpp", "int x;"), "-o", "empty", status=2, says="ends in .elf")
+
+
+def test_c_api_from_python():
+    command = [sys.executable, FIRMWARE / "host/embed.py", Path(KILN).with_name("libkiln.so")]
+    done = subprocess.run([*command, FIRMWARE / "ascendc/add.cpp"], capture_output=True, text=True)
+    assert done.returncode == 0 and done.stdout.startswith("ok: z[-1] = 19998.0"), done
+    done = subprocess.run([*command, "missing.s"], capture_output=True, text=True)
+    assert done.returncode == 1 and "missing.s" in done.stderr, done
+
+
+run_tests(globals())
