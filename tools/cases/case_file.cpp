@@ -178,8 +178,7 @@ Item read_case(const std::string& path) {
 
 std::vector<CaseRun> unfold_case(const Item& document, const run::RunOptions& options) {
   const Item* version = document.find("version");
-  if (version != nullptr &&
-      (version->kind != Item::Kind::number || version->number != kCaseVersion)) {
+  if (version != nullptr && version->text != std::to_string(kCaseVersion)) {
     version->fail(fmt::format("this Kiln reads cases of version {}", kCaseVersion));
   }
   document.allow_keys("version variant " + kSettingKeys);

@@ -27,6 +27,7 @@ reference::Node node_of(const Item& item) {
 CaseArgument::Kind kind_of(const Item& item) {
   const bool structure = item.has("fields") || item.has("struct");
   const Item* in_gm = item.find("in_gm");
+  if (in_gm != nullptr && in_gm->kind != Item::Kind::number) in_gm->fail("expected true or false");
   if (item.has("value")) {
     item.allow_keys("name type value");
     return CaseArgument::Kind::scalar;

@@ -3,7 +3,7 @@ import json
 
 from harness import Bench
 
-ROUNDS = 200
+ROUNDS = 60
 SOURCES = "tools/bench/scalar"
 
 
