@@ -1,6 +1,7 @@
 #include "emu/checker/polling.h"
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <set>
 
@@ -31,6 +32,12 @@ struct Walk {
 
 void assign(Registers& set, Registers registers, bool member) {
   set = member ? set | registers : set & ~registers;
+}
+
+// A selection with a constant on one side: how a compiler resets the index of a scan that failed.
+bool may_start_over(const Effect& effect, const Walk& walk) {
+  const Registers choices = effect.reads & ~kConditionFlags;
+  return effect.selects && (std::popcount(choices) < 2 || (choices & walk.fresh) != 0);
 }
 
 bool writes_gm(const isa::Op& op) {
@@ -104,7 +111,8 @@ class Search {
     walk.changed |= effect.stepped & ~walk.fresh;
     switch (effect.kind) {
       case Kind::compute:
-        compute(walk, effect.writes, effect.reads, false);
+        compute(walk, effect.writes, may_start_over(effect, walk) ? 0 : effect.reads,
+                (effect.reads & walk.polled) != 0);
         return true;
       case Kind::load:
         compute(walk, effect.writes, effect.on_stack ? 0 : effect.addresses,

@@ -43,6 +43,8 @@ void describe_operands(const cs_insn& instruction, Effect& effect) {
       is_one_of(instruction.id, {ARM64_INS_MOVK, ARM64_INS_BFI, ARM64_INS_BFXIL, ARM64_INS_BFM,
                                  ARM64_INS_MLA, ARM64_INS_MLS, ARM64_INS_FMLA, ARM64_INS_FMLS,
                                  ARM64_INS_BSL, ARM64_INS_BIT, ARM64_INS_BIF});
+  effect.selects = is_one_of(instruction.id, {ARM64_INS_CSEL, ARM64_INS_CSINC, ARM64_INS_CSINV,
+                                              ARM64_INS_CSNEG, ARM64_INS_CSET, ARM64_INS_CSETM});
   if (name.starts_with("ld")) effect.kind = Kind::load;
   if (name.starts_with("st")) effect.kind = Kind::store;
   for (size_t i = 0; i < detail.op_count; ++i) {

@@ -23,6 +23,7 @@ struct Effect {
   Registers writes = 0;     // for a load, the data
   Registers addresses = 0;  // for an NPU instruction, every operand but element values
   Registers stepped = 0;    // a base register that a load or store moves on
+  bool selects = false;     // one of two registers, by the flags
   bool on_stack = false;
   int64_t displacement = 0;
   uint64_t next = 0;

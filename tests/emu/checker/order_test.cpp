@@ -92,6 +92,12 @@ TEST_CASE("polling orders, and a single look does not") {
                      "ret x19\n6: dcci x1; ldr w3, [x1]",
                  two) == "");
   CHECK(kinds_of(producer + "dcci x1; ldr w3, [x1]; cbz w3, 6f; nop\n6:", two) == "race");
+  // A scan of several words that starts over, with the index reset by a selection.
+  CHECK(kinds_of(producer +
+                     "mov x4, 0\n6: add x5, x1, x4, lsl 6; dcci x5; ldr w3, [x5]; cmp w3, 1\n"
+                     "csinc x4, xzr, x4, ne; cmp x4, 1; b.ne 6b\n" +
+                     kUse,
+                 two) == "");
   // A search through an array comes back to the load too, but not to the word.
   CHECK(
       kinds_of(
