@@ -19,7 +19,6 @@ __global__ CORES void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c,
   tiling.baseM = tiling.baseN = tiling.baseK = 64;
   tiling.isBias = 1;
 
-  SetSysWorkspace(workspace);
   TPipe pipe;
   Matmul<AType, BType, CType, BiasType> product;
   REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), product, &tiling);

@@ -19,7 +19,6 @@ __global__ __mix__(1, 1) void mistaken(GM_ADDR a, GM_ADDR b, GM_ADDR c,
         Declared::kVersion << 3 * Declared::kBits | Declared{Declared::l1}.bits();
   }
 
-  SetSysWorkspace(workspace);
   TPipe pipe;
   Matmul<MatmulType<TPosition::TSCM, CubeFormat::NZ, half>,
          MatmulType<TPosition::GM, CubeFormat::ND, half>,

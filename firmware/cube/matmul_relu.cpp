@@ -19,7 +19,6 @@ __global__ __aicore__ void two_layers(GM_ADDR x, GM_ADDR w, GM_ADDR y,
   tiling.N = tiling.singleCoreN = tiling.Ka = tiling.Kb = tiling.singleCoreK = kWidth;
   tiling.baseN = tiling.baseK = kTileWidth;
 
-  SetSysWorkspace(workspace);
   TPipe pipe;
   Matmul<InGm, InGm, InUb> first;
   Matmul<InTscm, InGm, InUb> second;

@@ -85,6 +85,7 @@ class Matmul {
   static_assert(kLegalInput<A_TYPE> && kLegalInput<B_TYPE>,
                 "A and B are ND, NZ, VECTOR or COLUMN_MAJOR, and in TSCM they are NZ");
   static_assert(kiln::bits_of<A> == kiln::bits_of<B>, "A and B must have elements of one width");
+  static_assert(!kConfig.enableMixDualMaster, "Kiln's Matmul object lacks enableMixDualMaster");
   static_assert(C_TYPE::pos != TPosition::CO1, "Kiln's Matmul object cannot leave C in CO1");
 
   static constexpr bool kServed = kiln::matmul::kServed;
@@ -226,6 +227,7 @@ class Matmul {
   // Kiln's object needs no room of its caller's.
   template <class Workspace>
   KILN_INLINE void SetWorkspace(const Workspace&, int = 0) {}
+  KILN_INLINE void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
 
   KILN_INLINE void End() {
     next_tile_ = 0;

@@ -31,6 +31,11 @@ struct MatmulConfig {
   bool isA2B2Shared = false;
   uint32_t doMTE2Preload = 0;
   IterateOrder iterateOrder = IterateOrder::UNDEF;
+  // Promises that the tiling also holds.
+  uint32_t singleCoreM = 0, singleCoreN = 0, singleCoreK = 0;
+  uint32_t basicM = 0, basicN = 0, basicK = 0;
+  // This one changes which core does what, and is refused.
+  bool enableMixDualMaster = false;
 };
 
 constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
@@ -44,8 +49,10 @@ constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
 
 constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t preload = 0, bool = false,
                                     bool = false, bool = false, bool unit_flag = false, bool = true,
-                                    bool = true, bool = false) {
+                                    bool = true, bool = false, bool dual_master = false, bool reorder_k = false) {
   MatmulConfig config;
+  config.enableMixDualMaster = dual_master;
+  config.enableKdimReorderLoad = reorder_k;
   config.doMultiDataLoad = true;
   config.doMTE2Preload = preload;
   config.enUnitFlag = unit_flag;
@@ -55,6 +62,27 @@ constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t preload
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();
 inline constexpr MatmulConfig CFG_MDL = GetMDLConfig();
 inline constexpr MatmulConfig CFG_IBSHARE_NORM = {false, false, true};
+
+enum class MatmulConfigMode { CONFIG_NORM, CONFIG_MDL, CONFIG_SPECIALMDL, CONFIG_IBSHARE };
+
+struct MatmulShapeParams {
+  uint32_t singleCoreM, singleCoreN, singleCoreK;
+  uint32_t basicM, basicN, basicK;
+};
+
+template <MatmulConfigMode kMode>
+constexpr MatmulConfig GetMMConfig(const MatmulShapeParams& shape = {}) {
+  MatmulConfig config = kMode == MatmulConfigMode::CONFIG_NORM      ? CFG_NORM
+                        : kMode == MatmulConfigMode::CONFIG_IBSHARE ? CFG_IBSHARE_NORM
+                                                                    : CFG_MDL;
+  config.singleCoreM = shape.singleCoreM;
+  config.singleCoreN = shape.singleCoreN;
+  config.singleCoreK = shape.singleCoreK;
+  config.basicM = shape.basicM;
+  config.basicN = shape.basicN;
+  config.basicK = shape.basicK;
+  return config;
+}
 
 namespace AscendC {
 
