@@ -120,8 +120,28 @@ void each_element(Type type, std::byte* out, uint64_t count, Compute compute) {
   for (uint64_t i = 0; i < count; ++i) store_element(type, out, i, compute(i));
 }
 
-bool is_bitwise(Binary operation) {
-  return operation >= Binary::bit_and && operation <= Binary::bit_xor;
+uint64_t repeated_in_word(Type type, uint64_t bits) {
+  uint64_t word = bits & low_mask(bits_of(type));
+  for (unsigned width = bits_of(type); width < 64; width *= 2) word |= word << width;
+  return word;
+}
+
+void run_bitwise(Binary operation, Type type, std::byte* out, Input a, Input b, uint64_t count) {
+  const auto combine = [&](uint64_t x, uint64_t y) {
+    return operation == Binary::bit_and ? x & y : operation == Binary::bit_or ? x | y : x ^ y;
+  };
+  const uint64_t per_word = 64 / bits_of(type);
+  uint64_t x = repeated_in_word(type, a.bits);
+  uint64_t y = repeated_in_word(type, b.bits);
+  for (uint64_t at = 0; at < count / per_word * sizeof x; at += sizeof x) {
+    if (a.array != nullptr) std::memcpy(&x, a.array + at, sizeof x);
+    if (b.array != nullptr) std::memcpy(&y, b.array + at, sizeof y);
+    const uint64_t word = combine(x, y);
+    std::memcpy(out + at, &word, sizeof word);
+  }
+  for (uint64_t i = count / per_word * per_word; i < count; ++i) {
+    store_element(type, out, i, combine(element_of(type, a, i), element_of(type, b, i)));
+  }
 }
 
 }  // namespace
@@ -153,12 +173,8 @@ void unary(Unary operation, Type type, std::byte* out, const std::byte* in, uint
 void binary(Binary operation, Type type, std::byte* out, Input a, Input b, uint64_t count,
             Mode mode) {
   if (!supports(operation, type)) throw std::logic_error("no such vector operation on this type");
-  if (is_bitwise(operation)) {
-    return each_element(type, out, count, [&](uint64_t i) {
-      const uint64_t x = element_of(type, a, i);
-      const uint64_t y = element_of(type, b, i);
-      return operation == Binary::bit_and ? x & y : operation == Binary::bit_or ? x | y : x ^ y;
-    });
+  if (operation >= Binary::bit_and && operation <= Binary::bit_xor) {
+    return run_bitwise(operation, type, out, a, b, count);
   }
   if (const auto kernel = kernel_of(operation); kernel && is_float(type)) {
     return run_floats(*kernel, type, out, 2, a, b, a, count, mode);
@@ -182,8 +198,7 @@ void multiply_add(Type type, std::byte* out, Input a, Input b, Input c, uint64_t
 }
 
 void fill(Type type, std::byte* out, uint64_t bits, uint64_t count) {
-  uint64_t word = bits & low_mask(bits_of(type));
-  for (unsigned width = bits_of(type); width < 64; width *= 2) word |= word << width;
+  const uint64_t word = repeated_in_word(type, bits);
   const uint64_t pattern[] = {word, word, word, word, word, word, word, word};
   const uint64_t bytes = count * bits_of(type) / 8;
   uint64_t done = 0;

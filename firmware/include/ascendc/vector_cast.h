@@ -123,4 +123,31 @@ KILN_INLINE void AddDeqRelu(const LocalTensor<T>& dst, const LocalTensor<U>& src
   }
 }
 
+template <bool isSetMask = true>
+KILN_INLINE void AddDeqRelu(const LocalTensor<half>& dst, const LocalTensor<int32_t>& src0,
+                            const LocalTensor<int32_t>& src1, KILN_BINARY_REPEATS) {
+  if constexpr (!kiln::kRunsVector) return;
+  detail::apply<isSetMask, int32_t>(mask);
+  constexpr uint32_t kPart = TMP_UB_SIZE / ONE_REPEAT_BYTE_SIZE;
+  for (uint32_t done = 0; done < repeatTime; done += kPart) {
+    const detail::Scratch scratch(TMP_UB_SIZE);
+    const uint32_t repeats = Std::min(kPart, repeatTime - done);
+    const uint32_t skipped = done * ONE_BLK_SIZE;
+    __kiln_vadd<kiln::Type::i32>(scratch.kAddress, src0.address() + skipped * params.src0RepStride,
+                                 src1.address() + skipped * params.src1RepStride, repeats, 1,
+                                 params.src0BlkStride, params.src1BlkStride, 8,
+                                 params.src0RepStride, params.src1RepStride);
+    detail::order_vector();
+    // Each repeat's halves take the place of its sums, so that the mask picks the same lanes.
+    __kiln_vdeq(scratch.kAddress, scratch.kAddress, repeats, 1, 1, 8, 8);
+    detail::order_vector();
+    const uint64_t high = __kiln_sreg_get(kiln::SpecialRegister::mask_high);
+    __kiln_sreg_set(kiln::SpecialRegister::mask_high, 0);
+    __kiln_vrelu<kiln::Type::f16>(dst.address() + skipped * params.dstRepStride, scratch.kAddress,
+                                  repeats, params.dstBlkStride, 1, params.dstRepStride, 8);
+    __kiln_sreg_set(kiln::SpecialRegister::mask_high, high);
+    detail::order_vector();
+  }
+}
+
 }  // namespace AscendC

@@ -54,6 +54,8 @@ def arithmetic(batch):
     case = start(batch, "SetDeqScale(half(0.5)); AddDeqRelu({d}, {a}, {b}, 2500)", "f16", "s32")
     case.put("f16", DST,
              np.clip((case.read("s32", A, 2500) + case.read("s32", B, 2500)) * 0.5, 0, 65504))
+    both_forms(batch, "SetDeqScale(half(0.5)); AddDeqRelu", "{b}, ", "f16", "s32",
+               lambda d, a, b: np.clip((a + b) * 0.5, 0, 65504))
     # A mask form leaves its mask for the next call; a count form leaves every lane on.
     keep = "Adds<half, false>({d}, {a}, 3, MASK_PLACEHOLDER, 2, {{}})"
     for before, lanes in (("Duplicate({t}, 1, 70, 1, 1, 8)", Lanes("f16", 2, 2**70 - 1)),

@@ -210,7 +210,7 @@ def spread(case, kind, lanes, strides, idle):
     return values
 
 
-def reductions():
+def reductions(chip):
     folds = {
         "add": (0, tree_sum),
         "max": (-np.inf, lambda x: x.max(-1)),
@@ -234,7 +234,9 @@ def reductions():
             unit = [f"u{2 * shift}", f"u{2 * shift}", unit, "u32"][order]
             results = [results | first << shift, first | results << shift, results, first][order]
             extra = [["VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX"][order]]
-        repeat, place = np.nonzero(lanes.active.reshape(values.shape).any(-1))
+        # Under a mask of bits, 351x gives the identity for a group with no active lane.
+        filled = chip == "351x" and count is None
+        repeat, place = np.nonzero(lanes.active.reshape(values.shape).any(-1) | filled)
         case.write(unit, repeat * step * values.shape[1] + place, results[repeat, place])
         case.code = lanes.setup() + call(name, pointer(kind, DST), pointer(kind, A), repeats, step,
                                          *strides, *extra)
@@ -347,7 +349,11 @@ def sorts():
 
 batch.pools["offsets"] = (batch.pools["u32"].view(np.uint32) % 20000 * 4).view(np.uint8)
 batch.pools["block offsets"] = (batch.pools["u32"].view(np.uint32) % 2500 * 32).view(np.uint8)
-for family in (arithmetic, conversions, quantisation, comparisons, selections, reductions, gathers,
-               transposes, sorts):
+for family in (arithmetic, conversions, quantisation, comparisons, selections, gathers, transposes,
+               sorts):
     family()
-batch.run("220x")
+shared = list(batch.cases)
+for chip in ("220x", "351x"):
+    batch.cases = list(shared)
+    reductions(chip)
+    batch.run(chip)
