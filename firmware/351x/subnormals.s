@@ -1,5 +1,8 @@
 // The six operations that flush subnormals, and a multiplication, which does not. Row i of the
 // input goes to operation i. MODE is 0 for the plain instructions, 1 for the software mode.
+.ifndef MODE
+        .equ    MODE, 0
+.endif
         .tile   data, ub, f32, 7 x 64
 
 .macro  apply operation, row, operands:vararg

@@ -1,0 +1,1 @@
+"$KILN" test "$ROOT/tests/e2e/registers/intrinsics.toml"
