@@ -154,7 +154,10 @@ void add_runs(std::vector<CaseRun>& runs, Item settings, const std::string& pref
             fmt::format("{}{}={}", separator, param.key, text_of(*run.params.find(param.key)));
         separator = ",";
       }
-      runs.push_back(run);
+      // --param can make the points of a sweep alike.
+      if (options.params.empty() || std::ranges::count(runs, run.label, &CaseRun::label) == 0) {
+        runs.push_back(run);
+      }
     }
   }
 }

@@ -100,6 +100,7 @@ class Adviser {
     const uint64_t loaded = timeline_.traffic[index_of(Space::l1)].written;
     if (timeline_.cube_operations == 0 || loaded == 0 || cube == nullptr || loads == nullptr)
       return;
+    if (std::ranges::max(summary_.pipes, {}, &PipeUse::busy).busy > loads->busy) return;
     if (loads->busy < 1.1 * cube->busy || share(*cube) < kWorthSaying / 2) return;
     const double side = static_cast<double>(timeline_.cube_operations) *
                         bits_of(timeline_.cube_type) / 8 / static_cast<double>(loaded);
