@@ -152,7 +152,9 @@ class Parser {
       command_.inputs.push_back({flag});
     } else if (is_one_of(flag, {"-E", "-S", "-M", "-MM"})) {
       throw InputError(fmt::format("`kiln cc` does not take {}; `kiln dis` shows an image", flag));
-    } else if (starts_with_any(flag, {"-std=", "-U", "-W", "-ferror-limit", "-ftemplate-"}) ||
+    } else if (flag.starts_with("-std=") && (flag.ends_with("11") || flag.ends_with("14"))) {
+      return;  // Kiln's headers need the default, C++17
+    } else if (starts_with_any(flag, {"-std=", "-U", "-Wno-", "-ferror-limit", "-ftemplate-"}) ||
                flag == "-w") {
       both.push_back(flag);
     } else if (flag != "-MP") {

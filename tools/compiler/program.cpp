@@ -52,7 +52,19 @@ std::string embed_image(const std::string& object, const std::string& symbol,
   return read_file(work.file("both.o"), kMaxOutputBytes);
 }
 
+Product c_object(const std::string& path, const Command& command) {
+  const WorkFolder work;
+  Product object;
+  object.warnings =
+      run_or_throw(Arguments{clang_path(), "-fPIC"} + search_flags(command.options) +
+                   command.host_flags + Arguments{"-x", "c", "-c", path, "-o", work.file("c.o")});
+  object.bytes = read_file(work.file("c.o"), kMaxOutputBytes);
+  object.inputs = {path};
+  return object;
+}
+
 Product host_object(const Input& source, const Command& command) {
+  if (source.text.ends_with(".c")) return c_object(source.text, command);
   Options host = command.options;
   host.flags = host.flags + command.host_flags + Arguments{"-Wno-unused-command-line-argument"};
   const Arguments key =

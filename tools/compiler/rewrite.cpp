@@ -264,6 +264,19 @@ class Rewriter {
     }
   }
 
+  // `pipe.InitBuffer(queue, ...)` tells the checker the name of `queue`.
+  void name_buffer(size_t open) {
+    std::string name;
+    size_t end = open + 1;
+    for (; tokens_.is_name(end) || is_one_of(tokens_[end], {".", "->", "["});
+         end = tokens_.closer(end) + 1) {
+      name += tokens_[end] == "[" ? "[]" : tokens_[end];
+    }
+    if (name.empty() || tokens_[end] != "," || name.find('\'') != std::string::npos) return;
+    edits_.insert_after(open, "::kiln::named(");
+    edits_.insert_before(end, fmt::format(", \"{}\")", name));
+  }
+
   // `struct Trait<__gm__ T>` must differ from its primary template.
   [[nodiscard]] bool specialises_on_gm(size_t at) const {
     return tokens_[at - 1] == "<" && is_one_of(tokens_[at - 3], {"struct", "class"}) &&
@@ -276,6 +289,10 @@ class Rewriter {
     size_t last = at;
     const char* text = "";
     if (is_launch(tokens_, at)) return launch(at);
+    if (target_ != Target::host && token == "InitBuffer" && tokens_[at + 1] == "(" &&
+        is_one_of(tokens_[at - 1], {".", "->"})) {
+      name_buffer(at + 1);
+    }
     if (is_one_of(token, {"asm", "__asm__"})) vendor_assembly(at);
     if (is_aicore_marker(tokens_, at)) {
       last = at + 2;

@@ -115,7 +115,7 @@ class TQueBind {
       buffer.mutex = AllocMutexID();
     }
     if constexpr (kCrossesCores) buffer.cross_id = claim_cross_id();
-    if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes);
+    if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes, kiln::buffer_name);
   }
 
  private:
@@ -254,7 +254,7 @@ class TBuf {
     whole_.set_buffer(entry_);
     detail::buffers[entry_] = detail::new_buffer(pool, 0, kSpace, address, bytes);
     if (detail::kept_here(kSpace) && bytes != 0) {
-      __kiln_region_begin(kSpace, address, bytes, "TBuf");
+      __kiln_region_begin(kSpace, address, bytes, kiln::buffer_name);
     }
   }
 

@@ -28,6 +28,9 @@ constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 KILN_INLINE uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 
+// Where scalar code sees the SSBuffer of 351x.
+KILN_INLINE __ssbuf__ void* GetSsbufBaseAddr() { return (__ssbuf__ void*)0x800000; }
+
 // Puts the sticky modes back to their defaults.
 KILN_INLINE void InitSocState() {
   using kiln::SpecialRegister;

@@ -85,6 +85,15 @@ inline constexpr bool kRunsVector = !kIsAic || !__kiln_mixed;
 // Set on the AIC of a mixed kernel, which cannot ask the hardware.
 inline uint8_t aivs_per_block;
 
+// `kiln cc` wraps the first argument of each InitBuffer call in named().
+inline const char* buffer_name;
+
+template <class T>
+KILN_BUILTIN T&& named(T&& object, const char* name) {
+  buffer_name = name;
+  return static_cast<T&&>(object);
+}
+
 // The first operand of __kiln_report_finding, and the second.
 // clang-format off
 enum class Finding {

@@ -102,6 +102,21 @@ def test_findings_name_the_users_line():
     assert (finding["kind"], finding["sites"][0]["line"]) == ("flag", 3), finding
 
 
+def test_findings_name_the_users_buffer():
+    write("named.cpp", """#include "kernel_operator.h"
+__global__ __vector__ void k(__gm__ float* out) {
+  AscendC::TPipe pipe;
+  AscendC::TQue<AscendC::TPosition::VECOUT, 1> results;
+  pipe.InitBuffer(results, 1, 32);
+  auto tensor = results.AllocTensor<float>();
+  AscendC::Duplicate(tensor, 1.0f, 8);
+  copy_ubuf_to_gm(out, (__ubuf__ float*)tensor.GetPhyAddr(), 0, 1, 1, 0, 0);
+  results.FreeTensor(tensor);
+}""")
+    race = report_of("run", "named.cpp", "--arg", "scratch:32", status=1)["findings"][0]
+    assert "results" in race["message"] and "V_MTE3" in race["fix"], race
+
+
 def test_refusals():
     def refused(source, says, *flags):
         write("old.elf", "old")

@@ -51,6 +51,22 @@ def test_bad_settings():
     demo("waited", 2, "compiled for dav-2201", KILN_CHIP="351x")
 
 
+def test_shared_library_with_c_and_host_globals():
+    write("library.asc", """#include <string>
+#include "acl/acl.h"
+std::string greeting = "host";
+__global__ __vector__ void greet() { printf("core\\n"); }
+extern "C" void run() {
+  aclrtSetDevice(0);
+  greet<<<1, nullptr, nullptr>>>();
+  printf("%s\\n", greeting.c_str());
+}""")
+    write("caller.c", "void run(void); int main(void) { run(); }")
+    assert not kiln("cc", "-shared", "-std=c++14", "library.asc", "-o", "libgreet.so").stderr
+    kiln("cc", "caller.c", "-L.", "-lgreet", "-Wl,-rpath,$ORIGIN", "-o", "caller")
+    assert subprocess.check_output(["./caller"], text=True) == "host\ncore\n"
+
+
 def test_a_program_needs_main():
     kiln("cc", write("empty.cpp", "int x;"), "-o", "empty", status=2, says="ends in .elf")
 
