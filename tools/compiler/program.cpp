@@ -82,8 +82,9 @@ Product host_object(const Input& source, const Command& command) {
   }
   Product object;
   if (ascend) {
-    auto device =
-        std::async(std::launch::async, build_image, Arguments{source.text}, command.options);
+    Options cores = command.options;
+    cores.defines.emplace_back("KILN_HOST_LAUNCHED");
+    auto device = std::async(std::launch::async, build_image, Arguments{source.text}, cores);
     text = preprocess(source.text, Side::host, host);
     const std::string symbol =
         "__kiln_image_" + digest(text.text + std::string(name_of(host.cores)));

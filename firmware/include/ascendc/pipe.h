@@ -116,8 +116,8 @@ class TPipe : public detail::Divider<TPipe> {
     empty_arenas();
   }
   KILN_INLINE void Destroy() {
+    pipe_barrier(PIPE_ALL);  // first, so that findings on the last commands can name buffers
     detail::release_buffers(nullptr);
-    pipe_barrier(PIPE_ALL);
     detail::current_pipe = nullptr;
   }
 
