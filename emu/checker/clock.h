@@ -75,6 +75,7 @@ struct Event {
   Tick period = 0;  // scalar accesses with no synchronisation between them share it
   Cycle cycle = 0;  // of its issue
   Clock clock;
+  uint64_t copied = 0;  // equal for transfers that bring the same bytes the same way; else 0
 };
 using EventPtr = std::shared_ptr<const Event>;
 

@@ -159,7 +159,10 @@ void judge_writes(Context& context, const Party& earlier, const Party& later, Or
     return report_conflict(context, Verdict::late_dma, dma_first ? earlier : later,
                            dma_first ? later : earlier);
   }
-  report_conflict(context, Verdict::race, later, earlier);
+  const uint64_t copied = later.entry.event->copied;
+  const bool same = one_agent && copied != 0 && copied == earlier.entry.event->copied &&
+                    later.region == earlier.region;
+  report_conflict(context, same ? Verdict::same_copy : Verdict::race, later, earlier);
 }
 
 }  // namespace

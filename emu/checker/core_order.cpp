@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <tuple>
 
 #include "isa/layout.h"
 
@@ -10,6 +11,20 @@ namespace {
 
 constexpr size_t kRememberedSyncs = 128;
 constexpr uint8_t kFlipsUnitFlag = 3;
+
+uint64_t copy_signature(const Command& command) {
+  const Payload& payload = *command.payload();
+  const auto* transfer = std::get_if<TransferWork>(&payload.work);
+  if (transfer == nullptr || transfer->from == Space::l0c || payload.accesses.size() != 2) return 0;
+  const auto& [source, target] = std::tie(payload.accesses[0], payload.accesses[1]);
+  if (source.mode != Access::Mode::read || target.mode != Access::Mode::write ||
+      source.region.bytes() != target.region.bytes()) {
+    return 0;
+  }
+  const Region::Stride& rows = source.region.strides[0];
+  return scramble(scramble(scramble(source.region.base) + (rows.step << 20 ^ rows.count)) +
+                  (index_of(transfer->from) << 8 | index_of(transfer->kind)));
+}
 
 }  // namespace
 
@@ -56,7 +71,9 @@ void CoreOrder::remember(const Command& command, Tick tick) {
 Tick CoreOrder::issue(const CommandPtr& command) {
   const Tick tick = end_period();
   scalar_.own[kIssueLane] = tick;
-  pipes_[index_of(command->origin.pipe)].queue.push({command, tick, scalar_});
+  pipes_[index_of(command->origin.pipe)].queue.push({command, tick,
+                                                     static_cast<uint32_t>(command->sequence),
+                                                     holds_its_pipe(*command, *chip_), scalar_});
   remember(*command, tick);
   return tick;
 }
@@ -70,11 +87,10 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
     if (i == state.reached) {
       clock.join(entry.clock);
       entry.clock = clock;
-      if (holds_its_pipe(*entry.command, *chip_))
-        clock.include({agent_, entry.tick, lane_of(pipe)});
+      if (entry.holds_pipe) clock.include({agent_, entry.tick, lane_of(pipe)});
       ++state.reached;
     }
-    if (!entry.command || entry.command->sequence != command.sequence) continue;
+    if (!entry.command || entry.sequence != static_cast<uint32_t>(command.sequence)) continue;
     Queued taken = std::move(entry);
     for (; !state.queue.empty() && !state.queue[0].command; --state.reached) state.queue.pop();
     return taken;
@@ -86,7 +102,7 @@ std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
   Queued entry = take(command);
   const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
   return std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
-                                 std::move(entry.clock));
+                                 std::move(entry.clock), copy_signature(command));
 }
 
 bool CoreOrder::pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event) {

@@ -26,6 +26,8 @@ class CoreOrder {
   struct Queued {
     CommandPtr command;  // null once it is complete
     Tick tick = 0;
+    uint32_t sequence = 0;  // its low bits
+    bool holds_pipe = false;
     Clock clock;
   };
 

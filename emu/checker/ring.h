@@ -20,8 +20,7 @@ class Ring {
   }
   Item pop() {
     Item item = std::move((*this)[0]);
-    first_ = (first_ + 1) & mask_;
-    --size_;
+    first_ = --size_ == 0 ? 0 : (first_ + 1) & mask_;
     return item;
   }
 

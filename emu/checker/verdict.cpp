@@ -17,6 +17,7 @@ constexpr size_t kMaxSyncsNamed = 3;
 FindingKind kind_of_verdict(Verdict verdict, bool first_writes) {
   switch (verdict) {
     case Verdict::race:
+    case Verdict::same_copy:
       return FindingKind::race;
     case Verdict::dirty_read:
     case Verdict::old_line_read:
@@ -314,13 +315,15 @@ bool leads(const Entry& a, const Entry& b) {
 
 void report_conflict(Context& context, Verdict verdict, const Party& a, const Party& b,
                      const Event* fill) {
-  if (verdict == Verdict::race && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
+  if (verdict <= Verdict::same_copy && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
     return report_conflict(context, verdict, b, a);
   }
   const Event& first = *a.entry.event;
   const Event& second = *b.entry.event;
   Finding finding{.kind = kind_of_verdict(verdict, a.entry.writes()),
-                  .severity = verdict == Verdict::unfenced ? Severity::warning : Severity::error,
+                  .severity = verdict == Verdict::unfenced || verdict == Verdict::same_copy
+                                  ? Severity::warning
+                                  : Severity::error,
                   .cycle = std::max(first.cycle, second.cycle)};
   FindingLog& log = context.machine->findings();
   const bool repeats =
@@ -331,8 +334,10 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
                            finding.cycle);
   if (repeats) return;
   Wording wording(context, a, b, finding);
-  if (verdict == Verdict::race) {
+  if (finding.kind == FindingKind::race) {
     wording.race();
+    if (verdict == Verdict::same_copy)
+      finding.notes.emplace_back("both copy the same bytes, so one of them could go");
   } else {
     wording.cache(verdict, fill);
   }

@@ -8,6 +8,7 @@ namespace kiln::emu::checker {
 // What can go wrong between two accesses, `a` and `b`.
 enum class Verdict : uint8_t {
   race,
+  same_copy,       // a races with b, but both bring the same bytes
   late_dma,        // transfer a may land on top of scalar store b
   dirty_read,      // a reads what store b has left in a cache
   old_line_read,   // a reads a line that may have been filled before write b

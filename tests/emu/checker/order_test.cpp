@@ -29,6 +29,11 @@ TEST_CASE("a race names both lines, the bytes and the instructions to add") {
   CHECK(run.says("add `set_flag mte2, v, 0` after k.s:2, and `wait_flag mte2, v, 0` before k.s:3"));
 }
 
+TEST_CASE("a copy that is made twice is only a warning") {
+  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x0, 64") == "race?");
+  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x1, 64") == "race");
+}
+
 TEST_CASE("repeats fold across rounds and cores") {
   CheckedRun run({.blocks = 3});
   run.launch(kAiv +
