@@ -58,8 +58,9 @@ void Operands::fail(size_t i, const std::string& message) const {
 
 void Operands::insert_zero(size_t i) {
   expect(i, SIZE_MAX);
-  texts_.insert(texts_.begin() + static_cast<ptrdiff_t>(i),
-                general(0, Sp::yes).kind == 'x' ? "xzr" : "wzr");
+  const auto first = find_register(0);
+  const char kind = first && first->is_general() ? first->kind : general(0).kind;
+  texts_.insert(texts_.begin() + static_cast<ptrdiff_t>(i), kind == 'x' ? "xzr" : "wzr");
 }
 
 std::optional<Register> Operands::find_register(size_t i) const {

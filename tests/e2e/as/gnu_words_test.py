@@ -82,7 +82,7 @@ def compare(source, lines=None):
 lines = instances(150, seed=1)
 tables = "".join(path.read_text() for path in (ROOT / "isa/assembler").glob("scalar_*.cpp"))
 mnemonics = set(re.findall(r'\{"(\w+)", [a-z]', tables))
-untested = mnemonics - {line.split()[0] for line in lines}
+untested = mnemonics - {line.split()[0] for line in lines} - set(PROGRAM.split())
 assert len(mnemonics) > 150 and not untested, untested
 compare("\n".join(lines) + "\n", lines)
 compare(PROGRAM)

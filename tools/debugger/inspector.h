@@ -1,0 +1,71 @@
+// Looks at a stopped machine: memory, source lines and call stacks. Observers hear none of it.
+#pragma once
+
+#include <map>
+
+#include "emu/machine/state.h"
+#include "linker/source_map.h"
+
+namespace kiln::debugger {
+
+using emu::CoreId;
+
+// Buffers that scalar code cannot reach get addresses here: the number of their Space, times 2^48.
+constexpr uint64_t address_in(Space space, uint64_t offset) {
+  return space == Space::gm || space == Space::ub ? offset : (index_of(space) << 48) + offset;
+}
+
+struct Frame {
+  uint64_t pc = 0;
+  linker::SourceFrame source;
+};
+// Innermost first, inlined calls included.
+using Frames = std::vector<Frame>;
+
+// Failures throw InputError.
+class Inspector {
+ public:
+  explicit Inspector(emu::Machine& machine) : machine_(machine) {}
+
+  [[nodiscard]] emu::Machine& machine() const { return machine_; }
+  [[nodiscard]] const emu::CoreState& core(CoreId id) const { return machine_.state().cores[id]; }
+  [[nodiscard]] std::string core_name(CoreId id) const { return machine_.chip().core_name(id); }
+  // The cores that have had a block.
+  [[nodiscard]] std::vector<CoreId> threads() const;
+  [[nodiscard]] bool has_returned(CoreId id) const;
+  // The instruction that the core is at: the next one, or the one that it waits in.
+  [[nodiscard]] emu::Origin origin(CoreId id) const;
+  [[nodiscard]] const linker::ImagePtr& image(emu::TaskId task) const {
+    return machine_.task(task).launch.image;
+  }
+  [[nodiscard]] const linker::ImagePtr& image_of(CoreId id) const {
+    return image(core(id).block.task);
+  }
+
+  // Where bytes that can change lie, as this core sees them.
+  [[nodiscard]] emu::Region region(CoreId id, uint64_t address, uint64_t bytes) const;
+  // From the memory itself, never from a DataCache.
+  [[nodiscard]] std::vector<std::byte> read(CoreId id, uint64_t address, uint64_t bytes) const;
+  [[nodiscard]] std::vector<std::byte> read(const emu::Region& region) const;
+  // What a load by this core would give, if that differs.
+  [[nodiscard]] std::optional<std::vector<std::byte>> cached(CoreId id, uint64_t address,
+                                                             uint64_t bytes) const;
+  // "out+8", "l1:0x200 <a+512>"
+  [[nodiscard]] std::string describe_address(CoreId id, uint64_t address) const;
+
+  [[nodiscard]] const linker::SourceMap& sources(const linker::ImagePtr& image);
+  [[nodiscard]] Frames frames(const emu::Origin& origin);
+  // Without the library's frames inside the innermost of the user's.
+  [[nodiscard]] Frames user_frames(const emu::Origin& origin);
+  // "add.s:12"
+  [[nodiscard]] std::string place(const emu::Origin& origin);
+  // Empty if the file cannot be read.
+  [[nodiscard]] const std::vector<std::string>& file_lines(const std::string& path);
+
+ private:
+  emu::Machine& machine_;
+  std::map<linker::ImagePtr, std::unique_ptr<linker::SourceMap>> sources_;
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
+}  // namespace kiln::debugger

@@ -1,0 +1,57 @@
+#include "tools/debugger/session_target.h"
+
+#include <fmt/core.h>
+
+#include "tools/run/delivery.h"
+#include "tools/run/explore.h"
+
+namespace kiln::debugger {
+
+SessionTarget::SessionTarget(run::RunOptions options)
+    : options_(std::move(options)), plan_(run::make_plan(options_)) {
+  const run::Delivery trial(plan_, options_);  // refuses now what could not be written later
+  plan_.notes.clear();
+  if (options_.explore) {
+    plan_.options.seed = run::explore(plan_, options_).worst_seed;
+    fmt::print(stderr, "kiln: note: debugging the worst of the schedules explored\n");
+  }
+  SessionTarget::restart();
+}
+
+void SessionTarget::restart() {
+  auto fresh = std::make_unique<run::Session>(plan_);
+  fresh->start();
+  session_ = std::move(fresh);
+}
+
+emu::History::Subject SessionTarget::subject() {
+  return {session_->machine(), session_->checker(), &session_->progress().printed,
+          [this](emu::Cycle until) { return session_->run(until); }};
+}
+
+std::vector<NamedBuffer> SessionTarget::buffers() {
+  std::vector<NamedBuffer> all;
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
+    const tensor::Spec& spec = plan_.buffers[i].spec;
+    all.push_back({plan_.buffers[i].name, session_->address(i), spec.bytes(), spec.type, spec.shape,
+                   spec.layout});
+  }
+  return all;
+}
+
+int SessionTarget::deliver(emu::Stop stop) {
+  run::Delivery delivery(plan_, options_);
+  // A recorder cannot go backwards, so the trace comes from a plain run of its own.
+  std::unique_ptr<run::Session> traced;
+  if (!options_.trace.empty()) {
+    traced = std::make_unique<run::Session>(plan_);
+    delivery.watch(*traced, false);
+    traced->run();
+  }
+  const report::Result result = session_->finish(stop);
+  if (result.finished()) return delivery.deliver(*session_, result);
+  delivery.write_files(*session_, result);  // the debugger has shown the finding already
+  return result.exit_status();
+}
+
+}  // namespace kiln::debugger

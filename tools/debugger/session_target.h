@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tools/debugger/target.h"
+#include "tools/run/session.h"
+
+namespace kiln::debugger {
+
+// The run that `kiln run` would make with the same options.
+class SessionTarget : public Target {
+ public:
+  // Throws InputError.
+  explicit SessionTarget(run::RunOptions options);
+
+  emu::History::Subject subject() override;
+  std::vector<NamedBuffer> buffers() override;
+  std::vector<report::Suppression> suppressions() override { return plan_.suppressions; }
+  void restart() override;
+
+  // Writes and prints what `kiln run` would, and gives its exit status.
+  int deliver(emu::Stop stop);
+
+ private:
+  run::RunOptions options_;
+  run::Plan plan_;
+  std::unique_ptr<run::Session> session_;
+};
+
+}  // namespace kiln::debugger
