@@ -3,6 +3,7 @@
 #include <dwarf.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 
 namespace kiln::linker {
@@ -95,11 +96,29 @@ std::string line_table(const isa::Program& program) {
   return out.numbers({0, 1, DW_LNE_end_sequence}).with_length();
 }
 
+// Says only that a kernel has no caller, which ends gdb's backtrace there.
+std::string frames(const isa::Program& program) {
+  constexpr uint64_t kLinkRegister = 30, kStackPointer = 31;
+  Writer common;
+  common.fixed(DW_CIE_ID_32, 4).fixed(1, 1).text("").numbers({4}).signed_number(-8);
+  common.numbers(
+      {kLinkRegister, DW_CFA_def_cfa, kStackPointer, 0, DW_CFA_undefined, kLinkRegister});
+  std::string bytes = common.fixed(DW_CFA_nop, 6).with_length();
+  for (const isa::ProgramSymbol& symbol : program.symbols) {
+    const auto enters = [&](const isa::Kernel& kernel) {
+      return kernel.aic_entry == symbol.value || kernel.aiv_entry == symbol.value;
+    };
+    if (!symbol.is_function || std::ranges::none_of(program.kernels, enters)) continue;
+    bytes += Writer().fixed(0, 4).fixed(symbol.value, 8).fixed(symbol.bytes, 8).with_length();
+  }
+  return bytes;
+}
+
 }  // namespace
 
 DebugSections write_dwarf(const isa::Program& program) {
   return {abbreviations(), info(program), address_ranges(program.sections[isa::kText]),
-          line_table(program)};
+          line_table(program), frames(program)};
 }
 
 }  // namespace kiln::linker

@@ -10,6 +10,7 @@ struct DebugSections {
   std::string info;
   std::string ranges;
   std::string lines;
+  std::string frames;
 };
 
 DebugSections write_dwarf(const isa::Program& program);

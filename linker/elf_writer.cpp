@@ -40,6 +40,7 @@ class ElfWriter {
       add_section(".debug_info", SHT_PROGBITS, debug.info);
       add_section(".debug_aranges", SHT_PROGBITS, debug.ranges);
       add_section(".debug_line", SHT_PROGBITS, debug.lines);
+      add_section(".debug_frame", SHT_PROGBITS, debug.frames);
     }
     add_symbols();
     const uint32_t own_name = add_name(section_names_, ".shstrtab");

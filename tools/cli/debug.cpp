@@ -4,7 +4,6 @@
 
 #include "isa/assembler/lexer.h"
 #include "isa/support/error.h"
-#include "isa/support/files.h"
 #include "tools/cli/run_flags.h"
 #include "tools/debugger/gdb_port.h"
 #include "tools/debugger/gdb_server.h"
@@ -32,18 +31,6 @@ class Debug final : public Subcommand {
     flags.option("--gdb", "PORT|stdio", gdb_, "Serve gdb on 127.0.0.1 or on stdio, with no prompt");
     flags.option("--history-mb", "N", history_megabytes_,
                  "Cap on the snapshots for going backwards (512)");
-  }
-
-  // gdb spells long options with one dash, and runs files and commands in the order given.
-  void rewrite(std::vector<std::string>& words) {
-    for (size_t i = 0; i < words.size(); ++i) {
-      if (words[i] == "-ex" || words[i] == "-batch") words[i].insert(0, "-");
-      if (words[i] == "-x" && i + 1 < words.size()) {
-        if (access(words[i + 1].c_str(), R_OK) != 0) read_text_file(words[i + 1]);  // says why not
-        words[i] = "--ex";
-        words[i + 1].insert(0, "source ");
-      }
-    }
   }
 
   int run() override {

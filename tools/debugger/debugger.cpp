@@ -27,7 +27,7 @@ Debugger::Debugger(Target& target, uint64_t history_bytes)
 
 void Debugger::attach() {
   emu::History::Subject subject = target_.subject();
-  inspector_ = std::make_unique<Inspector>(subject.machine);
+  inspector_ = std::make_unique<Inspector>(target_);
   history_ = std::make_unique<emu::History>(std::move(subject), history_bytes_);
   machine().attach(*this);
   trails_.assign(machine().core_count(), {});

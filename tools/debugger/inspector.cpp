@@ -130,6 +130,10 @@ std::string Inspector::describe_address(CoreId id, uint64_t address) const {
                                ? fmt::format("{}:{:#x}", name_of(static_cast<Space>(tag)),
                                              address & low_mask(kSpaceShift))
                                : fmt::format("{:#x}", address);
+  for (const NamedBuffer& buffer : target_.buffers()) {
+    const uint64_t offset = address - buffer.address;
+    if (offset < buffer.bytes) return text + with_offset(buffer.name, offset);
+  }
   if (const emu::GmBuffer* buffer = machine_.storage_layout().buffer_at(address)) {
     return text + with_offset(buffer->name, address - buffer->address);
   }

@@ -5,6 +5,7 @@
 
 #include "emu/machine/state.h"
 #include "linker/source_map.h"
+#include "tools/debugger/target.h"
 
 namespace kiln::debugger {
 
@@ -25,7 +26,7 @@ using Frames = std::vector<Frame>;
 // Failures throw InputError.
 class Inspector {
  public:
-  explicit Inspector(emu::Machine& machine) : machine_(machine) {}
+  explicit Inspector(Target& target) : target_(target), machine_(target.subject().machine) {}
 
   [[nodiscard]] emu::Machine& machine() const { return machine_; }
   [[nodiscard]] const emu::CoreState& core(CoreId id) const { return machine_.state().cores[id]; }
@@ -63,6 +64,7 @@ class Inspector {
   [[nodiscard]] const std::vector<std::string>& file_lines(const std::string& path);
 
  private:
+  Target& target_;
   emu::Machine& machine_;
   std::map<linker::ImagePtr, std::unique_ptr<linker::SourceMap>> sources_;
   std::map<std::string, std::vector<std::string>> files_;

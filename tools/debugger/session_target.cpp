@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "isa/assembler/lexer.h"
+#include "isa/support/text.h"
 #include "tools/run/delivery.h"
 #include "tools/run/explore.h"
 
@@ -29,12 +31,25 @@ emu::History::Subject SessionTarget::subject() {
           [this](emu::Cycle until) { return session_->run(until); }};
 }
 
+// A buffer goes by the test case's name for it, or else the kernel's, or else `argN`.
 std::vector<NamedBuffer> SessionTarget::buffers() {
+  const auto parameters = split(session_->machine().task(0).kernel.signature, ' ');
   std::vector<NamedBuffer> all;
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
-    const tensor::Spec& spec = plan_.buffers[i].spec;
-    all.push_back({plan_.buffers[i].name, session_->address(i), spec.bytes(), spec.type, spec.shape,
-                   spec.layout});
+    const run::BufferPlan& buffer = plan_.buffers[i];
+    std::string name = buffer.name;
+    const std::string numbered = fmt::format("arg{}", buffer.argument);
+    const bool is_unnamed = name.starts_with(numbered) || !isa::is_symbol_name(name);
+    const std::string device = buffer.device > 0 ? fmt::format(".dev{}", buffer.device) : "";
+    if (is_unnamed && buffer.argument < parameters.size()) {
+      const std::string_view parameter = parameters[buffer.argument];
+      name = std::string(parameter.substr(0, parameter.find(':'))) + device;
+    } else if (is_unnamed) {
+      name = numbered + device;
+    }
+    const tensor::Spec& spec = buffer.spec;
+    all.push_back({name, session_->address(i), spec.bytes(), spec.type, spec.shape, spec.layout,
+                   numbered + device});
   }
   return all;
 }

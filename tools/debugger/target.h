@@ -13,6 +13,7 @@ struct NamedBuffer {
   Type type = Type::none;
   std::vector<uint64_t> shape = {};
   Layout layout = Layout::nd;
+  std::string other_name = {};
 };
 
 // What is being debugged. Its machine has had at least one launch.

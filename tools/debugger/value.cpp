@@ -132,7 +132,7 @@ Value named_value(std::string_view name, Debugger& debugger, CoreId core, bool r
     return tile_value(*tile, debugger.machine().chip());
   }
   for (const NamedBuffer& buffer : debugger.target().buffers()) {
-    if (buffer.name != name) continue;
+    if (buffer.name != name && buffer.other_name != name) continue;
     if (buffer.type == Type::none || buffer.shape.empty()) {
       return {.form = Value::Form::array,
               .type = Type::u8,

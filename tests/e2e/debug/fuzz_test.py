@@ -53,7 +53,7 @@ for seed in range(int(os.environ.get("KILN_FUZZ_ROUNDS", 1500)) // 500):
     stream = "".join(framed(packet) + (framed("bs") if re.match("[cs]|vC", packet) else "")
                      for packet in packets)
     replies = talk(stream + framed("qAttached"), "--gdb", "stdio")
-    assert replies.endswith(framed("0")) or re.search(r"\$W0\d#..$", replies), seed
+    assert replies.endswith(framed("0")) or re.search(r"\$W0\d#..$", replies), replies[-900:]
 
 bad = "junk$g#00" + "$" + "m" * 100000 + "#00" + framed("mzz,1") + framed("qNew") + \
     framed("vFile:open:" + b"out.npy".hex() + ",0,0") + "$cut"

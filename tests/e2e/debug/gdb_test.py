@@ -26,17 +26,17 @@ continue                ==> "aiv2" hit Breakpoint 1, triple
 info threads            ==> "aiv0" \(block 0 ==> "aiv1" ==> \* 3 .*"aiv2"
 reverse-continue        ==> "aiv1" hit Breakpoint 1, triple
 delete
-backtrace               ==> #0 +triple ==> #1 .* fill
+backtrace               ==> #0 +triple ==> #1 .* fill[^\n]*\n$
 tbreak kernel.s:@expand thread 2
 continue                ==> @expand\s+texpands
 print $x3               ==> = 6
-print $s0               ==> = \{?(f = )?6
+print $s0               ==> f = 6
 next                    ==> @set\s+set_flag
 stepi                   ==> @wait\s+wait_flag
 reverse-stepi           ==> @set\s+set_flag
 reverse-next            ==> @expand\s+texpands
-thread 3                ==> Switching to thread 3
-print $x2               ==> = 3
+thread 1                ==> Switching to thread 1
+print $x3               ==> = 3
 monitor info pipes aiv1 ==> aiv1 at cycle ==> mte3
 monitor bogus           ==> Undefined command
 x/1xw 0x7000000000      ==> Cannot access memory

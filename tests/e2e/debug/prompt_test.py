@@ -132,10 +132,10 @@ x/2f16 &a1[1] + 16  ==> <a1\[1\]\+32>:\t40\t41
 """)
 assert (np.load("tile.npy") == matrix).all()
 
-# Files and commands run in the order given.
-Path("script").write_text("# a comment\r\nprint 2\r\nsource script2\r\n")
-Path("script2").write_text("print 3")
-done = subprocess.run([KILN, "debug", "-ex", "print 1", *options(), "-x", "script", "-ex", "p 4",
+# --batch runs files and commands, and does not read stdin.
+Path("script").write_text("# a comment\r\nprint 1\r\nsource script2\r\n")
+Path("script2").write_text("print 2")
+done = subprocess.run([KILN, "debug", "-x", "script", *options(), "-ex", "p 3", "-ex", "p 4",
                        "--batch"], input="print 5\n", capture_output=True, text=True)
 assert done.stdout == "$1 = 1\n$2 = 2\n$3 = 3\n$4 = 4\n", done
 

@@ -66,8 +66,10 @@ uint64_t digest(test::Rig& rig) {
     add_bytes(storage.on_chip(Space::local, id).last(2048));
     for (unsigned index = 0; index < reg::kCount; ++index) add(machine.read_register(id, index));
     const CoreState& core = machine.state().cores[id];
-    for (const CacheLine& line : core.dcache.lines) add(line.address + static_cast<uint64_t>(line.bytes[0]));
-    for (const PipeState& pipe : core.pipes) add(pipe.busy + pipe.queue.size() + pipe.running.size());
+    for (const CacheLine& line : core.dcache.lines)
+      add(line.address + static_cast<uint64_t>(line.bytes[0]));
+    for (const PipeState& pipe : core.pipes)
+      add(pipe.busy + pipe.queue.size() + pipe.running.size());
     for (const Signal& flag : core.flags) add(flag.sets + flag.waits);
   }
   for (const Finding& finding : machine.findings().sorted()) add(finding.count);
