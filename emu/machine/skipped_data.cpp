@@ -21,6 +21,12 @@ void note_skipped(RangeSet& skipped, const Payload& payload) {
 }
 
 void refuse_if_skipped(const Chip& chip, const Command& command) {
+  // A vector or SIMT function may take addresses from anywhere in UB.
+  const uint64_t ub = skipped_key({.space = Space::ub, .owner = command.origin.core});
+  if (command.origin.pipe == Pipe::v && command.payload()->accesses.empty() &&
+      chip.state.skipped.touches(ub, ub + chip.profile->size_of(Space::ub))) {
+    refuse_timing_only(chip, command.origin, "what this function accesses");
+  }
   for (const Access& access : command.payload()->accesses) {
     const Region& region = access.region;
     if (!access.reads() || region.empty()) continue;

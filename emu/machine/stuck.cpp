@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "emu/machine/chip.h"
+#include "emu/remote/remote.h"
 #include "emu/scalar/spin.h"
 
 namespace kiln::emu {
@@ -122,6 +123,9 @@ std::string describe_wait(const MachineState& state, const Command& command) {
                        name_of(wait->flag.to), wait->flag.id, tally(core.flag(wait->flag)));
   }
   if (const auto* wait = std::get_if<CrossWait>(&command.body)) {
+    if (wait->counter == kCollectiveCounter && kind_of(command.origin.core) == CoreKind::aiv) {
+      return "waits for every device to join the collective";
+    }
     const bool paired = wait->counter >= kCrossIds;
     return fmt::format("waits for cross-core id {}{} ({})",
                        wait->counter - (paired ? kCrossIds : 0), paired ? " in mode 4" : "",

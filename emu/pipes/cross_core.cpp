@@ -1,6 +1,7 @@
 #include "emu/machine/chip.h"
 #include "emu/machine/dispatcher.h"
 #include "emu/pipes/pipes.h"
+#include "emu/remote/remote.h"
 
 namespace kiln::emu {
 namespace {
@@ -30,6 +31,14 @@ Parties parties_of(const Chip& chip, const Command& command) {
   if (mode == 0) {
     const auto all = cores_of_task(chip, task, kind_of(core));
     return {all, all, id};
+  }
+  if (mode == kAllDevicesMode) {
+    std::vector<CoreId> twins;
+    const unsigned step = chip.profile->cores_per_device();
+    for (unsigned twin = core % step; twin < chip.state.cores.size(); twin += step) {
+      twins.push_back(static_cast<CoreId>(twin));
+    }
+    return {twins, twins, id};
   }
   if (mode == 4) {
     if (from_aic) return {{core}, {aiv_of(core, id / kCrossIds)}, kCrossIds + id % kCrossIds};

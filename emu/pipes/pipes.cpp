@@ -3,6 +3,7 @@
 #include "emu/machine/chip.h"
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_data.h"
+#include "emu/remote/remote.h"
 #include "emu/scalar/spin.h"
 #include "emu/timing/cost.h"
 #include "isa/support/arithmetic.h"
@@ -134,6 +135,10 @@ class PipeStepper {
         pipe_.work_done_at > now_) {
       return StallReason::barrier;  // it reads memory as it starts
     }
+    // What a resolver will touch is not known yet.
+    if (payload.resolver && awaits_supplied_order(chip_, command.origin, command.sequence, kAnyAccess)) {
+      return StallReason::supplied_order;
+    }
     for (const Access& access : payload.accesses) {
       if (awaits_supplied_order(chip_, command.origin, command.sequence, access)) {
         return StallReason::supplied_order;
@@ -159,8 +164,8 @@ class PipeStepper {
     fire(command, chip_.timing.flag_latency);
   }
   void start(const CommandPtr& command, const Unlock&) { fire(command, chip_.timing.flag_latency); }
-  void start(const CommandPtr& command, const CrossSet&) {
-    fire(command, chip_.timing.cross_core_latency);
+  void start(const CommandPtr& command, const CrossSet& set) {
+    fire(command, set.mode == kAllDevicesMode ? chip_.timing.link_latency : chip_.timing.cross_core_latency);
   }
   void start(const CommandPtr& command, const WaitFlag& wait) {
     ++core_.flag(wait.flag).waits;

@@ -11,6 +11,9 @@ class Chip;
 // Completes what is due, starts what can start, and sets the pipe's next wake-up.
 void advance_pipe(Chip& chip, CoreId core, Pipe pipe);
 
+// Conflicts with every access.
+inline constexpr Access kAnyAccess{{Space::ub, 0, UINT64_MAX}, Access::Mode::update};
+
 // Whether the sync mode holds `access`, by the instruction at `origin`, behind a command of its
 // core that has a sequence number below `sequence` and has not completed.
 bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequence,

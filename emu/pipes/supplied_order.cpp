@@ -11,7 +11,7 @@ bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequ
   const auto conflicts = [&](const CommandPtr& command) {
     const Payload* payload = command->payload();
     if (payload == nullptr || command->sequence >= sequence) return false;
-    if (payload->resolver) return true;  // it could touch anything
+    if (payload->resolver || &access == &kAnyAccess) return true;
     return std::ranges::any_of(payload->accesses, [&](const Access& earlier) {
       return (earlier.writes() || access.writes()) && overlap(earlier.region, access.region);
     });

@@ -96,7 +96,7 @@ size_t Program::decode(size_t index, size_t end, const Profile& chip,
     npu_sites_.push_back(site_of(std::move(decoded), chip));
     return length;
   }
-  if (const auto access = decode_load_store(word)) {
+  if (const auto access = isa::decode_load_store(word)) {
     slots_[index] = {Kind::load_store, static_cast<uint32_t>(load_stores_.size())};
     load_stores_.push_back(*access);
     if (!access->structure) for_engine[index] = kNop;

@@ -7,8 +7,9 @@
 #include "emu/chip/profile.h"
 #include "emu/command/finding.h"
 #include "emu/scalar/engine.h"
-#include "emu/scalar/load_store.h"
+
 #include "isa/encoding.h"
+#include "isa/load_store.h"
 #include "linker/image.h"
 #include "linker/memory_map.h"
 
@@ -16,6 +17,7 @@ namespace kiln::emu {
 
 class Machine;
 class ScalarUnit;
+using isa::LoadStore;
 
 struct Slot {
   enum class Kind : uint8_t { data, plain, call, ret, load_store, npu, operand, fence, illegal };

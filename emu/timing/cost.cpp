@@ -56,6 +56,7 @@ double on_chip_cycles(const TimingProfile& timing, const TransferWork& work) {
 
 double port_rate(const TimingProfile& timing, const TransferWork& work) {
   if (work.from == Space::l0c) return timing.fix_gm_rate;
+  if (work.from == work.to) return timing.collective_rate;
   if (work.from != Space::gm) return timing.ub_gm_rate;
   return work.to == Space::ub ? timing.gm_ub_rate : timing.gm_l1_rate;
 }

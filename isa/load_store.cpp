@@ -1,8 +1,8 @@
-#include "emu/scalar/load_store.h"
+#include "isa/load_store.h"
 
 #include "isa/support/arithmetic.h"
 
-namespace kiln::emu {
+namespace kiln::isa {
 namespace {
 
 using Indexing = LoadStore::Indexing;
@@ -95,4 +95,4 @@ std::optional<LoadStore> decode_load_store(uint32_t word) {
   return known ? std::optional(access) : std::nullopt;
 }
 
-}  // namespace kiln::emu
+}  // namespace kiln::isa

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-namespace kiln::emu {
+namespace kiln::isa {
 
 struct LoadStore {
   enum class Indexing : uint8_t { offset, pre, post, by_register };
@@ -31,4 +31,4 @@ struct LoadStore {
 // Nothing for other instructions, literal loads and prefetches included.
 std::optional<LoadStore> decode_load_store(uint32_t word);
 
-}  // namespace kiln::emu
+}  // namespace kiln::isa

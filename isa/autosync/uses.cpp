@@ -1,0 +1,171 @@
+#include "isa/autosync/uses.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/load_store.h"
+#include "isa/register_flow.h"
+#include "isa/support/text.h"
+
+namespace kiln::isa::autosync {
+namespace {
+
+constexpr unsigned kArgumentRegisters = 8;
+// For each register, a bit for each argument that its value may come from, and one for memory.
+using Sources = std::array<uint16_t, 64>;
+constexpr uint16_t kAnywhere = 1 << kArgumentRegisters;
+
+bool is_one_of(std::string_view name, std::string_view names) {
+  const auto list = split(names, ' ');
+  return std::ranges::find(list, name) != list.end();
+}
+
+void describe_scalar(Node& node) {
+  const auto access = decode_load_store(node.words[0]);
+  if (!access) {
+    for (const uint32_t word : node.words) {
+      const Flow flow = flow_of(word);
+      node.reads |= flow.reads & ~node.writes;
+      node.writes |= flow.writes;
+    }
+    if (!node.edges.empty() && node.edges[0].kind == Edge::Kind::call) node.writes |= x_bit(30);
+    return;
+  }
+  const auto bit = access->simd ? v_bit : x_bit;
+  const uint64_t data = bit(access->first) | (access->second == LoadStore::kNone ? 0 : bit(access->second));
+  const bool steps = access->indexing == LoadStore::Indexing::pre || access->indexing == LoadStore::Indexing::post;
+  node.reads = x_bit(access->base) | (access->stores ? data : 0) |
+               (access->indexing == LoadStore::Indexing::by_register ? x_bit(access->index) : 0);
+  node.writes = (access->stores ? x_bit(access->status) : data) | (steps ? x_bit(access->base) : 0);
+  node.opaque = access->base != 31;
+}
+
+// From the spaces of the first two tile operands, for an instruction whose row says "by path".
+Pipe pipe_of(const Op& op, Space first, Space second) {
+  if (op.pipes.starts_with("mte3; fix")) return first == Space::l0c ? Pipe::fix : Pipe::mte3;
+  if (op.pipes.starts_with("v; mte2")) return first == Space::l1 ? Pipe::mte2 : Pipe::v;
+  if (op.pipes != "by path") return parse_name<Pipe>(op.pipes).value_or(Pipe::all);
+  if (second == Space::l0c || first == Space::fb) return Pipe::fix;
+  if (second == Space::l1) return Pipe::mte1;
+  return first == Space::ub ? Pipe::v : Pipe::mte3;
+}
+
+void describe_tiles(Node& node, const Graph& graph) {
+  const Op& op = *node.npu->op;
+  std::vector<Space> spaces;
+  for (size_t i = 0; i < op.operands.size(); ++i) {
+    Index index = node.npu->arguments[i];
+    if (!index.tile || op.operands[i].role == Role::none) continue;
+    const uint16_t tile = *std::exchange(index.tile, std::nullopt);
+    if (index.source != Source::x_register || index.value == 31) {
+      index = {Source::integer, index.source == Source::integer ? index.value % graph.tiles[tile].count : 0};
+    }
+    node.uses.push_back({tile, index, op.operands[i].role != Role::in});
+    spaces.push_back(graph.tiles[tile].space);
+  }
+  if (spaces.empty()) return;
+  const Pipe pipe = pipe_of(op, spaces[0], spaces[spaces.size() > 1 ? 1 : 0]);
+  if (pipe == Pipe::all) {
+    node.opaque = true;
+    node.uses.clear();
+    return;
+  }
+  node.pipe = pipe;
+  // A tile of another core is for cross-core flags to order.
+  const bool on_aiv = pipe != Pipe::fix && pipe != Pipe::mte1 &&
+                      std::ranges::find(spaces, Space::ub) != spaces.end();
+  std::erase_if(node.uses, [&](const Use& use) { return (graph.tiles[use.object].space == Space::ub) != on_aiv; });
+}
+
+void describe_npu(Node& node, const Graph& graph) {
+  node.npu = decode(node.words).instruction;
+  const Op& op = *node.npu->op;
+  for (size_t i = 0; i < op.operands.size(); ++i) {
+    const Argument& argument = node.npu->arguments[i];
+    const auto number = static_cast<uint64_t>(argument.value);
+    if (argument.source == Source::s_register) node.reads |= v_bit(number);
+    if (argument.source != Source::x_register) continue;
+    (op.operands[i].kind == OperandKind::result ? node.writes : node.reads) |= x_bit(number);
+  }
+  node.is_sync = is_one_of(op.identifier, "set_flag wait_flag pipe_barrier mutex_lock mutex_unlock "
+                                          "tqueue talloc tenque tdeque tfree tqueue_end");
+  if (node.is_sync) return;
+  if (op.level == Level::tile) return describe_tiles(node, graph);
+  node.opaque = op.level == Level::native || op.pipes == "engine" ||
+                std::ranges::any_of(op.operands, [](const Operand& operand) { return operand.role != Role::none; });
+}
+
+Sources sources_at_entry(std::string_view signature) {
+  Sources sources{};
+  unsigned next = 0;
+  for (const std::string_view parameter : split(signature, ' ')) {
+    const std::string_view kind = parameter.substr(parameter.rfind(':') + 1);
+    if (kind == "struct") {
+      std::fill(sources.begin() + next, sources.begin() + kArgumentRegisters, kAnywhere);
+      break;
+    }
+    if (next == kArgumentRegisters) break;
+    if (kind == "ptr") sources[next] = static_cast<uint16_t>(1U << next);
+    if (kind == "ptr" || !is_float(parse_name<Type>(kind).value_or(Type::none))) ++next;
+  }
+  return sources;
+}
+
+std::vector<Sources> trace_pointers(const Graph& graph, std::span<const std::string_view> signatures) {
+  std::vector<Sources> before(graph.nodes.size());
+  const auto merge = [&](size_t node, const Sources& more) {
+    const Sources old = before[node];
+    for (size_t r = 0; r < more.size(); ++r) before[node][r] |= more[r];
+    return old != before[node];
+  };
+  for (size_t i = 0; i < graph.entries.size(); ++i) merge(graph.entries[i], sources_at_entry(signatures[i]));
+  propagate(graph, [&](size_t from, size_t to) {
+    const Node& node = graph.nodes[from];
+    Sources after = before[from];
+    const bool loads = (node.words[0] & 0x0a000000) == 0x08000000 || (node.npu && node.opaque);
+    const bool makes_address = (node.words[0] & 0x1f000000) == 0x10000000;
+    uint16_t result = loads || makes_address ? kAnywhere : 0;
+    for (size_t r = 0; r < after.size(); ++r) {
+      // The flags choose between values, and pass on none.
+      if ((node.reads & ~kFlags) >> r & 1) result |= before[from][r];
+    }
+    for (size_t r = 0; r < after.size(); ++r) {
+      if (node.writes >> r & 1) after[r] = result;
+    }
+    return merge(to, after);
+  });
+  return before;
+}
+
+}  // namespace
+
+void find_uses(Graph& graph, std::span<const std::string_view> signatures) {
+  for (Node& node : graph.nodes) {
+    if (is_npu_word(node.words[0])) {
+      describe_npu(node, graph);
+    } else {
+      describe_scalar(node);
+    }
+  }
+  for (unsigned r = 0; r < kArgumentRegisters; ++r) {
+    graph.object_names.push_back(fmt::format("the GM behind x{}", r));
+  }
+  const std::vector<Sources> sources = trace_pointers(graph, signatures);
+  for (size_t n = 0; n < graph.nodes.size(); ++n) {
+    Node& node = graph.nodes[n];
+    for (size_t i = 0; node.pipe && i < node.npu->arguments.size(); ++i) {
+      const Operand& operand = node.npu->op->operands[i];
+      const Argument& argument = node.npu->arguments[i];
+      if (operand.kind != OperandKind::address) continue;
+      const unsigned from = argument.source == Source::x_register ? sources[n][static_cast<size_t>(argument.value)] : 0;
+      for (unsigned r = 0; r < kArgumentRegisters; ++r) {
+        if (from != 0 && from < kAnywhere && (from >> r & 1) == 0) continue;
+        node.uses.push_back({graph.tiles.size() + r, {Source::integer, 0}, operand.role != Role::in});
+      }
+    }
+  }
+}
+
+}  // namespace kiln::isa::autosync
