@@ -7,6 +7,10 @@
 
 #include "isa/types.h"
 
+namespace kiln::isa {
+struct AutoSync;
+}
+
 namespace kiln::linker {
 
 struct AssemblyOptions {
@@ -20,6 +24,7 @@ struct AssemblyOptions {
 // `path` names the source in errors and line tables, and anchors its includes.
 // Throws one InputError that lists every error.
 std::string assemble_and_link(const std::string& source, const std::string& path,
-                              const AssemblyOptions& options = {});
+                              const AssemblyOptions& options = {},
+                              isa::AutoSync* auto_sync = nullptr);
 
 }  // namespace kiln::linker

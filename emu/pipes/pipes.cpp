@@ -136,7 +136,8 @@ class PipeStepper {
       return StallReason::barrier;  // it reads memory as it starts
     }
     // What a resolver will touch is not known yet.
-    if (payload.resolver && awaits_supplied_order(chip_, command.origin, command.sequence, kAnyAccess)) {
+    if (payload.resolver &&
+        awaits_supplied_order(chip_, command.origin, command.sequence, kAnyAccess)) {
       return StallReason::supplied_order;
     }
     for (const Access& access : payload.accesses) {
@@ -165,7 +166,8 @@ class PipeStepper {
   }
   void start(const CommandPtr& command, const Unlock&) { fire(command, chip_.timing.flag_latency); }
   void start(const CommandPtr& command, const CrossSet& set) {
-    fire(command, set.mode == kAllDevicesMode ? chip_.timing.link_latency : chip_.timing.cross_core_latency);
+    fire(command,
+         set.mode == kAllDevicesMode ? chip_.timing.link_latency : chip_.timing.cross_core_latency);
   }
   void start(const CommandPtr& command, const WaitFlag& wait) {
     ++core_.flag(wait.flag).waits;

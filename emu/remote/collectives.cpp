@@ -89,15 +89,18 @@ Payload reduction(const Ranks& ranks, uint64_t to, uint64_t first, uint64_t coun
   std::vector<uint64_t> sources;
   for (const Collective& rank : ranks) {
     sources.push_back(rank.src + any.bytes(first));
-    payload.accesses.push_back({{Space::gm, sources.back(), any.bytes(count)}, Access::Mode::read, {type}});
+    payload.accesses.push_back(
+        {{Space::gm, sources.back(), any.bytes(count)}, Access::Mode::read, {type}});
   }
   payload.accesses.push_back({{Space::gm, to, any.bytes(count)}, Access::Mode::write, {type}});
-  const auto operation = std::array{vector::Binary::add, vector::Binary::max, vector::Binary::min}[any.option];
+  const auto operation =
+      std::array{vector::Binary::add, vector::Binary::max, vector::Binary::min}[any.option];
   payload.action = [=](const Memories& memories) {
     const std::byte* lowest = memories.at(Space::gm, sources[0]);
     std::vector<std::byte> result(lowest, lowest + bytes_of(type, count));
     for (const uint64_t source : std::span(sources).subspan(1)) {
-      vector::binary(operation, type, result.data(), result.data(), memories.at(Space::gm, source), count);
+      vector::binary(operation, type, result.data(), result.data(), memories.at(Space::gm, source),
+                     count);
     }
     std::ranges::copy(result, memories.at(Space::gm, to));
   };
@@ -113,7 +116,8 @@ Payload all_gather(const Ranks& ranks, unsigned rank) {
   const Collective& own = ranks[rank];
   const uint64_t bytes = own.bytes(own.count);
   std::vector<Move> moves;
-  for (const Collective& peer : ranks) moves.push_back({own.dst + moves.size() * bytes, peer.src, bytes});
+  for (const Collective& peer : ranks)
+    moves.push_back({own.dst + moves.size() * bytes, peer.src, bytes});
   return copies(own.type, moves);
 }
 
@@ -128,7 +132,8 @@ uint64_t slice_start(const Ranks& ranks, size_t rank) {
 
 Payload reduce_own_slice(const Ranks& ranks, unsigned rank) {
   const uint64_t first = slice_start(ranks, rank);
-  return reduction(ranks, ranks[rank].dst + ranks[rank].bytes(first), first, slice_start(ranks, rank + 1) - first);
+  return reduction(ranks, ranks[rank].dst + ranks[rank].bytes(first), first,
+                   slice_start(ranks, rank + 1) - first);
 }
 
 Payload gather_slices(const Ranks& ranks, unsigned rank) {
@@ -136,7 +141,8 @@ Payload gather_slices(const Ranks& ranks, unsigned rank) {
   std::vector<Move> moves;
   for (size_t peer = 0; peer < ranks.size(); ++peer) {
     const uint64_t offset = own.bytes(slice_start(ranks, peer));
-    moves.push_back({own.dst + offset, ranks[peer].dst + offset, own.bytes(slice_start(ranks, peer + 1)) - offset});
+    moves.push_back({own.dst + offset, ranks[peer].dst + offset,
+                     own.bytes(slice_start(ranks, peer + 1)) - offset});
   }
   return copies(own.type, moves);
 }

@@ -25,7 +25,9 @@ class Writer {
     const std::string_view text = listing_.keep(line);
     const Listing parsed = expand(line, "", {}, {}, unused);
     for (Statement statement : parsed.statements) {
-      const auto moved = [&](std::string_view part) { return text.substr(text.find(part), part.size()); };
+      const auto moved = [&](std::string_view part) {
+        return text.substr(text.find(part), part.size());
+      };
       statement.head = moved(statement.head);
       for (std::string_view& operand : statement.operands) operand = moved(operand);
       statement.line = statement.text = text;
@@ -44,7 +46,8 @@ class Writer {
 };
 
 Graph graph_of(Listing& listing, const std::function<Program(const Listing&)>& assemble) {
-  Listing marked{.files = listing.files, .texts = {}, .statements = {}, .macro_names = listing.macro_names};
+  Listing marked{
+      .files = listing.files, .texts = {}, .statements = {}, .macro_names = listing.macro_names};
   for (size_t i = 0; i <= listing.statements.size(); ++i) {
     const bool last = i == listing.statements.size();
     if (last || !listing.statements[i].is_label) {
@@ -73,8 +76,11 @@ class Rewriter {
       }
       const auto prologue = plan_.on_entry.find(n);
       if (prologue != plan_.on_entry.end()) {
-        if (entry == next || listing_.statements[entry - 1].text.find('=') != std::string_view::npos) {
-          throw autosync::Refusal{at, "needs room at this entry; put a `nop` before the first tile instruction or loop"};
+        if (entry == next ||
+            listing_.statements[entry - 1].text.find('=') != std::string_view::npos) {
+          throw autosync::Refusal{
+              at,
+              "needs room at this entry; put a `nop` before the first tile instruction or loop"};
         }
         copy(next, entry);
         writer_.add(prologue->second, listing_.statements[at]);
@@ -97,7 +103,8 @@ class Rewriter {
     const auto& edges = graph_.nodes[node].edges;
     for (size_t e = 0; e < edges.size(); ++e) {
       const auto lines = plan_.on_edge.find({node, e});
-      if (edges[e].kind == kind && to.value_or(edges[e].to) == edges[e].to && lines != plan_.on_edge.end()) {
+      if (edges[e].kind == kind && to.value_or(edges[e].to) == edges[e].to &&
+          lines != plan_.on_edge.end()) {
         return lines->second;
       }
     }
@@ -111,10 +118,12 @@ class Rewriter {
       const auto returns_here = [&](const Edge& edge) {
         return edge.kind == Edge::Kind::back_from_call && edge.to == call + 1;
       };
-      if (!graph_.nodes[n].reachable || std::ranges::none_of(graph_.nodes[n].edges, returns_here)) continue;
+      if (!graph_.nodes[n].reachable || std::ranges::none_of(graph_.nodes[n].edges, returns_here))
+        continue;
       const Lines own = on_edge(n, Edge::Kind::back_from_call, call + 1);
       if (lines.value_or(own) != own) {
-        throw autosync::Refusal{graph_.nodes[n].statement, "needs this routine to have one `ret`; branch to it"};
+        throw autosync::Refusal{graph_.nodes[n].statement,
+                                "needs this routine to have one `ret`; branch to it"};
       }
       lines = own;
     }
@@ -131,7 +140,8 @@ class Rewriter {
       const std::string_view target = statement.operands.back();
       const std::string_view test = statement.text.substr(0, statement.text.rfind(target));
       writer_.add(fmt::format("{}.Lsync_taken_{}", test, n), statement);
-      writer_.add({fmt::format("b .Lsync_not_taken_{}", n), fmt::format(".Lsync_taken_{}:", n)}, statement);
+      writer_.add({fmt::format("b .Lsync_not_taken_{}", n), fmt::format(".Lsync_taken_{}:", n)},
+                  statement);
       writer_.add(taken, statement);
       writer_.add({fmt::format("b {}", target), fmt::format(".Lsync_not_taken_{}:", n)}, statement);
     } else {
@@ -157,19 +167,23 @@ std::string place_of(const Listing& listing, size_t statement) {
 std::string text_of(const Listing& listing) {
   std::string text;
   for (const Statement& statement : listing.statements) {
-    text += statement.is_label ? fmt::format("{}:\n", statement.head) : fmt::format("        {}\n", statement.text);
+    text += statement.is_label ? fmt::format("{}:\n", statement.head)
+                               : fmt::format("        {}\n", statement.text);
   }
   return text;
 }
 
 }  // namespace
 
-void synchronise(Listing& listing, const std::function<Program(const Listing&)>& assemble, AutoSync& job) {
+void synchronise(Listing& listing, const std::function<Program(const Listing&)>& assemble,
+                 AutoSync& job) {
   try {
     Graph graph = graph_of(listing, assemble);
     const auto replaced = std::ranges::count_if(graph.nodes, &autosync::Node::is_sync);
     if (replaced > 0) {
-      job.notes.push_back(fmt::format("{}: note: auto-sync replaces its {} flags, barriers and queue steps", listing.files[0], replaced));
+      job.notes.push_back(
+          fmt::format("{}: note: auto-sync replaces its {} flags, barriers and queue steps",
+                      listing.files[0], replaced));
       std::vector<bool> dropped(listing.statements.size());
       for (const autosync::Node& node : graph.nodes) dropped[node.statement] = node.is_sync;
       size_t index = 0;
@@ -182,7 +196,8 @@ void synchronise(Listing& listing, const std::function<Program(const Listing&)>&
     }
     const autosync::Plan plan = autosync::plan_synchronisation(graph);
     for (const auto& [statement, text] : plan.notes) {
-      job.notes.push_back(fmt::format("{}: note: auto-sync: {}", place_of(listing, statement), text));
+      job.notes.push_back(
+          fmt::format("{}: note: auto-sync: {}", place_of(listing, statement), text));
     }
     listing.statements = Rewriter(listing, graph, plan).run();
     job.source = text_of(listing);

@@ -30,7 +30,8 @@ Addresses find_nodes(const Listing& listing, const Program& program, Graph& grap
   for (size_t i = 0; i < listing.statements.size(); ++i) {
     const Statement& statement = listing.statements[i];
     const auto begin = labels.find(marker_label(i));
-    if (begin == labels.end() || (statement.name.starts_with('.') && statement.name != ".inst")) continue;
+    if (begin == labels.end() || (statement.name.starts_with('.') && statement.name != ".inst"))
+      continue;
     size_t next = i + 1;
     while (next < listing.statements.size() && listing.statements[next].is_label) ++next;
     const uint64_t bytes = labels.at(marker_label(next)) - begin->second;
@@ -38,9 +39,11 @@ Addresses find_nodes(const Listing& listing, const Program& program, Graph& grap
     Node node{.statement = i, .words = std::vector<uint32_t>(bytes / 4)};
     const uint64_t offset = begin->second - text.address;
     if (offset < text.content.size()) {
-      std::memcpy(node.words.data(), &text.content[offset], std::min(bytes, text.content.size() - offset));
+      std::memcpy(node.words.data(), &text.content[offset],
+                  std::min(bytes, text.content.size() - offset));
     }
-    if (statement.name == ".inst") throw Refusal{i, "cannot see into .inst; write the instruction out"};
+    if (statement.name == ".inst")
+      throw Refusal{i, "cannot see into .inst; write the instruction out"};
     if (graph.nodes.size() == kMaxNodes) {
       throw Refusal{i, fmt::format("takes at most {} instructions; use loops", kMaxNodes)};
     }
@@ -131,7 +134,8 @@ Graph analyse(const Listing& listing, const Program& program) {
     }
   }
   connect_returns(graph);
-  propagate(graph, [&](size_t, size_t to) { return !std::exchange(graph.nodes[to].reachable, true); });
+  propagate(graph,
+            [&](size_t, size_t to) { return !std::exchange(graph.nodes[to].reachable, true); });
   find_uses(graph, signatures);
   return graph;
 }

@@ -33,10 +33,10 @@ struct Node {
   std::optional<Instruction> npu = {};
   std::vector<Edge> edges = {};
   bool reachable = false;
-  bool exits = false;       // a `ret` that ends the kernel
-  bool opaque = false;      // touches memory in a way that only a full barrier makes safe
-  bool is_sync = false;     // a flag, barrier or queue step, which the pass replaces
-  uint64_t reads = 0;       // registers, as in isa/register_flow.h
+  bool exits = false;    // a `ret` that ends the kernel
+  bool opaque = false;   // touches memory in a way that only a full barrier makes safe
+  bool is_sync = false;  // a flag, barrier or queue step, which the pass replaces
+  uint64_t reads = 0;    // registers, as in isa/register_flow.h
   uint64_t writes = 0;
   std::optional<Pipe> pipe = {};  // of a tile instruction that does work
   std::vector<Use> uses = {};

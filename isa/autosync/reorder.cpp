@@ -33,12 +33,14 @@ uint64_t cost_of(const Graph& graph, const Node& node) {
 // Only plain arithmetic and tile work on declared memory may move.
 bool is_movable(const Node& node) {
   if (node.edges.size() != 1 || node.edges[0].kind != Edge::Kind::next) return false;
-  if (node.npu) return node.pipe && node.npu->op->mnemonic != "tpush" && node.npu->op->mnemonic != "tpop";
+  if (node.npu)
+    return node.pipe && node.npu->op->mnemonic != "tpush" && node.npu->op->mnemonic != "tpop";
   return (node.words[0] & 0x0c000000) == 0 || (node.words[0] & 0x0a000000) == 0x0a000000;
 }
 
 bool depends(const Graph& graph, const Node& earlier, const Node& later) {
-  if ((earlier.writes & (later.reads | later.writes)) != 0 || (earlier.reads & later.writes) != 0) return true;
+  if ((earlier.writes & (later.reads | later.writes)) != 0 || (earlier.reads & later.writes) != 0)
+    return true;
   return std::ranges::any_of(earlier.uses, [&](const Use& a) {
     return std::ranges::any_of(later.uses, [&](const Use& b) {
       return (a.writes || b.writes) && may_overlap(graph, a, b);
@@ -61,13 +63,17 @@ std::vector<size_t> schedule(const Graph& graph, std::span<const Node> run) {
     chain[i] += cost_of(graph, run[i]);
   }
   std::array<uint64_t, kPipeCount> free_at{};
-  const auto start_of = [&](size_t i) { return std::max(ready[i], run[i].pipe ? free_at[index_of(*run[i].pipe)] : 0); };
+  const auto start_of = [&](size_t i) {
+    return std::max(ready[i], run[i].pipe ? free_at[index_of(*run[i].pipe)] : 0);
+  };
   std::vector<size_t> order;
   while (order.size() < count) {
     size_t best = count;
     for (size_t i = 0; i < count; ++i) {
       if (blockers[i] != 0) continue;
-      if (best == count || std::pair(start_of(i), chain[best]) < std::pair(start_of(best), chain[i])) best = i;
+      if (best == count ||
+          std::pair(start_of(i), chain[best]) < std::pair(start_of(best), chain[i]))
+        best = i;
     }
     const uint64_t end = start_of(best) + cost_of(graph, run[best]);
     if (run[best].pipe) free_at[index_of(*run[best].pipe)] = end;

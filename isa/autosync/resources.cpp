@@ -21,10 +21,12 @@ struct Member {
 Resource resource_of(const Graph& graph, const std::vector<Member>& members) {
   const Use& any = *members.front().use;
   Resource resource{graph.object_names[any.object]};
-  bool indexed = !std::ranges::all_of(members, [](const Member& member) { return is_constant(*member.use); });
+  bool indexed =
+      !std::ranges::all_of(members, [](const Member& member) { return is_constant(*member.use); });
   for (const auto& [node, use] : members) {
     const Touch touch{*graph.nodes[node].pipe, use->index};
-    indexed &= resource.touches.emplace(node, touch).first->second == touch && use->object == any.object;
+    indexed &=
+        resource.touches.emplace(node, touch).first->second == touch && use->object == any.object;
     resource.guards.insert(use);
   }
   if (indexed) resource.count = graph.tiles[any.object].count;
@@ -44,7 +46,8 @@ bool may_overlap(const Graph& graph, const Use& a, const Use& b) {
     const Tile& tile = graph.tiles[use.object];
     const uint64_t first = is_constant(use) ? static_cast<uint64_t>(use.index.value) : 0;
     const uint64_t count = is_constant(use) ? 1 : tile.count;
-    return std::pair(tile.address + first * tile.buffer_bytes, tile.address + (first + count) * tile.buffer_bytes);
+    return std::pair(tile.address + first * tile.buffer_bytes,
+                     tile.address + (first + count) * tile.buffer_bytes);
   };
   return graph.tiles[a.object].space == graph.tiles[b.object].space &&
          extent(a).first < extent(b).second && extent(b).first < extent(a).second;
@@ -57,7 +60,8 @@ std::vector<Resource> find_resources(const Graph& graph) {
     for (const Use& use : graph.nodes[n].uses) {
       // Flags stay within a core, so each kind of core has its own token for the same GM.
       const auto meets = [&](const Member& other) {
-        return may_overlap(graph, use, *other.use) && on_aiv(graph, graph.nodes[n]) == on_aiv(graph, graph.nodes[other.node]);
+        return may_overlap(graph, use, *other.use) &&
+               on_aiv(graph, graph.nodes[n]) == on_aiv(graph, graph.nodes[other.node]);
       };
       std::vector<Member> joined;
       for (auto& group : groups) {
@@ -72,7 +76,8 @@ std::vector<Resource> find_resources(const Graph& graph) {
   }
   std::vector<Resource> resources;
   for (const auto& group : groups) {
-    if (std::ranges::none_of(group, [](const Member& member) { return member.use->writes; })) continue;
+    if (std::ranges::none_of(group, [](const Member& member) { return member.use->writes; }))
+      continue;
     Resource resource = resource_of(graph, group);
     const auto same = [&](const Resource& other) {
       return other.count == resource.count && other.touches == resource.touches;

@@ -71,7 +71,8 @@ std::vector<State> assign_states(const Graph& graph, const Resource& resource) {
   for (const auto& [node, touch] : resource.touches) earlier[node] = later[node] = {true, {touch}};
   propagate(graph, [&](size_t from, size_t to) {
     const uint64_t overwritten = graph.nodes[from].writes;
-    const bool forward = !resource.touches.contains(to) && earlier[to].add(earlier[from], overwritten);
+    const bool forward =
+        !resource.touches.contains(to) && earlier[to].add(earlier[from], overwritten);
     return (!resource.touches.contains(from) && later[from].add(later[to], overwritten)) || forward;
   });
   std::vector<State> states;
@@ -179,7 +180,8 @@ class Planner {
     for (unsigned r = 29; r-- > 8;) {
       if ((mentioned & x_bit(r)) == 0) spare_.push_back(r);
     }
-    for (Resource& resource : find_resources(graph)) routed_.push_back(route(graph, std::move(resource)));
+    for (Resource& resource : find_resources(graph))
+      routed_.push_back(route(graph, std::move(resource)));
     for (size_t i = 0; i < routed_.size(); ++i) {
       const uint32_t count = routed_[i].resource.count;
       if (count > 1 && spare_.size() < (std::has_single_bit(count) ? 1U : 2U)) {
@@ -223,7 +225,8 @@ class Planner {
       std::ranges::stable_sort(rivals, {}, [&](size_t i) { return routed_[i].resource.count; });
       const bool two_singles = rivals.size() > 1 && routed_[rivals[1]].resource.count == 1;
       share(two_singles ? rivals[0] : rivals.back(), two_singles ? rivals[1] : rivals.back(),
-            fmt::format("{} and {} have only {} event ids", name_of(pair.first), name_of(pair.second), kUsableIds));
+            fmt::format("{} and {} have only {} event ids", name_of(pair.first),
+                        name_of(pair.second), kUsableIds));
       return false;
     }
     return true;
@@ -269,9 +272,11 @@ class Planner {
   [[nodiscard]] bool has_left(size_t user, const Use& use, size_t node) const {
     return std::ranges::any_of(routed_, [&](const Routed& routed) {
       const auto touch = routed.resource.touches.find(user);
-      if (touch == routed.resource.touches.end() || !routed.resource.guards.contains(&use)) return false;
+      if (touch == routed.resource.touches.end() || !routed.resource.guards.contains(&use))
+        return false;
       const State& state = routed.states[node];
-      return state.kind != Kind::held || state.pipe != touch->second.pipe || state.index != touch->second.index;
+      return state.kind != Kind::held || state.pipe != touch->second.pipe ||
+             state.index != touch->second.index;
     });
   }
 
@@ -281,7 +286,8 @@ class Planner {
     for (const auto& [user, place] : pending) {
       const Use& earlier = graph_.nodes[user].uses[place];
       for (const Use& use : node.uses) {
-        if (graph_.nodes[user].pipe == node.pipe && (use.writes || earlier.writes) && may_overlap(graph_, use, earlier)) {
+        if (graph_.nodes[user].pipe == node.pipe && (use.writes || earlier.writes) &&
+            may_overlap(graph_, use, earlier)) {
           return &use;
         }
       }
@@ -293,20 +299,23 @@ class Planner {
     std::vector<Pending> pending(graph_.nodes.size());
     std::vector<const Use*> barrier(graph_.nodes.size());
     const auto decide = [&](size_t n) {
-      if (barrier[n] == nullptr && graph_.nodes[n].pipe) barrier[n] = conflict(graph_.nodes[n], pending[n]);
+      if (barrier[n] == nullptr && graph_.nodes[n].pipe)
+        barrier[n] = conflict(graph_.nodes[n], pending[n]);
     };
     propagate(graph_, [&](size_t from, size_t to) {
       const Node& node = graph_.nodes[from];
       decide(from);
       Pending after;
       for (const auto& entry : pending[from]) {
-        const bool drained = node.opaque || (barrier[from] != nullptr && graph_.nodes[entry.first].pipe == node.pipe);
+        const bool drained = node.opaque || (barrier[from] != nullptr &&
+                                             graph_.nodes[entry.first].pipe == node.pipe);
         if (!drained) after.insert(entry);
       }
       for (size_t place = 0; place < node.uses.size(); ++place) after.emplace(from, place);
       bool changed = false;
       for (const auto& [user, place] : after) {
-        if (!has_left(user, graph_.nodes[user].uses[place], to)) changed |= pending[to].emplace(user, place).second;
+        if (!has_left(user, graph_.nodes[user].uses[place], to))
+          changed |= pending[to].emplace(user, place).second;
       }
       return changed;
     });
@@ -317,13 +326,18 @@ class Planner {
         const std::string& name = graph_.object_names[barrier[n]->object];
         plan.before[n].push_back(fmt::format("pipe_barrier {}  // {}", name_of(*node.pipe), name));
         if (barrier[n]->object >= graph_.tiles.size()) {
-          note(n, fmt::format("cannot prove that accesses to {} are disjoint, so a barrier orders them", name));
+          note(n, fmt::format(
+                      "cannot prove that accesses to {} are disjoint, so a barrier orders them",
+                      name));
         }
       }
       if (!node.opaque || !node.reachable) continue;
       plan.before[n].emplace_back("pipe_barrier all");
-      if (!node.edges.empty()) plan.on_edge[{n, 0}].insert(plan.on_edge[{n, 0}].begin(), "pipe_barrier all");
-      note(n, "cannot tell what this touches, so it runs between full barriers; any dcci is still up to you");
+      if (!node.edges.empty())
+        plan.on_edge[{n, 0}].insert(plan.on_edge[{n, 0}].begin(), "pipe_barrier all");
+      note(n,
+           "cannot tell what this touches, so it runs between full barriers; any dcci is still up "
+           "to you");
     }
   }
 

@@ -34,8 +34,10 @@ void describe_scalar(Node& node) {
     return;
   }
   const auto bit = access->simd ? v_bit : x_bit;
-  const uint64_t data = bit(access->first) | (access->second == LoadStore::kNone ? 0 : bit(access->second));
-  const bool steps = access->indexing == LoadStore::Indexing::pre || access->indexing == LoadStore::Indexing::post;
+  const uint64_t data =
+      bit(access->first) | (access->second == LoadStore::kNone ? 0 : bit(access->second));
+  const bool steps =
+      access->indexing == LoadStore::Indexing::pre || access->indexing == LoadStore::Indexing::post;
   node.reads = x_bit(access->base) | (access->stores ? data : 0) |
                (access->indexing == LoadStore::Indexing::by_register ? x_bit(access->index) : 0);
   node.writes = (access->stores ? x_bit(access->status) : data) | (steps ? x_bit(access->base) : 0);
@@ -60,7 +62,8 @@ void describe_tiles(Node& node, const Graph& graph) {
     if (!index.tile || op.operands[i].role == Role::none) continue;
     const uint16_t tile = *std::exchange(index.tile, std::nullopt);
     if (index.source != Source::x_register || index.value == 31) {
-      index = {Source::integer, index.source == Source::integer ? index.value % graph.tiles[tile].count : 0};
+      index = {Source::integer,
+               index.source == Source::integer ? index.value % graph.tiles[tile].count : 0};
     }
     node.uses.push_back({tile, index, op.operands[i].role != Role::in});
     spaces.push_back(graph.tiles[tile].space);
@@ -76,7 +79,9 @@ void describe_tiles(Node& node, const Graph& graph) {
   // A tile of another core is for cross-core flags to order.
   const bool on_aiv = pipe != Pipe::fix && pipe != Pipe::mte1 &&
                       std::ranges::find(spaces, Space::ub) != spaces.end();
-  std::erase_if(node.uses, [&](const Use& use) { return (graph.tiles[use.object].space == Space::ub) != on_aiv; });
+  std::erase_if(node.uses, [&](const Use& use) {
+    return (graph.tiles[use.object].space == Space::ub) != on_aiv;
+  });
 }
 
 void describe_npu(Node& node, const Graph& graph) {
@@ -89,12 +94,14 @@ void describe_npu(Node& node, const Graph& graph) {
     if (argument.source != Source::x_register) continue;
     (op.operands[i].kind == OperandKind::result ? node.writes : node.reads) |= x_bit(number);
   }
-  node.is_sync = is_one_of(op.identifier, "set_flag wait_flag pipe_barrier mutex_lock mutex_unlock "
-                                          "tqueue talloc tenque tdeque tfree tqueue_end");
+  node.is_sync = is_one_of(op.identifier,
+                           "set_flag wait_flag pipe_barrier mutex_lock mutex_unlock "
+                           "tqueue talloc tenque tdeque tfree tqueue_end");
   if (node.is_sync) return;
   if (op.level == Level::tile) return describe_tiles(node, graph);
   node.opaque = op.level == Level::native || op.pipes == "engine" ||
-                std::ranges::any_of(op.operands, [](const Operand& operand) { return operand.role != Role::none; });
+                std::ranges::any_of(
+                    op.operands, [](const Operand& operand) { return operand.role != Role::none; });
 }
 
 Sources sources_at_entry(std::string_view signature) {
@@ -113,14 +120,16 @@ Sources sources_at_entry(std::string_view signature) {
   return sources;
 }
 
-std::vector<Sources> trace_pointers(const Graph& graph, std::span<const std::string_view> signatures) {
+std::vector<Sources> trace_pointers(const Graph& graph,
+                                    std::span<const std::string_view> signatures) {
   std::vector<Sources> before(graph.nodes.size());
   const auto merge = [&](size_t node, const Sources& more) {
     const Sources old = before[node];
     for (size_t r = 0; r < more.size(); ++r) before[node][r] |= more[r];
     return old != before[node];
   };
-  for (size_t i = 0; i < graph.entries.size(); ++i) merge(graph.entries[i], sources_at_entry(signatures[i]));
+  for (size_t i = 0; i < graph.entries.size(); ++i)
+    merge(graph.entries[i], sources_at_entry(signatures[i]));
   propagate(graph, [&](size_t from, size_t to) {
     const Node& node = graph.nodes[from];
     Sources after = before[from];
@@ -159,10 +168,13 @@ void find_uses(Graph& graph, std::span<const std::string_view> signatures) {
       const Operand& operand = node.npu->op->operands[i];
       const Argument& argument = node.npu->arguments[i];
       if (operand.kind != OperandKind::address) continue;
-      const unsigned from = argument.source == Source::x_register ? sources[n][static_cast<size_t>(argument.value)] : 0;
+      const unsigned from = argument.source == Source::x_register
+                                ? sources[n][static_cast<size_t>(argument.value)]
+                                : 0;
       for (unsigned r = 0; r < kArgumentRegisters; ++r) {
         if (from != 0 && from < kAnywhere && (from >> r & 1) == 0) continue;
-        node.uses.push_back({graph.tiles.size() + r, {Source::integer, 0}, operand.role != Role::in});
+        node.uses.push_back(
+            {graph.tiles.size() + r, {Source::integer, 0}, operand.role != Role::in});
       }
     }
   }
