@@ -34,6 +34,8 @@ COMPILE = $(shell command -v ccache) $(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMISE) 
 	-fvisibility=hidden $(CXXFLAGS)
 LINK = $(CXX) $(if $(shell command -v mold),-fuse-ld=mold) -Wl,--as-needed $(CXXFLAGS) $(LDFLAGS)
 LIBS := -lunicorn -lcapstone -lhwy -lfmt -ltomlplusplus -ldw -lelf -ledit -pthread
+# Relocating Unicorn and Capstone would take over half of a small run.
+PROGRAM_LIBS := -no-pie -l:libunicorn.a -l:libcapstone.a $(LIBS)
 
 .PHONY: all run test unit scripts firmware packages-build packages-test packages-lint clean
 all: $(BUILD)/kiln
@@ -57,7 +59,7 @@ $(BUILD)/libkiln.a: $(LIBRARY_OBJECTS)
 
 $(BUILD)/kiln: $(call objects,tools/cli/kiln_main.cpp $(CLI_SOURCES)) $(BUILD)/libkiln.a
 	@echo "  LINK $@"
-	@$(LINK) $^ $(LIBS) -o $@
+	@$(LINK) $^ $(PROGRAM_LIBS) -o $@
 
 run: all
 	@tools/setup/demo.sh $(BUILD)/kiln

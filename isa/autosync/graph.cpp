@@ -112,6 +112,15 @@ void connect_returns(Graph& graph) {
   }
 }
 
+void count_loops(Graph& graph) {
+  for (size_t tail = 0; tail < graph.nodes.size(); ++tail) {
+    for (const Edge& edge : graph.nodes[tail].edges) {
+      for (size_t n = edge.to; edge.kind == Edge::Kind::taken && n <= tail; ++n)
+        ++graph.nodes[n].loops;
+    }
+  }
+}
+
 }  // namespace
 
 std::string marker_label(size_t statement) { return fmt::format("kiln_statement_{}", statement); }
@@ -134,6 +143,7 @@ Graph analyse(const Listing& listing, const Program& program) {
     }
   }
   connect_returns(graph);
+  count_loops(graph);
   propagate(graph,
             [&](size_t, size_t to) { return !std::exchange(graph.nodes[to].reachable, true); });
   find_uses(graph, signatures);

@@ -17,6 +17,8 @@ struct Use {
   size_t object = 0;
   Index index = {};
   bool writes = false;
+  int64_t first_row = 0;  // of the tile, where constants tell
+  int64_t end_row = INT64_MAX;
 };
 
 struct Edge {
@@ -32,6 +34,7 @@ struct Node {
   std::vector<uint32_t> words = {};
   std::optional<Instruction> npu = {};
   std::vector<Edge> edges = {};
+  unsigned loops = 0;  // around it
   bool reachable = false;
   bool exits = false;    // a `ret` that ends the kernel
   bool opaque = false;   // touches memory in a way that only a full barrier makes safe
@@ -39,6 +42,7 @@ struct Node {
   uint64_t reads = 0;    // registers, as in isa/register_flow.h
   uint64_t writes = 0;
   std::optional<Pipe> pipe = {};  // of a tile instruction that does work
+  bool on_aiv = false;
   std::vector<Use> uses = {};
 };
 

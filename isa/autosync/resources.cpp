@@ -7,10 +7,19 @@ namespace {
 
 bool is_constant(const Use& use) { return use.index.source == Source::integer; }
 
-bool on_aiv(const Graph& graph, const Node& node) {
-  return std::ranges::any_of(node.uses, [&](const Use& use) {
-    return use.object < graph.tiles.size() && graph.tiles[use.object].space == Space::ub;
-  });
+// Whether one token serves both as well as two: the same instructions consume them, from one
+// producer and with one index.
+bool travel_together(const Resource& a, const Resource& b) {
+  if (a.count != b.count || a.first != b.first || a.last != b.last) return false;
+  if (a.touches == b.touches) return true;
+  const auto follows = [](const Resource& one, const Resource& other) {
+    return std::ranges::all_of(one.touches, [&](const auto& entry) {
+      const auto& [node, touch] = entry;
+      return touch.index == other.touches.begin()->second.index &&
+             (touch.pipe == one.first || other.touches.contains(node));
+    });
+  };
+  return a.count > 1 && follows(a, b) && follows(b, a);
 }
 
 struct Member {
@@ -61,7 +70,7 @@ std::vector<Resource> find_resources(const Graph& graph) {
       // Flags stay within a core, so each kind of core has its own token for the same GM.
       const auto meets = [&](const Member& other) {
         return may_overlap(graph, use, *other.use) &&
-               on_aiv(graph, graph.nodes[n]) == on_aiv(graph, graph.nodes[other.node]);
+               graph.nodes[n].on_aiv == graph.nodes[other.node].on_aiv;
       };
       std::vector<Member> joined;
       for (auto& group : groups) {
@@ -79,10 +88,10 @@ std::vector<Resource> find_resources(const Graph& graph) {
     if (std::ranges::none_of(group, [](const Member& member) { return member.use->writes; }))
       continue;
     Resource resource = resource_of(graph, group);
-    const auto same = [&](const Resource& other) {
-      return other.count == resource.count && other.touches == resource.touches;
-    };
+    const auto same = [&](const Resource& other) { return travel_together(other, resource); };
     if (const auto twin = std::ranges::find_if(resources, same); twin != resources.end()) {
+      if (twin->touches != resource.touches) twin->name += " and " + resource.name;
+      twin->touches.merge(resource.touches);
       twin->guards.merge(resource.guards);
     } else if (resource.first != resource.last) {
       resources.push_back(std::move(resource));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "isa/autosync/resources.h"
 #include "isa/register_flow.h"
@@ -37,43 +38,67 @@ using Flags = std::vector<Flag>;
 
 // The touches that can come just before, or just after, an instruction.
 struct Neighbours {
+  struct Near {
+    Touch touch;
+    uint64_t distance;
+  };
   bool any = false;
-  std::vector<Touch> touches;  // those whose index register has kept its value
+  std::vector<Near> touches;  // those whose index register has kept its value; nearest first
 
-  bool add(const Neighbours& more, uint64_t overwritten) {
-    const auto old = std::pair(any, touches.size());
-    any |= more.any;
-    for (const Touch& touch : more.touches) {
-      const bool stale = touch.index.source == Source::x_register &&
-                         (overwritten & x_bit(static_cast<uint64_t>(touch.index.value))) != 0;
-      if (!stale && std::ranges::find(touches, touch) == touches.end()) touches.push_back(touch);
+  bool add(const Neighbours& more, uint64_t overwritten, uint64_t step) {
+    bool changed = more.any && !std::exchange(any, true);
+    for (const auto [touch, distance] : std::vector(more.touches)) {
+      if (touch.index.source == Source::x_register &&
+          (overwritten & x_bit(static_cast<uint64_t>(touch.index.value))) != 0) {
+        continue;
+      }
+      const auto known = std::ranges::find(touches, touch, &Near::touch);
+      if (known != touches.end() && known->distance <= distance + step) continue;
+      if (known != touches.end()) touches.erase(known);
+      touches.insert(std::ranges::upper_bound(touches, distance + step, {}, &Near::distance),
+                     {touch, distance + step});
+      changed = true;
     }
-    return old != std::pair(any, touches.size());
+    return changed;
   }
 };
 
+// The token heads for the use that is most likely to come next.
 State state_between(const Resource& resource, const Neighbours& earlier, const Neighbours& later) {
   if (!earlier.any) return {Kind::unused};
   if (!later.any) return {Kind::done};
-  std::optional<State> sent;
-  for (const Touch& from : earlier.touches) {
-    for (const Touch& to : later.touches) {
-      if (from == to) return {Kind::held, from.pipe, from.pipe, from.index};
-      if (from.index == to.index && !sent) sent = {Kind::sent, from.pipe, to.pipe, from.index};
+  for (const auto& [to, distance] : later.touches) {
+    if (std::ranges::find(earlier.touches, to, &Neighbours::Near::touch) != earlier.touches.end()) {
+      return {Kind::held, to.pipe, to.pipe, to.index};
+    }
+    for (const Neighbours::Near& near : earlier.touches) {
+      const Touch& from = near.touch;
+      if (from.index != to.index) continue;
+      if (from.pipe == resource.last && to.pipe == resource.first) return {Kind::resting};
+      return {Kind::sent, from.pipe, to.pipe, from.index};
     }
   }
-  const bool rests = !sent || (sent->pipe == resource.last && sent->to == resource.first);
-  return rests ? State{Kind::resting} : *sent;
+  return {Kind::resting};
 }
 
 std::vector<State> assign_states(const Graph& graph, const Resource& resource) {
   std::vector<Neighbours> earlier(graph.nodes.size()), later(graph.nodes.size());
-  for (const auto& [node, touch] : resource.touches) earlier[node] = later[node] = {true, {touch}};
+  // Flags that need priming get it before the core's first work, while no pipe is blocked yet.
+  const Node& sample = graph.nodes[resource.touches.begin()->first];
+  for (size_t node = 0; node < graph.nodes.size() && (resource.count > 1 || sample.loops > 0);
+       ++node) {
+    earlier[node].any = graph.nodes[node].pipe && graph.nodes[node].on_aiv == sample.on_aiv;
+  }
+  for (const auto& [node, touch] : resource.touches)
+    earlier[node] = later[node] = {true, {{touch, 0}}};
   propagate(graph, [&](size_t from, size_t to) {
     const uint64_t overwritten = graph.nodes[from].writes;
+    // A loop usually goes round again.
+    const uint64_t step = graph.nodes[to].loops < graph.nodes[from].loops ? graph.nodes.size() : 1;
     const bool forward =
-        !resource.touches.contains(to) && earlier[to].add(earlier[from], overwritten);
-    return (!resource.touches.contains(from) && later[from].add(later[to], overwritten)) || forward;
+        !resource.touches.contains(to) && earlier[to].add(earlier[from], overwritten, step);
+    return (!resource.touches.contains(from) && later[from].add(later[to], overwritten, step)) ||
+           forward;
   });
   std::vector<State> states;
   for (size_t node = 0; node < graph.nodes.size(); ++node) {
@@ -177,7 +202,7 @@ class Planner {
     plan.before.resize(graph.nodes.size());
     uint64_t mentioned = 0;
     for (const Node& node : graph.nodes) mentioned |= node.reads | node.writes;
-    for (unsigned r = 29; r-- > 8;) {
+    for (unsigned r = 30; r-- > 0;) {
       if ((mentioned & x_bit(r)) == 0) spare_.push_back(r);
     }
     for (Resource& resource : find_resources(graph))
@@ -265,31 +290,52 @@ class Planner {
     }
   }
 
-  // A use that may still be under way, with no set or barrier of its pipe behind it.
-  using Pending = std::set<std::pair<size_t, size_t>>;  // node, and place among its uses
+  // A use that may still be under way, with no barrier of its pipe behind it.
+  struct Unfinished {
+    size_t node;
+    size_t place;  // among the node's uses
+    // The node's single tokens that have left its pipe since. Whoever gets one follows the node.
+    uint64_t passed_on = 0;
 
-  // Whether the use's token has left its pipe by `node`, which orders it before every later use.
-  [[nodiscard]] bool has_left(size_t user, const Use& use, size_t node) const {
-    return std::ranges::any_of(routed_, [&](const Routed& routed) {
-      const auto touch = routed.resource.touches.find(user);
-      if (touch == routed.resource.touches.end() || !routed.resource.guards.contains(&use))
-        return false;
-      const State& state = routed.states[node];
-      return state.kind != Kind::held || state.pipe != touch->second.pipe ||
-             state.index != touch->second.index;
-    });
+    auto operator<=>(const Unfinished&) const = default;
+  };
+  using Pending = std::set<Unfinished>;
+
+  // Updates the use for the states at `node`. False if its own token has left its pipe, which
+  // orders it before every later use of the same bytes.
+  bool still_matters(Unfinished& use, size_t node) const {
+    for (size_t i = 0; i < routed_.size(); ++i) {
+      const Resource& resource = routed_[i].resource;
+      const auto touch = resource.touches.find(use.node);
+      if (touch == resource.touches.end()) continue;
+      const auto [pipe, index] = touch->second;
+      if (routed_[i].states[node] == State{Kind::held, pipe, pipe, index}) continue;
+      if (resource.guards.contains(&graph_.nodes[use.node].uses[use.place])) return false;
+      if (resource.count == 1 && i < 64) use.passed_on |= uint64_t{1} << i;
+    }
+    return true;
   }
 
-  [[nodiscard]] const Use* conflict(const Node& node, const Pending& pending) const {
+  [[nodiscard]] bool follows(size_t node, const Unfinished& use) const {
+    for (uint64_t rest = use.passed_on; rest != 0; rest &= rest - 1) {
+      if (routed_[static_cast<size_t>(std::countr_zero(rest))].resource.touches.contains(node))
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] const Use* conflict(size_t n, const Pending& pending) const {
+    const Node& node = graph_.nodes[n];
     // Accumulating instructions issue their own barrier where the chip needs one.
     if (node.pipe == Pipe::m && node.npu->op->mnemonic.ends_with(".acc")) return nullptr;
-    for (const auto& [user, place] : pending) {
-      const Use& earlier = graph_.nodes[user].uses[place];
+    for (const Unfinished& unfinished : pending) {
+      if (graph_.nodes[unfinished.node].pipe != node.pipe || follows(n, unfinished)) continue;
+      const Use& earlier = graph_.nodes[unfinished.node].uses[unfinished.place];
       for (const Use& use : node.uses) {
-        if (graph_.nodes[user].pipe == node.pipe && (use.writes || earlier.writes) &&
-            may_overlap(graph_, use, earlier)) {
+        const bool other_rows = use.object == earlier.object && (use.first_row >= earlier.end_row ||
+                                                                 earlier.first_row >= use.end_row);
+        if ((use.writes || earlier.writes) && !other_rows && may_overlap(graph_, use, earlier))
           return &use;
-        }
       }
     }
     return nullptr;
@@ -299,23 +345,20 @@ class Planner {
     std::vector<Pending> pending(graph_.nodes.size());
     std::vector<const Use*> barrier(graph_.nodes.size());
     const auto decide = [&](size_t n) {
-      if (barrier[n] == nullptr && graph_.nodes[n].pipe)
-        barrier[n] = conflict(graph_.nodes[n], pending[n]);
+      if (barrier[n] == nullptr && graph_.nodes[n].pipe) barrier[n] = conflict(n, pending[n]);
     };
     propagate(graph_, [&](size_t from, size_t to) {
       const Node& node = graph_.nodes[from];
       decide(from);
-      Pending after;
-      for (const auto& entry : pending[from]) {
-        const bool drained = node.opaque || (barrier[from] != nullptr &&
-                                             graph_.nodes[entry.first].pipe == node.pipe);
-        if (!drained) after.insert(entry);
-      }
-      for (size_t place = 0; place < node.uses.size(); ++place) after.emplace(from, place);
+      Pending after = pending[from];
+      std::erase_if(after, [&](const Unfinished& use) {
+        return node.opaque ||
+               (barrier[from] != nullptr && graph_.nodes[use.node].pipe == node.pipe);
+      });
+      for (size_t place = 0; place < node.uses.size(); ++place) after.insert({from, place});
       bool changed = false;
-      for (const auto& [user, place] : after) {
-        if (!has_left(user, graph_.nodes[user].uses[place], to))
-          changed |= pending[to].emplace(user, place).second;
+      for (Unfinished use : after) {
+        if (still_matters(use, to)) changed |= pending[to].insert(use).second;
       }
       return changed;
     });

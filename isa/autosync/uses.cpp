@@ -77,10 +77,10 @@ void describe_tiles(Node& node, const Graph& graph) {
   }
   node.pipe = pipe;
   // A tile of another core is for cross-core flags to order.
-  const bool on_aiv = pipe != Pipe::fix && pipe != Pipe::mte1 &&
-                      std::ranges::find(spaces, Space::ub) != spaces.end();
+  node.on_aiv = pipe != Pipe::fix && pipe != Pipe::mte1 &&
+                std::ranges::find(spaces, Space::ub) != spaces.end();
   std::erase_if(node.uses, [&](const Use& use) {
-    return (graph.tiles[use.object].space == Space::ub) != on_aiv;
+    return (graph.tiles[use.object].space == Space::ub) != node.on_aiv;
   });
 }
 
@@ -102,6 +102,44 @@ void describe_npu(Node& node, const Graph& graph) {
   node.opaque = op.level == Level::native || op.pipes == "engine" ||
                 std::ranges::any_of(
                     op.operands, [](const Operand& operand) { return operand.role != Role::none; });
+}
+
+std::optional<int64_t> constant(const Instruction& instruction, std::string_view name) {
+  const auto operands = instruction.op->operands;
+  const auto operand = std::ranges::find(operands, name, &Operand::name);
+  const Argument& argument = instruction.arguments[static_cast<size_t>(operand - operands.begin())];
+  if (argument.source == Source::absent) return operand->fallback;
+  return argument.source == Source::integer ? std::optional(argument.value) : std::nullopt;
+}
+
+// A load straight after a `tvalid` with a constant corner fills known rows of its tile.
+void find_rows(Graph& graph) {
+  const auto is = [](const Node& node, std::string_view mnemonic) {
+    return node.npu && node.npu->op->mnemonic == mnemonic;
+  };
+  if (std::ranges::any_of(graph.nodes, [&](const Node& node) { return is(node, "treshape"); }))
+    return;
+  std::vector<unsigned> ways_in(graph.nodes.size());
+  for (const size_t entry : graph.entries) ++ways_in[entry];
+  for (const Node& node : graph.nodes) {
+    for (const Edge& edge : node.edges) ++ways_in[edge.to];
+  }
+  for (size_t n = 1; n < graph.nodes.size(); ++n) {
+    const Node& corner = graph.nodes[n - 1];
+    Node& load = graph.nodes[n];
+    if (!is(corner, "tvalid") || !is(load, "tload") || ways_in[n] != 1 ||
+        corner.npu->arguments[0] != load.npu->arguments[0])
+      continue;
+    const auto first = constant(*corner.npu, "row");
+    const int64_t rows =
+        constant(*load.npu, "rows").value_or(0) * constant(*load.npu, "groups").value_or(0);
+    // Whole fractals, whatever the layout.
+    if (!first || rows == 0 || *first % 16 != 0 || rows % 16 != 0) continue;
+    const Tile& tile = graph.tiles[load.uses[0].object];
+    if (tile.layout == Layout::zn || tile.layout == Layout::dn) continue;
+    load.uses[0].first_row = *first;
+    load.uses[0].end_row = *first + rows;
+  }
 }
 
 Sources sources_at_entry(std::string_view signature) {
@@ -158,6 +196,7 @@ void find_uses(Graph& graph, std::span<const std::string_view> signatures) {
       describe_scalar(node);
     }
   }
+  find_rows(graph);
   for (unsigned r = 0; r < kArgumentRegisters; ++r) {
     graph.object_names.push_back(fmt::format("the GM behind x{}", r));
   }

@@ -49,6 +49,12 @@ std::vector<std::string> words_last_first(int argc, char** argv) {
   for (std::string& word : words) {
     if (word == "-ex" || word == "-batch") word.insert(0, "-");
   }
+  // As commands, -x and -ex keep the order that they were typed in.
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (words[i] != "-x") continue;
+    words[i] = "--ex";
+    words[i - 1].insert(0, "source ");
+  }
   return words;
 }
 
