@@ -27,9 +27,15 @@ __global__ __mix__(1, 2) void columns(GM_ADDR a, GM_ADDR b, GM_ADDR c, GM_ADDR j
     FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR> to_gm(N, M, M, M);
     to_gm.params.srcNzC0Stride = 1;
     Fixpipe<float, float, CFG_COLUMN_MAJOR>(tensor_at<float>(c), sums, to_gm);
-    FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> to_both(N, M, M, cols);
-    to_both.dualDstCtl = split_columns ? 2 : 1;
-    Fixpipe(half_of_c, sums, to_both);
+    if (split_columns) {
+      FixpipeParamsArch3510<CO2Layout::ROW_MAJOR> to_both(N, M, M, cols);
+      to_both.dualDstCtl = 2;
+      Fixpipe(half_of_c, sums, to_both);
+    } else {  // with the intrinsic
+      copy_matrix_cc_to_ub((__ubuf__ float*)half_of_c.GetPhyAddr(),
+                           (__cc__ float*)sums.GetPhyAddr(), 0, N, M, cols, M, 1, 0, 0, 0, NoQuant,
+                           0, false, true, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    }
     CrossCoreSetFlag<2, PIPE_FIX>(0);
   } else {
     CrossCoreWaitFlag<2, PIPE_MTE3>(0);

@@ -27,7 +27,12 @@ __global__ __cube__ void mx(GM_ADDR a, GM_ADDR a_scales, GM_ADDR b, GM_ADDR b_sc
   const auto right = load<RIGHT>(TPosition::B2, 16384, b, b_scales, N);
   const LocalTensor<float> sums(TPosition::CO1, 0, M * N);
   order<HardEvent::MTE1_M>();
-  MmadMx(sums, left, right, MmadParams(M, N, K, 0, false, true));
+  if constexpr (kiln::bits_of<LEFT> == 8) {
+    MmadMx(sums, left, right, MmadParams(M, N, K, 0, false, true));
+  } else {  // with the intrinsic
+    mad_mx((__cc__ float*)sums.GetPhyAddr(), (__ca__ LEFT*)left.GetPhyAddr(),
+           (__cb__ RIGHT*)right.GetPhyAddr(), M, K, N, 0, false, false, true);
+  }
   order<HardEvent::M_FIX>();
   Fixpipe(tensor_at<float>(c), sums, FixpipeParamsArch3510<>(N, M, M, N));
 }

@@ -14,7 +14,7 @@ __global__ __mix__(1, 2) void swap_halves(GM_ADDR x, GM_ADDR y) {
     const uint32_t own = GetSubBlockIdx() * kCount;
     DataCopy(sent, tensor_at<float>(x)[own], kCount);
     order<HardEvent::MTE2_MTE3>();
-    DataCopy(shared[own], sent, kCount);  // @to_l1
+    DataCopy(shared[own], sent, kCount);
     CrossCoreSetFlag<4, PIPE_MTE3>(0);
     CrossCoreWaitFlag<4, PIPE_MTE3>(1);
     DataCopy(tensor_at<float>(y)[own], received, kCount);
@@ -22,7 +22,9 @@ __global__ __mix__(1, 2) void swap_halves(GM_ADDR x, GM_ADDR y) {
     CrossCoreWaitFlag<4, PIPE_MTE1>(0);
     CrossCoreWaitFlag<4, PIPE_MTE1>(kSecondAiv);
     DataCopyL1ToUB<float, 0>(received, shared[kCount], kCount);
-    DataCopyL1ToUB<float, 1>(received, shared, kCount);
+    // The same for the second AIV, with the intrinsic.
+    copy_cbuf_to_ubuf((__ubuf__ void*)received.GetPhyAddr(), (__cbuf__ void*)shared.GetPhyAddr(), 1,
+                      1, kCount / 8, 0, 0);
     CrossCoreSetFlag<4, PIPE_MTE1>(1);
     CrossCoreSetFlag<4, PIPE_MTE1>(1 + kSecondAiv);
   }

@@ -58,7 +58,8 @@ def byte_copies(batch):
             batch.call(f"set_mov_pad_val(0x7a); copy_gm_to_ubuf_align_b{bits}({at('ub', 96)}, "
                        f"{at('gm', 3)}, 0, 3, 44, {left}, {right}, 2000000, 2)")
         batch.bursts("gm", 7, "ub", 64, 3, 36, 2000036, 96)
-        batch.call(f"copy_ubuf_to_gm_align_b{bits}({at('gm', 7)}, {at('ub', 64)}, 0, 3, 36, 0, 0, 1, "
+        batch.call(f"copy_ubuf_to_gm_align_b{bits}({at('gm', 7)}, {at('ub', 64)}, 0, 3, 36, 0, 0, "
+                   "1, "
                    "2000000)")
         padded(batch, "ub", 32, 8, dtype, 2, 20, (blocks(20 + 5 * width) + 32, 27), 2, 3, 9)
         batch.call(f"DataCopyPad({tensor('ub', 32, element)}, {tensor('gm', 8, element)}, "
@@ -73,7 +74,8 @@ def atomics(batch):
         return (np.asarray(values, np.float32).view(np.uint32) >> 16).astype(np.uint16)
 
     cases = [("f32", "f4", FLOATS, "add"), ("f16", "f2", HALVES, "max"), ("s8", "i1", BYTES, "min"),
-             ("s16", "i2", BYTES, "max"), ("s32", "i4", BYTES, "min"), ("bf16", "u2", TABLES, "add")]
+             ("s16", "i2", BYTES, "max"), ("s32", "i4", BYTES, "min"),
+             ("bf16", "u2", TABLES, "add")]
     batch.preset(TABLES, as_bf16(np.arange(-64, 64)))
     for name, dtype, source, operation in cases:
         dtype = np.dtype(dtype)
@@ -135,14 +137,17 @@ def new_vector_paths(batch):
     for (bits, dtype, _), constant in zip(WIDTHS, (1, 0, 1)):
         r, c = np.indices((3, 4))
         values = batch.read("gm", 0, r + c * 100000, dtype)
-        values = np.pad(values, ((2, 1), (1, 3)), **({"constant_values": 5} if constant else
-                                                    {"mode": "edge"}))
+        filler = {"constant_values": 5} if constant else {"mode": "edge"}
+        values = np.pad(values, ((2, 1), (1, 3)), **filler)
         r, c = np.indices(values.shape)
         batch.write("ub", 32, r * 11 + c, values, dtype)
-        batch.call("set_loop0_stride_nddma(100000ul << 20 | 1); set_loop1_stride_nddma(1 << 20 | 11);"
-                   "set_loop2_stride_nddma(0); set_loop3_stride_nddma(0); set_loop4_stride_nddma(0);"
+        batch.call("set_loop0_stride_nddma(100000ul << 20 | 1); "
+                   "set_loop1_stride_nddma(1 << 20 | 11);"
+                   "set_loop2_stride_nddma(0); set_loop3_stride_nddma(0); "
+                   "set_loop4_stride_nddma(0);"
                    "set_pad_cnt_nddma(1 << 8 | 2); set_pad_val_nddma(5); nd_dma_dci(); "
-                   f"nddma_out_to_ub_b{bits}({at('ub', 32)}, {at('gm', 0)}, 0, 4, 3, 1, 1, 1, 1, 3, "
+                   f"nddma_out_to_ub_b{bits}({at('ub', 32)}, {at('gm', 0)}, 0, 4, 3, 1, 1, 1, 1, "
+                   "3, "
                    f"{constant}, 0)")
     block_copy(batch, "copy_ubuf_to_cbuf", "l1", "ub")
 
@@ -166,7 +171,8 @@ def fills(batch, buffer, space, unit):
         size = unit // np.dtype(dtype).itemsize
         batch.write(space, 512, np.arange(3)[:, None] * 7 * size + np.arange(2 * size), bits, dtype)
         suffix, value = (value, "bfloat16_t(2)") if value == "_bf16" else ("", value)
-        batch.call(f"create_{buffer}_matrix{suffix}({at(space, 512)}, 5l << 32 | 2 << 16 | 3, {value})")
+        batch.call(f"create_{buffer}_matrix{suffix}({at(space, 512)}, 5l << 32 | 2 << 16 | 3, "
+                   f"{value})")
     batch.write(space, 0, np.arange(2)[:, None] * unit + np.arange(unit // 4), 2.5, "f4")
     batch.call(f"Fill({tensor(space, 0, 'float')}, InitConstValueParams<float>(2, 1, 3, 2.5))")
 
@@ -190,13 +196,15 @@ for chip in ("220x", "351x"):
     for (bits, dtype, element), suffix in zip(WIDTHS, ("b8", "b16", "b32s")):
         width = bits // 8
         to_nz(cube, "l1", dtype, 2, 5, 37, (65535, 65535 // 3, 1), 11, 2, 4096)
-        cube.call(f"copy_gm_to_cbuf_multi_nd2nz_{suffix}({at('l1', 64)}, {at('gm', 4)}, 0, 2, 5, 37, "
+        cube.call(f"copy_gm_to_cbuf_multi_nd2nz_{suffix}({at('l1', 64)}, {at('gm', 4)}, 0, 2, 5, "
+                  "37, "
                   "65535, 21845, 11, 2, 4096)")
         for layout, steps in [("nd", (90000, 70000, 1)), ("dn", (90000, 1, 7000))]:
             if chip == "351x":
                 to_nz(cube, "l1", dtype, 2, 5, 37, steps, 11, 2, 200 * 32 // width)
                 cube.call("set_mte2_nz_para(200ul << 48 | 11ul << 32 | 2 << 16 | 2); "
-                          f"copy_gm_to_cbuf_multi_{layout}2nz({at('l1', 64, element)}, {at('gm', 4)}, "
+                          f"copy_gm_to_cbuf_multi_{layout}2nz({at('l1', 64, element)}, "
+                          f"{at('gm', 4)}, "
                           f"0, {max(steps[1:]) * width}, 0, 5, 37, {90000 * width}, false)")
     tables(cube)
     fills(cube, "cbuf", "l1", 32)

@@ -13,7 +13,8 @@ BUFFERS = [("ca", "l0a"), ("cb", "l0b")]
 def single_fractals(batch):
     for name, space in BUFFERS:
         batch.bursts(space, 512, "l1", 32 + 3 * 512, 5, 512, 3 * 512, 7 * 512)
-        batch.call(f"load_cbuf_to_{name}({at(space, 512, 'int8_t')}, {at('l1', 32)}, 3, 5, 7, 2, 0, "
+        batch.call(f"load_cbuf_to_{name}({at(space, 512, 'int8_t')}, {at('l1', 32)}, 3, 5, 7, 2, "
+                   "0, "
                    "false, addr_cal_mode_t(0))")
         j, r, c = np.indices((3, 16, 16))
         batch.write(space, 0, j * 256 + c * 16 + r,
@@ -25,7 +26,8 @@ def single_fractals(batch):
     for name, space in [("cbuf", "l1")] + (BUFFERS if batch.chip == "220x" else []):
         count = 255 if space == "l1" else 3
         batch.bursts(space, 1024, "gm", 1000 * 512, count, 512, 1024, 30 * 512)
-        batch.call(f"load_gm_to_{name}({at(space, 1024, 'half')}, {at('gm', 0)}, 1000, {count}, 30, 1, "
+        batch.call(f"load_gm_to_{name}({at(space, 1024, 'half')}, {at('gm', 0)}, 1000, {count}, "
+                   "30, 1, "
                    "0, addr_cal_mode_t(0))")
 
 
@@ -39,7 +41,8 @@ def squares(batch, name, space, kind, src_part_gap=None):
     def place(row, col, part_gap):
         return ((row // 16 + col // c0) * (1 + part_gap) * 16 + row % 16) * c0 + col % c0
 
-    values = batch.read("l1", 0, (2 + 3 * j) * unit * 16 * c0 + place(r, c, src_part_gap or 0), dtype)
+    values = batch.read("l1", 0, (2 + 3 * j) * unit * 16 * c0 + place(r, c, src_part_gap or 0),
+                        dtype)
     batch.write(space, 0, j * 20 * 16 * c0 + place(c, r, 2), values, dtype)
     batch.call(f"load_cbuf_to_{name}_transpose{'_s4' if kind is NIBBLE else ''}("
                f"{at(space, 0, element)}, {at('l1', 0)}, 2, 2, 3, 19, false, 2"
@@ -54,11 +57,13 @@ def rectangles(batch):
         source = offsets("nz", 7 * 16, 5 * c0, c0)[16:80, 3 * c0:]
         values = batch.read("l1", 0, source, dtype)
         values = values.T if transposed else values
-        batch.write(space, 0, offsets("nz", 9 * 16, values.shape[1], c0)[:len(values)], values, dtype)
+        batch.write(space, 0, offsets("nz", 9 * 16, values.shape[1], c0)[:len(values)], values,
+                    dtype)
         batch.call(f"load_cbuf_to_{name}{'_s4' if kind is NIBBLE else ''}({at(space, 0, element)}, "
                    f"{at('l1', 0)}, 1, 3, 4, 2, 7, 9, {transposed})")
     batch.bursts("l1", 64, "gm", (2 * 1000 + 5) * 512, 3, 1024, 4 * 512, -1000 * 512)
-    batch.call(f"set_mte2_src_para(-1000); load_gm_to_cbuf_2dv2({at('l1', 64, 'half')}, {at('gm', 0)}, "
+    batch.call(f"set_mte2_src_para(-1000); load_gm_to_cbuf_2dv2({at('l1', 64, 'half')}, "
+               f"{at('gm', 0)}, "
                "5, 2, 4, 2, 3, 0, 0, 0)")
     for name, space in BUFFERS:
         batch.bursts(f"{space}_scale", 64, "l1", (2 * 9 + 1) * 32, 3, 4 * 32, 6 * 32, 9 * 32)
@@ -85,7 +90,8 @@ def img2col(batch):
         arguments = f"{at('l1', 0)}, {4 * c0}, 32, {3 * c0}, 21, 2, 1, 3, 2, 1, 2, false, false"
         batch.write("l0a", 0, offsets(layout, 32, 4 * c0, c0), window, dtype)
         batch.call(f"set_fmatrix({fmatrix}); set_padding(5); img2colv2_cbuf_to_ca"
-                   f"{'_s4' if kind is NIBBLE else ''}({at('l0a', 0, element)}, {arguments}, false, "
+                   f"{'_s4' if kind is NIBBLE else ''}({at('l0a', 0, element)}, {arguments}, "
+                   "false, "
                    f"false, {2 * c0})")
         if c0 > 16:
             continue
@@ -102,7 +108,8 @@ def img2col(batch):
     batch.call(f"{f'SetLoadDataBoundary({boundary})' if boundary else ''}; "
                "SetLoadDataRepeat({3, 2, 0}); const uint8_t pads[] = {1, 2, 3, 0}; "
                f"LoadData({tensor('l0a', 0, 'uint16_t')}, {tensor('l1', 4096, 'uint16_t')}, "
-               "LoadData3DParamsV2<uint16_t>(pads, 9, 12, 32, 32, 16, 96, 3, 2, 1, 3, 2, 1, 2, false, "
+               "LoadData3DParamsV2<uint16_t>(pads, 9, 12, 32, 32, 16, 96, 3, 2, 1, 3, 2, 1, 2, "
+               "false, "
                "false, 5))")
 
 
@@ -138,7 +145,8 @@ def products(batch):
                    f"pipe_barrier(PIPE_ALL); {name}({at('l0c', 64 << 32)}, {places}, 1, 69, 48, 0, "
                    "false, true, false)")
         if dtype == "f4" and batch.chip == "220x":
-            batch.write("l0c", 0, c, batch.read("l0a", 0, offsets("zz", 32, 80, 8)[:, :69], "f4") @ b,
+            batch.write("l0c", 0, c,
+                        batch.read("l0a", 0, offsets("zz", 32, 80, 8)[:, :69], "f4") @ b,
                         "f4")
             batch.call(f"mad({at('l0c', 0)}, {places}, 32, 69, 48, 0, true, false, true)")
 
@@ -163,12 +171,14 @@ def sparse(batch):
     stored = offsets("zn", 64, 32, 32) + 512
     dense = np.zeros((128, 32))
     k, n = np.indices(stored.shape)
-    np.add.at(dense, (k // 2 * 4 + k % 2 + codes.ravel()[stored], n), batch.read("l1", 0, stored, "i1"))
+    np.add.at(dense, (k // 2 * 4 + k % 2 + codes.ravel()[stored], n),
+              batch.read("l1", 0, stored, "i1"))
     a = batch.read("l0a", 0, offsets("zz", 16, 128, 32), "i1")
     batch.bursts("l0b", 1024, "l1", 512, 1, 2048, 0, 0)
     batch.write("l0c", 0, offsets("nz", 16, 32, 16), a @ dense, INT32)
     batch.call(f"load_cbuf_to_cb_sp({at('l0b', 1024)}, {at('l1', 65536 << 32)}, 1, 4); "
-               f"pipe_barrier(PIPE_ALL); mad_sp({at('l0c', 0, 'int32_t')}, {at('l0a', 0, 'int8_t')}, "
+               f"pipe_barrier(PIPE_ALL); mad_sp({at('l0c', 0, 'int32_t')}, "
+               f"{at('l0a', 0, 'int8_t')}, "
                f"{at('l0b', 1024, 'int8_t')}, 16, 128, 32, 0, false, true)")
 
 
@@ -179,7 +189,8 @@ def results(batch, dtype, c0, element, source):
     values = (batch.read("l0a", 0, offsets(layout, 32, 64, c0), dtype).astype(float) @
               batch.read("l0b", 0, offsets("zn", 64, 64, c0), dtype))
     batch.write("l0c", 0, offsets("nz", 32, 64, 16), values, "f4" if dtype == "f2" else INT32)
-    batch.call(f"mad({at('l0c', 0)}, {at('l0a', 0, element)}, {at('l0b', 0, element)}, 32, 64, 64, 0, "
+    batch.call(f"mad({at('l0c', 0)}, {at('l0a', 0, element)}, {at('l0b', 0, element)}, 32, 64, "
+               "64, 0, "
                "false, false, true)")
     return values
 
@@ -237,8 +248,10 @@ def fixpipe(batch):
                f"Fixpipe({tensor('gm', 0, 'uint8_t')}, {tensor('l0c', 0, 'int32_t')}, "
                f"{tensor('l1', 65536, 'uint64_t')}, params)")
     batch.write("gm", 0, r * 64 + c, values * scales + 0.0, "f2")
-    batch.call(f"copy_cbuf_to_fbuf({at('fb', 1024)}, {at('l1', 65536)}, 1, {4 if old else 8}, 0, 0); "
-               "pipe_barrier(PIPE_ALL); set_fpc(8 << 8); " + call("gm", "int32_t", 32, 64, 64, "VDEQF16"))
+    batch.call(f"copy_cbuf_to_fbuf({at('fb', 1024)}, {at('l1', 65536)}, 1, {4 if old else 8}, 0, "
+               "0); "
+               "pipe_barrier(PIPE_ALL); set_fpc(8 << 8); " +
+               call("gm", "int32_t", 32, 64, 64, "VDEQF16"))
     batch.write("gm", 0, r * 64 + c, values // 8, "i2")
     batch.call("set_quant_pre(2ul << 32); " + call("gm", "int32_t", 32, 64, 64, "SHIFTS322S16"))
 

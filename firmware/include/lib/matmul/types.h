@@ -49,7 +49,8 @@ constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
 
 constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t preload = 0, bool = false,
                                     bool = false, bool = false, bool unit_flag = false, bool = true,
-                                    bool = true, bool = false, bool dual_master = false, bool reorder_k = false) {
+                                    bool = true, bool = false, bool dual_master = false,
+                                    bool reorder_k = false) {
   MatmulConfig config;
   config.enableMixDualMaster = dual_master;
   config.enableKdimReorderLoad = reorder_k;
