@@ -215,10 +215,11 @@ void TransposeFractal(std::byte* dst, const std::byte* src) {
 
 void WidenFractals(float* dst, const std::byte* src, Loop fractals, Type type, bool transposed) {
   alignas(64) uint16_t turned[kTile];
+  const uint64_t tile_step = fractals.dst_step / sizeof(float);
   for (uint64_t i = 0; i < fractals.count; ++i) {
     const auto* fractal = reinterpret_cast<const uint16_t*>(src + i * fractals.src_step);
     if (transposed) transpose(turned, fractal);
-    widen(dst + i * fractals.dst_step / sizeof(float), transposed ? turned : fractal, type);
+    widen(dst + i * tile_step, transposed ? turned : fractal, type);
   }
 }
 

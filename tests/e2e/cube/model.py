@@ -119,7 +119,7 @@ class Batch:
             "template <class T> __aicore__ GlobalTensor<T> in_gm(GM_ADDR address) {\n"
             "  GlobalTensor<T> t; t.SetGlobalBuffer((__gm__ T*)address); return t; }\n"
             f"__global__ {self.cores} void batch(GM_ADDR gm) {{\n" + "\n".join(self.lines) +
-                                            "\n}\n")
+            "\n}\n")
         self.initial.tofile(f"{self.name}.bin")
         done = subprocess.run([os.environ["KILN"], "run", f"{self.name}.cpp", "--chip", self.chip,
                                "--no-check", "--arg", f"in:{self.name}.bin"],
