@@ -74,11 +74,28 @@ void run_with_scalar(Issue& issue, Binary what, Types everywhere, bool swapped =
   run_with_bits(issue, what, everywhere, issue.number(2, issue.type()), swapped);
 }
 
+// A chip that runs these rows on its register unit rounds once. The others round the product too.
+struct MultiplyAdd {
+  Type type;
+  Mode mode;
+  bool fused;
+
+  MultiplyAdd(Issue& issue, Type result)
+      : type(result), mode(mode_for(issue, result)), fused(issue.chip().has("registers")) {}
+
+  void operator()(std::byte* out, Input a, Input b, Input c, uint64_t count) const {
+    if (fused) return multiply_add(type, out, a, b, c, count, mode);
+    std::vector<std::byte> products(bytes_of(type, count));
+    binary(Binary::mul, type, products.data(), a, b, count, mode);
+    binary(Binary::add, type, out, products.data(), c, count, mode);
+  }
+};
+
 // dst = src * (a second source or a scalar) + dst. The factors may be narrower than dst.
 void run_accumulate(Issue& issue, bool scalar) {
   const Type to = checked_type(issue, kFloats);
   const Type from = issue.type(1);
-  const Mode mode = mode_for(issue, to);
+  const MultiplyAdd step(issue, to);
   const uint64_t factor = scalar ? convert_number(to, from, issue.number(2, from)) : 0;
   Operation operation = scalar ? one_source(issue, VectorClass::multiply_add, to, from, true)
                                : two_sources(issue, VectorClass::multiply_add, to, from);
@@ -92,7 +109,7 @@ void run_accumulate(Issue& issue, bool scalar) {
       convert_array(to, widened[i].data(), from, a.in[i], a.count);
       inputs[i] = widened[i].data();
     }
-    multiply_add(to, a.out, inputs[0], inputs[1], a.in[factors], a.count, mode);
+    step(a.out, inputs[0], inputs[1], a.in[factors], a.count);
   };
   submit(issue, std::move(operation));
 }
@@ -100,11 +117,11 @@ void run_accumulate(Issue& issue, bool scalar) {
 // dst = src0 * dst + src1
 void run_scale_and_add(Issue& issue, bool relu) {
   const Type type = checked_type(issue, kFloats);
-  const Mode mode = mode_for(issue, type);
+  const MultiplyAdd step(issue, type);
   Operation operation = two_sources(issue, VectorClass::multiply_add, type, type);
   operation.sources.push_back(operation.destination);
   operation.compute = [=](const Arrays& a) {
-    multiply_add(type, a.out, a.in[0], a.in[2], a.in[1], a.count, mode);
+    step(a.out, a.in[0], a.in[2], a.in[1], a.count);
     if (relu) unary(Unary::relu, type, a.out, a.out, a.count);
   };
   submit(issue, std::move(operation));

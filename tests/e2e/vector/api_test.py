@@ -202,11 +202,11 @@ def subnormals(batch, chip):
 
 
 for chip in ("220x", "351x"):
-    batch = Batch(HEADER, "vendor")
+    batch = Batch(chip, HEADER, "vendor")
     for family in (arithmetic, comparisons, moves, sorts):
         family(batch)
     reductions(batch, chip)
     subnormals(batch, chip)
     if chip == "351x":
         only_351x(batch)
-    batch.run(chip)
+    batch.run()

@@ -4,8 +4,8 @@ import itertools
 import numpy as np
 
 from model import (A, ALL, APPROXIMATE, B, BINARY, COMPARISONS, DST, NUMPY, SCALAR, UNARY,
-                   WITH_SCALAR, Batch, Lanes, lanewise, pointer, records, relu, size, sort_records,
-                   tree_sum, wide)
+                   WITH_SCALAR, Batch, Lanes, lanewise, multiply_add, pointer, records, relu, size,
+                   sort_records, tree_sum, wide)
 
 SPARSE = 0x8000_0f00_ffff_0001_a5a5_0000_ffff_ff01
 ENDS = 1 << 127 | 1 << 63 | 1
@@ -16,7 +16,6 @@ WALKS = [
     (3, ENDS, None, ((1, 255), (0, 1), (255, 255))),
     (0, ALL, 333, ((2, 16), (1, 9), (3, 0))),
 ]
-batch = Batch()
 walks = itertools.cycle(WALKS)
 BARRIER = "pipe_barrier(PIPE_ALL)"
 
@@ -44,8 +43,8 @@ def arithmetic():
         for name, _, pools, function in table:
             for pool, walk in zip(itertools.cycle(pools.split()), WALKS):
                 walked(name, function, pool.rstrip("+"), pool.rstrip("+"), form, walk, pool)
-    walked("vmla", lambda d, a, b: wide(a) * b + d, "f32", "f16", "binary", WALKS[1])
-    walked("vaxpy", lambda d, a, b: wide(a) * b + d, "f32", "f16", "scalar", WALKS[3])
+    walked("vmla", lambda d, a, b: multiply_add(a, b, d), "f32", "f16", "binary", WALKS[1])
+    walked("vaxpy", lambda d, a, b: multiply_add(a, b, d), "f32", "f16", "scalar", WALKS[3])
     walked("vshr", lambda d, a, b: (a >> 3) + (a >> 2 & 1), "s32", "s32", "scalar", WALKS[1],
            extra=["true"])
     for kind, (repeats, mask, count, ((block, step), _, _)) in zip(["f16", "s32"] * 2, WALKS):
@@ -210,7 +209,7 @@ def spread(case, kind, lanes, strides, idle):
     return values
 
 
-def reductions(chip):
+def reductions():
     folds = {
         "add": (0, tree_sum),
         "max": (-np.inf, lambda x: x.max(-1)),
@@ -235,7 +234,7 @@ def reductions(chip):
             results = [results | first << shift, first | results << shift, results, first][order]
             extra = [["VALUE_INDEX", "INDEX_VALUE", "ONLY_VALUE", "ONLY_INDEX"][order]]
         # Under a mask of bits, 351x gives the identity for a group with no active lane.
-        filled = chip == "351x" and count is None
+        filled = batch.chip == "351x" and count is None
         repeat, place = np.nonzero(lanes.active.reshape(values.shape).any(-1) | filled)
         case.write(unit, repeat * step * values.shape[1] + place, results[repeat, place])
         case.code = lanes.setup() + call(name, pointer(kind, DST), pointer(kind, A), repeats, step,
@@ -347,13 +346,12 @@ def sorts():
             case.put("u64", 32, merged)
 
 
-batch.pools["offsets"] = (batch.pools["u32"].view(np.uint32) % 20000 * 4).view(np.uint8)
-batch.pools["block offsets"] = (batch.pools["u32"].view(np.uint32) % 2500 * 32).view(np.uint8)
-for family in (arithmetic, conversions, quantisation, comparisons, selections, gathers, transposes,
-               sorts):
-    family()
-shared = list(batch.cases)
 for chip in ("220x", "351x"):
-    batch.cases = list(shared)
-    reductions(chip)
-    batch.run(chip)
+    batch = Batch(chip)
+    words = batch.pools["u32"].view(np.uint32)
+    batch.pools["offsets"] = (words % 20000 * 4).view(np.uint8)
+    batch.pools["block offsets"] = (words % 2500 * 32).view(np.uint8)
+    for family in (arithmetic, conversions, quantisation, comparisons, selections, reductions,
+                   gathers, transposes, sorts):
+        family()
+    batch.run()

@@ -138,7 +138,10 @@ extern "C" __global__ __vector__ void cases(GM_ADDR pools, GM_ADDR out) {{
 
 
 class Batch:
-    def __init__(self, header="", sync="manual"):
+    chip = None  # of the newest batch, for the functions below
+
+    def __init__(self, chip, header="", sync="manual"):
+        Batch.chip = chip
         self.header, self.sync = header, sync
         self.pools = Pools()
         self.cases = []
@@ -147,9 +150,9 @@ class Batch:
         self.cases.append(Case(self.pools, to, source or to))
         return self.cases[-1]
 
-    def run(self, chip):
+    def run(self):
         """Every case must match the model, and the checker must stay silent."""
-        names = list(self.pools)
+        chip, names = self.chip, list(self.pools)
         np.concatenate([self.pools[name] for name in names]).tofile("pools.bin")
         blocks = [case.end // 32 + 3 for case in self.cases]
         starts = np.concatenate([[0], np.cumsum(blocks)]) * 32
@@ -187,6 +190,11 @@ def wide(x):
     return x.astype(np.float64)
 
 
+def multiply_add(a, b, c):
+    """Only 351x rounds once."""
+    return wide(a) * b + c if Batch.chip == "351x" else a.astype(c.dtype) * b + c
+
+
 # Name of the intrinsic, name in Ascend C, types, and the function of (dst, src0, src1).
 FLOATS, SIGNED, WORDS = "f16 f32", "f16 f32 s16 s32", "s16 u16"
 UNARY = [
@@ -211,9 +219,9 @@ BINARY = [
     ("vsubrelu", "SubRelu", "f16 f32 s16", lambda d, a, b: relu(a - b)),
     ("vand", "And", WORDS, lambda d, a, b: a & b),
     ("vor", "Or", WORDS, lambda d, a, b: a | b),
-    ("vmla", "MulAddDst", FLOATS, lambda d, a, b: wide(a) * b + d),
-    ("vmadd", "FusedMulAdd", FLOATS, lambda d, a, b: wide(a) * d + b),
-    ("vmaddrelu", "MulAddRelu", FLOATS, lambda d, a, b: relu(wide(a) * d + b)),
+    ("vmla", "MulAddDst", FLOATS, lambda d, a, b: multiply_add(a, b, d)),
+    ("vmadd", "FusedMulAdd", FLOATS, lambda d, a, b: multiply_add(a, d, b)),
+    ("vmaddrelu", "MulAddRelu", FLOATS, lambda d, a, b: relu(multiply_add(a, d, b))),
 ]
 SCALAR = 3
 WITH_SCALAR = [
@@ -222,7 +230,7 @@ WITH_SCALAR = [
     ("vmaxs", "Maxs", SIGNED, lambda d, a, b: np.maximum(a, b)),
     ("vmins", "Mins", SIGNED, lambda d, a, b: np.minimum(a, b)),
     ("vlrelu", "LeakyRelu", FLOATS, lambda d, a, b: np.where(a > 0, a, a * b)),
-    ("vaxpy", "Axpy", FLOATS, lambda d, a, b: wide(a) * b + d),
+    ("vaxpy", "Axpy", FLOATS, lambda d, a, b: multiply_add(a, b, d)),
     ("vshl", "ShiftLeft", "u16 s16 u32 s32", lambda d, a, b: a << b),
     ("vshr", "ShiftRight", "u16 s16 u32 s32", lambda d, a, b: a >> b),
 ]
