@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import tempfile
 import tomllib
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -26,13 +27,14 @@ class Row:
     quick: Workload
 
 
-def read_rows() -> list[Row]:
+def read_rows(also: Container[str] = ()) -> list[Row]:
+    """Those that can be rebuilt, and `also`."""
     full, quick = rebuild(False), rebuild(True)
     rows = []
     with open(Path(__file__).with_name("silicon.csv"), encoding="utf-8") as file:
         for record in csv.DictReader(file):
             name = record["id"]
-            if name not in NOT_REBUILT:
+            if name not in NOT_REBUILT or name in also:
                 key = max((key for key in full if name.startswith(key)), key=len)
                 rows.append(Row(name, record["metric"], float(record["value"]), record["unit"],
                                 full[key], quick[key]))

@@ -107,6 +107,7 @@ def rebuild(quick: bool) -> dict[str, Workload]:
         "gm2l1_351_s7": copy("351x", 32, q, cols=512, rows=8192, ROTATE=1, **all_351),
         "mmlib_220_c0": matmul("220x", 8192, (1, 1), q, **small),
         "mmlib_220_c1": matmul("220x", 8192, (1, 1), q, BUFFERS=1),
+        "mmlib_220_c3": matmul("220x", 8192, (4, 6), q, BUFFERS=1),
         "mmlib_351_c0": matmul("351x", 8192, (1, 1), q, **small),
         "mmlib_351_c1": matmul("351x", 8192, (1, 1), q, TM=256, BUFFERS=1),
         "mm_220": matmul("220x", 8192, (4, 6), q, A_STEPS=8, B_STEPS=4),
@@ -148,7 +149,8 @@ NOT_REBUILT = {
     "pto_fa_16384": NO_TILING,
 }
 
-# Published optimisation steps, as (before, after).
+# Published optimisation steps, as (before, after). For the library's rows, only the direction of
+# a step means anything.
 STEPS = [
     ("add_220_c0", "add_220_c1_task_duration"),
     ("add_220_c1_task_duration", "add_220_c2"),
@@ -166,6 +168,11 @@ STEPS = [
     ("mmlib_220_c0_cube_busy", "mmlib_220_c1_cube_busy"),
     ("mmlib_220_c0_mte1_busy", "mmlib_220_c1_mte1_busy"),
     ("mmlib_351_c0_cube_busy", "mmlib_351_c1_cube_busy"),
+    ("mmlib_220_c0_task_duration", "mmlib_220_c1_task_duration"),
+    ("mmlib_220_c1_task_duration", "mmlib_220_c3"),
+    ("mmlib_220_c3", "mm_220_task_duration"),
+    ("mmlib_351_c0_task_duration", "mmlib_351_c1_task_duration"),
+    ("mmlib_351_c1_task_duration", "mm_351_task_duration"),
     ("bank_220_s2", "bank_220_s1"),
     ("bank_220_s5", "bank_220_s4"),
     ("nd2nz_220_stride144", "nd2nz_220_stride145"),
