@@ -1,10 +1,19 @@
 #include "emu/simt/order.h"
 
+#include <utility>
+
 namespace kiln::emu::simt {
 namespace {
 
-void learn(std::map<ThreadId, Moment>& into, const std::map<ThreadId, Moment>& from) {
-  for (const auto& [thread, moment] : from) into[thread] = std::max(into[thread], moment);
+// Whether any of it was news.
+bool learn(std::map<ThreadId, Moment>& into, const std::map<ThreadId, Moment>& from) {
+  bool news = false;
+  for (const auto& [thread, moment] : from) {
+    Moment& known = into[thread];
+    news = news || moment > known;
+    known = std::max(known, moment);
+  }
+  return news;
 }
 
 }  // namespace
@@ -46,10 +55,12 @@ void Order::fence(ThreadId thread) {
 
 void Order::atomic(ThreadId thread, uint64_t address) {
   Thread& self = threads_[thread];
+  // A thread that spins has nothing to learn or tell until something else happens.
+  if (std::exchange(self.last_atomic, {address, now_}) == std::pair(address, now_)) return;
   if (const auto found = published_.find(address); found != published_.end()) {
     learn(self.knows, found->second);
   }
-  if (!self.publishes.empty()) learn(published_[address], self.publishes);
+  if (!self.publishes.empty() && learn(published_[address], self.publishes)) ++now_;
 }
 
 }  // namespace kiln::emu::simt

@@ -34,6 +34,7 @@ class Order {
     std::array<Moment, kWarpThreads> met = {};  // by lane
     Knowledge knows;
     Knowledge publishes;
+    std::pair<uint64_t, Moment> last_atomic = {};  // its address, and when
   };
 
   std::vector<Thread> threads_;
