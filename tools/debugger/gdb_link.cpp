@@ -49,12 +49,12 @@ std::optional<char> GdbLink::next_byte() {
 }
 
 void GdbLink::write_all(std::string_view bytes) {
-  while (!bytes.empty() && !closed_) {
+  while (!bytes.empty()) {
     ssize_t count = ::send(output_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count < 0 && errno == ENOTSOCK) count = write(output_, bytes.data(), bytes.size());
     if (count < 0 && errno == EINTR) continue;
-    closed_ = count <= 0;
-    if (!closed_) bytes.remove_prefix(static_cast<size_t>(count));
+    if (count <= 0) return;  // the next read finds out that the other side has gone
+    bytes.remove_prefix(static_cast<size_t>(count));
   }
 }
 
@@ -74,6 +74,11 @@ std::optional<std::string> GdbLink::receive() {
             static_cast<char>(std::tolower(static_cast<unsigned char>(next_byte().value_or('?'))));
       const bool is_sound = payload->size() <= kMaxPacketBytes && given == checksum(*payload);
       if (acknowledges) write_all(is_sound ? "+" : "-");
+      // gdb repeats its first packet for as long as the kernel takes to compile.
+      const std::string copy = fmt::format("${}#{}", *payload, given);
+      while (last_sent_.empty() && std::string_view(buffer_).substr(position_).starts_with(copy)) {
+        position_ += copy.size();
+      }
       if (is_sound) return payload;
       if (!acknowledges) send("E01");
       payload.reset();

@@ -55,6 +55,7 @@ for seed in range(int(os.environ.get("KILN_FUZZ_ROUNDS", 1500)) // 500):
     replies = talk(stream + framed("qAttached"), "--gdb", "stdio")
     assert replies.endswith(framed("0")) or re.search(r"\$W0\d#..$", replies), replies[-900:]
 
+assert talk(framed("qC") * 3, "--gdb", "stdio") == "+" + framed("QC2")
 bad = "junk$g#00" + "$" + "m" * 100000 + "#00" + framed("mzz,1") + framed("qNew") + \
     framed("vFile:open:" + b"out.npy".hex() + ",0,0") + "$cut"
 assert talk(bad, "--gdb", "stdio") == "--+" + "+".join(map(framed, ["E01", "", "F-1,2"]))

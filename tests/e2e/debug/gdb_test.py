@@ -9,7 +9,8 @@ import numpy as np
 
 from debugging import KILN, ROOT, check_dialogue, lines_of, options
 
-GDB = ["gdb-multiarch", "-nx", "-batch", "-iex", "set debuginfod enabled off"]
+GDB = ["gdb-multiarch", "-nx", "-batch", "-iex", "set debuginfod enabled off",
+       "-iex", "set remotetimeout 100"]
 
 
 def over_stdio(arguments):
