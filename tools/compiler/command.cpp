@@ -64,6 +64,13 @@ class Parser {
     return std::nullopt;
   }
 
+  // Leaves the value in value_.
+  bool takes(std::string_view flag) {
+    const std::optional<std::string> found = value(flag);
+    value_ = found.value_or("");
+    return found.has_value();
+  }
+
   void file(const std::string& path) {
     const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
     if (extension == "s" || extension == "S") {
@@ -78,29 +85,28 @@ class Parser {
 
   bool own_flag() {
     Options& options = command_.options;
-    std::optional<std::string> text;
     if (arguments_[at_] == "-c") {
       command_.compile_only = true;
     } else if (is_one_of(arguments_[at_], {"-MD", "-MMD"})) {
       command_.write_dependencies = true;
-    } else if ((text = value("-MF"))) {
-      command_.dependency_file = *text;
-    } else if ((text = value("-MT"))) {
-      command_.dependency_target = *text;
-    } else if ((text = value("--output")) || (text = value("-o"))) {
-      command_.output = *text;
-    } else if ((text = value("--chip"))) {
-      command_.chip = *text;
-    } else if ((text = value("--cores"))) {
-      options.cores = parse_cores(*text);
-    } else if ((text = value("-D"))) {
-      options.defines.push_back(*text);
-    } else if ((text = value("-I")) || (text = value("-isystem"))) {
-      options.include_dirs.push_back(*text);
-    } else if ((text = value("-x"))) {
-      language_ = is_one_of(*text, {"asc", "cce"}) ? Language::ascend
-                  : *text == "none"                ? Language::by_content
-                                                   : Language::plain;
+    } else if (takes("-MF")) {
+      command_.dependency_file = value_;
+    } else if (takes("-MT")) {
+      command_.dependency_target = value_;
+    } else if (takes("--output") || takes("-o")) {
+      command_.output = value_;
+    } else if (takes("--chip")) {
+      command_.chip = value_;
+    } else if (takes("--cores")) {
+      options.cores = parse_cores(value_);
+    } else if (takes("-D")) {
+      options.defines.push_back(value_);
+    } else if (takes("-I") || takes("-isystem")) {
+      options.include_dirs.push_back(value_);
+    } else if (takes("-x")) {
+      language_ = is_one_of(value_, {"asc", "cce"}) ? Language::ascend
+                  : value_ == "none"                ? Language::by_content
+                                                    : Language::plain;
     } else {
       return false;
     }
@@ -108,9 +114,8 @@ class Parser {
   }
 
   bool vendor_flag() {
-    std::optional<std::string> text;
-    if ((text = value("--npu-arch")) || (text = value("--cce-aicore-arch"))) {
-      set_architecture(*text, command_.options);
+    if (takes("--npu-arch") || takes("--cce-aicore-arch")) {
+      set_architecture(value_, command_.options);
       return true;
     }
     if (starts_with_any(arguments_[at_], {"--cce-no-dcache-flush", "--cce-pto-auto"})) {
@@ -126,19 +131,18 @@ class Parser {
     }
     // These tune the vendor's code generator.
     if (starts_with_any(arguments_[at_], {"--cce-", "--asc-", "-Xhost-", "-Xaicore-"})) return true;
-    if (!(text = value("-l"))) return false;
+    if (!takes("-l")) return false;
     // libkiln stands in for the vendor's libraries.
-    if (!is_one_of(*text, {"ascendcl", "acl_rt", "runtime", "runtime_camodel", "tiling_api",
-                           "platform", "register", "c_sec", "nnopbase", "unified_dlog",
-                           "graph_base", "ascendc_runtime"})) {
-      command_.inputs.push_back({"-l" + *text});
+    if (!is_one_of(value_, {"ascendcl", "acl_rt", "runtime", "runtime_camodel", "tiling_api",
+                            "platform", "register", "c_sec", "nnopbase", "unified_dlog",
+                            "graph_base", "ascendc_runtime"})) {
+      command_.inputs.push_back({"-l" + value_});
     }
     return true;
   }
 
   void clang_flag() {
     const std::string& flag = arguments_[at_];
-    std::optional<std::string> text;
     Arguments& both = command_.options.flags;
     if (is_one_of(flag, {"-include", "-iquote", "-idirafter", "-U"})) {
       both = both + Arguments{flag, *value(flag)};
@@ -164,6 +168,7 @@ class Parser {
 
   const Arguments& arguments_;
   size_t at_ = 0;
+  std::string value_;
   Language language_ = Language::by_content;
   Command command_;
 };

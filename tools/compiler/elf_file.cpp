@@ -21,7 +21,7 @@ std::string_view part(std::string_view bytes, uint64_t offset, uint64_t size) {
 template <class T>
 T read(std::string_view bytes, uint64_t offset) {
   T value;
-  std::memcpy(&value, part(bytes, offset, sizeof value).data(), sizeof value);
+  part(bytes, offset, sizeof value).copy(reinterpret_cast<char*>(&value), sizeof value);
   return value;
 }
 

@@ -5,7 +5,6 @@
 
 using Destructor = void (*)(void*);
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names
 extern "C" int __wrap___cxa_atexit(Destructor, void*, void*) { return 0; }
 
 extern "C" int __wrap___cxa_thread_atexit(Destructor destructor, void* object, void* library) {
@@ -14,4 +13,3 @@ extern "C" int __wrap___cxa_thread_atexit(Destructor destructor, void* object, v
   const auto real = reinterpret_cast<Register>(dlsym(RTLD_DEFAULT, "__cxa_thread_atexit"));
   return real != nullptr ? real(destructor, object, library) : 0;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -90,6 +90,18 @@ KILN_INLINE void ResetCtrlSpr() {
   SetCtrlSpr<kFirst, kLast>(kDefault >> kFirst);
 }
 
+// Of the vendor's modes, the one that the units honour: CTRL[48].
+enum class SaturationMode : uint8_t { FLOAT };
+
+template <SaturationMode kMode>
+KILN_INLINE void SetSaturationFlag(bool saturate) {
+  SetCtrlSpr<48, 48>(!saturate);
+}
+template <SaturationMode kMode>
+KILN_INLINE bool GetSaturationFlag() {
+  return GetCtrlSpr<48, 48>() == 0;
+}
+
 enum class CacheLine : uint64_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint64_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 
