@@ -12,6 +12,7 @@ namespace {
 constexpr uint64_t kTicksBetweenLooks = 64;
 // Snapshots lie this part of the run so far apart, unless they cost more than that to take.
 constexpr int kSpacing = 64;
+constexpr int kReplaySpacing = 4;
 
 uint64_t host_bytes(const PageCopies& pages) {
   constexpr uint64_t kOverhead = 64;
@@ -67,6 +68,7 @@ void History::pause() {
 void History::tick() {
   if (!running_) return;
   if (++now_.tick % kTicksBetweenLooks == 0) {
+    (void)subject_.machine.storage();  // late arithmetic catches up, so that its time is counted
     wants_snapshot_ = run_time_ + (Clock::now() - resumed_at_) >= next_snapshot_at_;
   }
   if (wants_snapshot_ || now_.tick >= pause_at_) pause();
@@ -104,21 +106,16 @@ Stop History::advance(Cycle until) {
 void History::take_snapshot() {
   Machine& machine = subject_.machine;
   const Clock::time_point started = Clock::now();
-  auto state = machine.save();  // this lets late arithmetic catch up, which is running time
-  const Clock::time_point saved = Clock::now();
-  run_time_ += saved - started;
   Checker* checker = subject_.checker;
   Snapshot& snapshot = snapshots_.emplace_back(Snapshot{
-      now_, state_, std::move(state),
+      now_, state_, machine.save(),
       checker != nullptr ? std::make_unique<Checker>(*checker) : nullptr,
       subject_.printed != nullptr ? subject_.printed->size() : 0, run_time_, pages_.take()});
   snapshot.state_bytes =
       host_bytes(*snapshot.machine) + (checker != nullptr ? checker->shadow_bytes() : 0);
   snapshot.page_bytes = host_bytes(snapshot.pages);
-  const auto cost = snapshots_.size() > 1 ? Clock::now() - saved : Clock::duration{};
-  next_snapshot_at_ = run_time_ + std::max<Clock::duration>(
-                                      {cost, run_time_ / kSpacing, std::chrono::milliseconds(1)});
-  wants_snapshot_ = false;
+  if (!edited_) snapshot_cost_ = Clock::now() - started;
+  plan_next_snapshot();
 
   // The one to go leaves the smallest gap for its age, so the recent past stays the nearest.
   while (!edited_ && bytes() > max_bytes_) {
@@ -133,6 +130,15 @@ void History::take_snapshot() {
     }
     drop(victim);
   }
+}
+
+// A short replay takes no snapshot. A long one takes some, for the steps back that tend to follow.
+void History::plan_next_snapshot() {
+  const Clock::duration gap = now_.tick < furthest_tick_
+                                  ? kReplaySpacing * snapshot_cost_
+                                  : std::max(snapshot_cost_, run_time_ / kSpacing);
+  next_snapshot_at_ = run_time_ + std::max<Clock::duration>(gap, std::chrono::milliseconds(1));
+  wants_snapshot_ = false;
 }
 
 void History::drop(size_t index) {
@@ -168,12 +174,12 @@ void History::rewind(uint64_t tick) {
   for (unsigned core = 0; core < machine.core_count(); ++core) {
     machine.trace_instructions(static_cast<CoreId>(core), true);
   }
-  next_snapshot_at_ -= run_time_ - snapshot.run_time;
+  furthest_tick_ = std::max(furthest_tick_, now_.tick);
   run_time_ = snapshot.run_time;
   now_ = snapshot.moment;
   state_ = snapshot.state;
   pause_at_ = UINT64_MAX;
-  wants_snapshot_ = false;
+  plan_next_snapshot();
 }
 
 void History::replay_to(const Moment& moment) {

@@ -61,6 +61,7 @@ class History : private Observer {
 
   void tick();
   void take_snapshot();
+  void plan_next_snapshot();
   void start_again();
   void drop(size_t index);
 
@@ -81,6 +82,7 @@ class History : private Observer {
   Moment now_;
   Stop state_ = Stop::paused;
   uint64_t pause_at_ = UINT64_MAX;
+  uint64_t furthest_tick_ = 0;
   bool running_ = false;
   bool paused_on_tick_ = false;
   bool edited_ = true;
@@ -88,6 +90,7 @@ class History : private Observer {
   // The host's clock chooses only where snapshots fall, which no result depends on.
   Clock::time_point resumed_at_;
   Clock::duration run_time_ = {};
+  Clock::duration snapshot_cost_ = {};
   Clock::duration next_snapshot_at_ = {};
 };
 

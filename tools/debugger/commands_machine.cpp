@@ -247,7 +247,7 @@ void select_thread(Console& console, std::string_view text) {
   const std::string_view word = take_word(text);
   if (word == "apply") {
     const std::string_view which = take_word(text);
-    if (text.starts_with('t')) throw InputError("\"thread apply\" cannot run this command.");
+    if (text.find("apply") != std::string_view::npos) throw InputError("\"apply\" cannot nest.");
     const CoreId before = debugger.selected;
     for (const CoreId id :
          which == "all" ? console.look().threads() : std::vector{console.parse_core(which)}) {

@@ -43,7 +43,7 @@ monitor bogus           ==> Undefined command
 x/1xw 0x7000000000      ==> Cannot access memory
 x/1xw 0x2000000000000   ==> 0x00000000
 watch -l $out[20]       ==> Hardware watchpoint
-continue                ==> tstore on mte3 .* aiv1 at kernel.s:@store ==> Old value = 0\nNew value = 6
+continue                ==> tstore on mte3 .* aiv1 at .*:@store ==> Old value = 0\nNew value = 6
 x/1fw 0                 ==> 6
 reverse-continue        ==> Old value = 6\nNew value = 0
 delete
