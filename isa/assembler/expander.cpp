@@ -19,7 +19,7 @@ namespace kiln::isa {
 namespace {
 
 constexpr int kMaxNesting = 100;
-constexpr uint64_t kMaxStatements = 2'000'000;
+constexpr uint64_t kMaxStatements = 1'000'000;
 constexpr uint64_t kMaxText = uint64_t{128} << 20;
 
 using Block = std::span<const Statement>;
