@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <utility>
 
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
+#include "tools/debugger/gdb_port.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
 
@@ -115,7 +117,10 @@ void Board::wait_for(const std::vector<emu::TaskId>& tasks) {
     if (!ends_.contains(task)) running_for_.insert(task);
   }
   while (!running_for_.empty() && !failed()) {
-    stop_ = machine_.run();
+    if (const auto port = std::exchange(settings_.gdb_port, {})) {
+      gdb_ = std::make_unique<debugger::GdbPort>(machine_, checker_.get(), *port);
+    }
+    stop_ = gdb_ ? gdb_->run() : machine_.run();
     if (stop_ == emu::Stop::finished) break;
   }
   running_for_.clear();
@@ -143,6 +148,10 @@ void Board::write_trace() {
   AtomicFile file(settings_.trace);
   profile::write_trace(file, recorder_->timeline(), machine_);
   file.commit();
+}
+
+void Board::announce_exit(int status) {
+  if (gdb_) gdb_->announce_exit(status);
 }
 
 void Board::on_print(const emu::Origin&, std::string_view text) {

@@ -11,6 +11,9 @@
 #include "tools/report/result.h"
 #include "tools/runtime/settings.h"
 
+namespace kiln::debugger {
+class GdbPort;
+}
 namespace kiln::profile {
 class Recorder;
 }
@@ -42,6 +45,8 @@ class Board : private emu::Observer {
 
   [[nodiscard]] report::Result result();
   void write_trace();
+  // Tells gdb, if it is attached.
+  void announce_exit(int status);
 
  private:
   struct Write {
@@ -59,6 +64,7 @@ class Board : private emu::Observer {
   emu::Machine machine_;
   std::unique_ptr<emu::Checker> checker_;
   std::unique_ptr<profile::Recorder> recorder_;
+  std::unique_ptr<debugger::GdbPort> gdb_;
   emu::Stop stop_ = emu::Stop::finished;
   std::map<uint64_t, std::pair<uint64_t, std::string>> freed_;  // size and name, by address
   std::map<emu::TaskId, emu::Cycle> ends_;

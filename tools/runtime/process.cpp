@@ -182,6 +182,7 @@ void Process::retire_board() {
   all.suppressed += result.findings.suppressed;
   all.dropped += result.findings.dropped;
   board_->write_trace();
+  board_->announce_exit(result.exit_status());
   streams_.reset();
   board_.reset();
   known_findings_ = 0;
