@@ -20,7 +20,8 @@ Cycle charged_from(const Timeline& timeline, const Span& span, Cycle until) {
 
 void trace_critical_path(Summary& summary, const Timeline& timeline) {
   summary.on_path.resize(timeline.spans.size());
-  if (timeline.truncated || timeline.last == kNoSpan) return;
+  const bool cut_short = std::ranges::count(timeline.blocks, emu::kNever, &BlockSpan::end) > 0;
+  if (timeline.truncated || cut_short || timeline.last == kNoSpan) return;
   std::map<std::tuple<uint32_t, CoreKind, Pipe>, Cycle> charges;
   Cycle launch = 0;
   Cycle now = summary.cycles;
