@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstring>
 
 #include "emu/machine/machine.h"
 #include "isa/support/arithmetic.h"
@@ -14,31 +13,8 @@ namespace {
 constexpr size_t kMaxSpreads = 32;
 constexpr size_t kMaxProbesKept = 4096;
 
-// In every number format: zero, NaN or -1, and large values of both signs. A copy needs two.
-constexpr uint8_t kPatterns[] = {0x00, 0xff, 0x77, 0xf6, 0x80};
-
 // Registers and the parameter buffers of sticky modes hold something from the start.
 bool starts_undefined(Space space) { return space != Space::gm && space != Space::status; }
-
-std::vector<std::byte> gather(const Memories& memories, const Region& region) {
-  std::vector<std::byte> bytes;
-  bytes.reserve(region.bytes());
-  const std::byte* base = region.empty() ? nullptr : memories.at(region);
-  region.for_each_run([&](uint64_t start) {
-    bytes.insert(bytes.end(), base + (start - region.base),
-                 base + (start - region.base) + region.run);
-  });
-  return bytes;
-}
-
-void scatter(const Memories& memories, const Region& region, const std::vector<std::byte>& bytes) {
-  const std::byte* next = bytes.data();
-  std::byte* base = region.empty() ? nullptr : memories.at(region);
-  region.for_each_run([&](uint64_t start) {
-    std::memcpy(base + (start - region.base), next, region.run);
-    next += region.run;
-  });
-}
 
 // Whether a command issued before `before` has yet to write these bytes. Reading them is then a
 // race, and is reported as that alone.
@@ -54,13 +30,6 @@ bool is_on_its_way(const CoreOrder& order, const Region& region, uint64_t before
     }
   }
   return false;
-}
-
-Region part_of(const Region& memory, Span span) {
-  return {.space = memory.space,
-          .base = span.begin,
-          .run = span.end - span.begin,
-          .owner = memory.owner};
 }
 
 }  // namespace
@@ -106,61 +75,33 @@ UndefinedData::Memory& UndefinedData::memory(Context& context, AgentId agent,
   return shared.edit();
 }
 
-UndefinedData::Pieces UndefinedData::probe(Machine& machine, const Command& command,
-                                           const Pieces& inputs) {
-  const Payload& payload = *command.payload();
-  const std::vector<Access>& accesses = payload.accesses;
-  const Memories memories = machine.memories(command.origin.core);
-  const auto* transfer = std::get_if<TransferWork>(&payload.work);
-  const bool copies = transfer != nullptr && transfer->from != Space::l0c;
+void UndefinedData::Memory::define(const Region& region) {
+  defined.add(region);
+  if (partial.empty()) return;
+  region.for_each_run([&](uint64_t start) {
+    partial.erase(partial.lower_bound(start), partial.lower_bound(start + region.run));
+  });
+}
 
-  using Bytes = std::vector<std::vector<std::byte>>;
-  Bytes saved(accesses.size());
-  Bytes first(accesses.size());
-  Bytes changed(accesses.size());
-  for (size_t i = 0; i < accesses.size(); ++i) saved[i] = gather(memories, accesses[i].region);
-  for (const uint8_t pattern : std::span(kPatterns, copies ? 2 : std::size(kPatterns))) {
-    for (const Piece& input : inputs) {
-      std::memset(memories.at(part_of(accesses[input.access].region, input.span)), pattern,
-                  input.span.end - input.span.begin);
+void UndefinedData::Memory::add_gaps(const Region& region, size_t access, Pieces& pieces) const {
+  defined.for_each_gap(region, [&](Span gap) {
+    const auto add = [&](uint64_t end, uint8_t bits) {
+      if (gap.begin < end)
+        pieces.push_back({access, {gap.begin - region.base, end - region.base}, bits});
+      gap.begin = end;
+    };
+    for (auto at = partial.lower_bound(gap.begin); at != partial.end() && at->first < gap.end;
+         ++at) {
+      add(at->first, kAllBits);
+      add(at->first + 1, at->second);
     }
-    payload.action(memories);
-    for (size_t i = 0; i < accesses.size(); ++i) {
-      if (!accesses[i].writes()) continue;
-      const std::vector<std::byte> result = gather(memories, accesses[i].region);
-      if (first[i].empty()) first[i] = result;
-      changed[i].resize(result.size());
-      for (size_t at = 0; at < result.size(); ++at) changed[i][at] |= result[at] ^ first[i][at];
-    }
-    for (size_t i = 0; i < accesses.size(); ++i) scatter(memories, accesses[i].region, saved[i]);
-  }
-
-  Pieces outputs;
-  for (size_t i = 0; i < accesses.size(); ++i) {
-    if (!accesses[i].writes()) continue;
-    const Region& region = accesses[i].region;
-    // One byte of a computed element that varies makes all of it undefined.
-    const uint64_t element = copies ? 1 : std::max<uint64_t>(1, bytes_of(accesses[i].format.type));
-    const std::byte* flags = changed[i].data();
-    region.for_each_run([&](uint64_t start) {
-      for (uint64_t at = 0; at < region.run; ++at) {
-        if (flags[at] == std::byte{0}) continue;
-        const uint64_t begin = start - region.base + at / element * element;
-        at = std::min(region.run, (at / element + 1) * element) - 1;
-        if (outputs.empty() || outputs.back().access != i || outputs.back().span.end != begin) {
-          outputs.push_back({i, {begin, begin}});
-        }
-        outputs.back().span.end = start - region.base + at + 1;
-      }
-      flags += region.run;
-    });
-  }
-  return outputs;
+    add(gap.end, kAllBits);
+  });
 }
 
 // Padding takes the same way through every round of a loop, so one probe answers for all.
-UndefinedData::Pieces UndefinedData::dependent_outputs(Machine& machine, const Command& command,
-                                                       const Pieces& inputs) {
+Pieces UndefinedData::dependent_outputs(Machine& machine, const Command& command,
+                                        const Pieces& inputs) {
   const std::vector<Access>& accesses = command.payload()->accesses;
   uint64_t key = scramble(command.origin.pc) + command.origin.task;
   const auto mix = [&](uint64_t value) { key = scramble(key ^ value); };
@@ -172,8 +113,8 @@ UndefinedData::Pieces UndefinedData::dependent_outputs(Machine& machine, const C
       mix(stride.step << 24 ^ stride.count);
   }
   for (const Piece& input : inputs) {
-    mix((input.span.begin - accesses[input.access].region.base) << 32 ^
-        (input.span.end - input.span.begin) << 8 ^ input.access);
+    mix(input.span.begin << 32 ^ input.span.end);
+    mix(input.access << 8 | input.bits);
   }
   // What a selection or a gather passes on depends on the data.
   const auto* vector = std::get_if<VectorWork>(&command.payload()->work);
@@ -197,10 +138,10 @@ void UndefinedData::payload(Context& context, const Command& command, AgentId ag
   for (size_t i = 0; i < accesses.size(); ++i) {
     const Region& region = accesses[i].region;
     if (!accesses[i].reads() || region.space == Space::gm || region.empty()) continue;
-    const ByteSet& defined = memory(context, agent, region).defined;
-    if (defined.has_all(region)) continue;
+    const Memory& state = memory(context, agent, region);
+    if (state.defined.has_all(region)) continue;
     if (is_on_its_way(context.orders[command.origin.core], region, command.sequence)) continue;
-    defined.for_each_gap(region, [&](Span gap) { inputs.push_back({i, gap}); });
+    state.add_gaps(region, i, inputs);
   }
   Pieces outputs;
   Source source;
@@ -216,37 +157,49 @@ void UndefinedData::payload(Context& context, const Command& command, AgentId ag
   } else if (!inputs.empty() && payload.action) {
     outputs = dependent_outputs(*context.machine, command, inputs);
     const Region& region = accesses[inputs[0].access].region;
-    source = memory(context, agent, region).source_of(command.origin, region.space, inputs[0].span);
+    source = memory(context, agent, region)
+                 .source_of(command.origin, region.space,
+                            {region.base + inputs[0].span.begin, region.base + inputs[0].span.end});
   }
 
   for (const Access& access : accesses) {
     if (!access.writes() || access.region.space == Space::gm || access.region.empty()) continue;
-    memory(context, agent, access.region).defined.add(access.region);
+    memory(context, agent, access.region).define(access.region);
   }
-  for (size_t i = 0; i < outputs.size();) {
-    const Region& region = accesses[outputs[i].access].region;
-    Memory* target = region.space == Space::gm ? nullptr : &memory(context, agent, region);
-    Span extent{UINT64_MAX, 0};
-    uint64_t bytes = 0;
-    for (const size_t access = outputs[i].access; i < outputs.size() && outputs[i].access == access;
-         ++i) {
-      const Span span{region.base + outputs[i].span.begin, region.base + outputs[i].span.end};
-      if (target != nullptr) target->defined.remove(span);
-      extent = {std::min(extent.begin, span.begin), std::max(extent.end, span.end)};
-      bytes += span.end - span.begin;
-    }
-    if (target != nullptr) {
-      target->spread(extent, source);
-      continue;
-    }
-    const std::string place =
-        context.places[command.origin.core].describe(*context.machine, Space::gm, extent);
-    report_undefined(context, command.origin,
-                     bytes == extent.end - extent.begin
-                         ? "reaches " + place
-                         : fmt::format("reaches {} of the {}", bytes, place),
-                     source, command.issued);
+  for (auto first = outputs.begin(); first != outputs.end();) {
+    const auto last = std::find_if(
+        first, outputs.end(), [&](const Piece& piece) { return piece.access != first->access; });
+    settle(context, command, agent, {first, last}, source);
+    first = last;
   }
+}
+
+// For the undefined outputs of one access.
+void UndefinedData::settle(Context& context, const Command& command, AgentId agent,
+                           std::span<const Piece> outputs, const Source& source) {
+  const Region& region = command.payload()->accesses[outputs[0].access].region;
+  Memory* target = region.space == Space::gm ? nullptr : &memory(context, agent, region);
+  Span extent{UINT64_MAX, 0};
+  uint64_t bytes = 0;
+  bool only_bits = true;
+  for (const Piece& output : outputs) {
+    const Span span{region.base + output.span.begin, region.base + output.span.end};
+    extent = {std::min(extent.begin, span.begin), std::max(extent.end, span.end)};
+    bytes += span.end - span.begin;
+    only_bits = only_bits && output.bits != kAllBits;
+    if (target == nullptr) continue;
+    target->defined.remove(span);
+    if (output.bits != kAllBits) target->partial[span.begin] = output.bits;
+  }
+  if (target != nullptr) return target->spread(extent, source);
+  const std::string place =
+      context.places[command.origin.core].describe(*context.machine, Space::gm, extent);
+  const std::string share = only_bits                            ? "some bits of "
+                            : bytes == extent.end - extent.begin ? ""
+                                                                 : fmt::format("{} of the ", bytes);
+  // The spare bits at the end of a packed mask cannot be left out of a transfer.
+  report_undefined(context, command.origin, "reaches " + share + place, source, command.issued,
+                   only_bits ? Severity::warning : Severity::error);
 }
 
 // A wide load often takes more than the code goes on to use, so its first byte decides.
@@ -256,7 +209,8 @@ std::optional<Source> UndefinedData::scalar_load(Context& context, const ScalarA
   // Another core may be about to write SSBuffer, which is there to be polled.
   if (region.space == Space::gm || region.space == Space::ssbuf) return std::nullopt;
   const Memory& state = memory(context, order.agent(), region);
-  if (state.defined.has(region.base) || is_on_its_way(order, region, UINT64_MAX))
+  if (state.defined.has(region.base) || state.partial.contains(region.base) ||
+      is_on_its_way(order, region, UINT64_MAX))
     return std::nullopt;
   return state.source_of(access.origin, region.space, {region.base, region.end()});
 }
@@ -273,7 +227,8 @@ void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
                             access.cycle);
   }
   Memory& state = memory(context, context.orders[access.origin.core].agent(), region);
-  if (value == nullptr) return state.defined.add(region);
+  state.define(region);
+  if (value == nullptr) return;
   state.defined.remove(span);
   state.spread(span, *value);
 }

@@ -7,6 +7,7 @@
 
 #include "emu/checker/byte_set.h"
 #include "emu/checker/context.h"
+#include "emu/checker/probe.h"
 #include "emu/command/finding.h"
 
 namespace kiln::emu::checker {
@@ -37,21 +38,20 @@ class UndefinedData {
   };
   struct Memory {
     ByteSet defined;
-    std::vector<Spread> spreads;  // recent results that are undefined in part, newest last
+    std::map<uint64_t, uint8_t> partial;  // the undefined bits of bytes that are defined in part
+    std::vector<Spread> spreads;          // recent results that are undefined in part, newest last
 
     [[nodiscard]] uint64_t host_bytes() const { return defined.host_bytes(); }
+    void define(const Region& region);
+    void add_gaps(const Region& region, size_t access, Pieces& pieces) const;
     void spread(Span span, const Source& source);
     [[nodiscard]] Source source_of(const Origin& reader, Space space, Span span) const;
   };
-  struct Piece {
-    size_t access = 0;
-    Span span;
-  };
-  using Pieces = std::vector<Piece>;
 
   Memory& memory(Context& context, AgentId agent, const Region& region);
+  void settle(Context& context, const Command& command, AgentId agent,
+              std::span<const Piece> outputs, const Source& source);
   Pieces dependent_outputs(Machine& machine, const Command& command, const Pieces& inputs);
-  static Pieces probe(Machine& machine, const Command& command, const Pieces& inputs);
 
   OnChip<Memory> memories_;
   // By a hash of the instruction, its footprints and its undefined inputs. Spans are relative.

@@ -28,11 +28,17 @@ std::string printable(std::string_view line) {
   return text;
 }
 
+// Template arguments can run to many lines.
+std::string function_of(const linker::SourceFrame& frame) {
+  const bool is_operator = frame.function.starts_with("operator");
+  return printable(is_operator ? frame.function
+                               : frame.function.substr(0, frame.function.find('<')));
+}
+
 std::string format_stack(const ResolvedSite& site) {
   std::string text;
   if (site.user_frame > 0 && !site.stack[site.user_frame - 1].function.empty()) {
-    text +=
-        fmt::format("        through {}\n", printable(site.stack[site.user_frame - 1].function));
+    text += fmt::format("        through {}\n", function_of(site.stack[site.user_frame - 1]));
   }
   size_t shown = 0;
   for (size_t i = site.user_frame + 1; i < site.stack.size(); ++i) {
@@ -40,7 +46,7 @@ std::string format_stack(const ResolvedSite& site) {
     if (frame.line == 0 || is_library_file(frame.file)) continue;
     if (++shown > kMaxFrames) return text + "        ...\n";
     text += fmt::format("        called from {}:{}{}{}\n", frame.file, frame.line,
-                        frame.function.empty() ? "" : " in ", printable(frame.function));
+                        frame.function.empty() ? "" : " in ", function_of(frame));
   }
   return text;
 }

@@ -26,6 +26,15 @@ TEST_CASE("a reduction or a product with zero does not hide undefined lanes") {
   CHECK(kinds_of(kAiv + "vmuls.f32 u, t, 0.0" + store) == "uninit");
 }
 
+TEST_CASE("the bits of a packed mask are followed one by one") {
+  const std::string compared = kAiv +
+                               "copy_gm_to_ubuf_align.u32 t, x0, 1, 256; sync mte2, s; mov x2, t\n"
+                               "ldr w3, [x2, 1024]; str w3, [x2, 252]; mov w3, 0; sync s, "
+                               "v\nvcmpvs.f32 lt, u, t, 0.0; sync v, mte3\n";
+  CHECK(kinds_of(compared + "copy_ubuf_to_gm_align x1, u, 1, 7") == "");
+  CHECK(kinds_of(compared + "copy_ubuf_to_gm_align x1, u, 1, 8") == "uninit?");
+}
+
 TEST_CASE("varying undefined bytes leaves the results as they were") {
   CheckedRun run;
   run.launch(kHalfLoaded + "vadds.f32 t, t, 1.0; sync v, mte3; tstore t, x1, 64, atomic=add");
