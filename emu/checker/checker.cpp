@@ -125,7 +125,7 @@ Checker::Checker(const Checker& other) : state_(std::make_unique<State>(*other.s
 Checker::~Checker() = default;
 
 Checker& Checker::operator=(const Checker& other) {
-  *state_ = *other.state_;
+  if (this != &other) *state_ = *other.state_;
   return *this;
 }
 

@@ -7,18 +7,17 @@
 namespace kiln::isa {
 
 // X(name, value after reset). The units that read a register define its bits.
-#define KILN_SPECIAL_REGISTERS(X)                                                                  \
-  X(ctrl, uint64_t{1} << 60)                                                                                       \
-  X(mask_low, ~uint64_t{0}) X(mask_high, ~uint64_t{0}) X(mask_mode, 0) X(atomic_op, 0)             \
-      X(atomic_type, 0) X(pad_value, 0) X(deq_scale, 0) X(leaky_alpha, 0) X(fmatrix, 0)            \
-          X(fmatrix_b, 0) X(load3d_padding, 0) X(load3d_repeat, 0) X(load3d_padding_b, 0)          \
-              X(load3d_repeat_b, 0) X(l1_boundary, 0) X(fix_nd, 0) X(fix_quant, 0)                 \
-                  X(fix_config, 0) X(fix_clip, 0) X(fix_channel, 0) X(nd2nz, 0) X(loop_in_size, 0) \
-                      X(loop_in_stride1, 0) X(loop_in_stride2, 0) X(loop_out_size, 0)              \
-                          X(loop_out_stride1, 0) X(loop_out_stride2, 0) X(loop_l1_size, 0)         \
-                              X(loop_l1_stride1, 0) X(loop_l1_stride2, 0) X(pad_value_l1, 0)       \
-                                  X(load2d_source, 0) X(store_atomic, 0) X(ffts_base, 0)           \
-                                      X(condition, 0)
+// clang-format off
+#define KILN_SPECIAL_REGISTERS(X) \
+  X(ctrl, uint64_t{1} << 60) X(mask_low, ~uint64_t{0}) X(mask_high, ~uint64_t{0}) \
+  X(mask_mode, 0) X(atomic_op, 0) X(atomic_type, 0) X(pad_value, 0) X(deq_scale, 0) \
+  X(leaky_alpha, 0) X(fmatrix, 0) X(fmatrix_b, 0) X(load3d_padding, 0) X(load3d_repeat, 0) \
+  X(load3d_padding_b, 0) X(load3d_repeat_b, 0) X(l1_boundary, 0) X(fix_nd, 0) X(fix_quant, 0) \
+  X(fix_config, 0) X(fix_clip, 0) X(fix_channel, 0) X(nd2nz, 0) X(loop_in_size, 0) \
+  X(loop_in_stride1, 0) X(loop_in_stride2, 0) X(loop_out_size, 0) X(loop_out_stride1, 0) \
+  X(loop_out_stride2, 0) X(loop_l1_size, 0) X(loop_l1_stride1, 0) X(loop_l1_stride2, 0) \
+  X(pad_value_l1, 0) X(load2d_source, 0) X(store_atomic, 0) X(ffts_base, 0) X(condition, 0)
+// clang-format on
 
 enum class SpecialRegister : uint8_t {
 #define KILN_ENUMERATOR(name, reset) name,

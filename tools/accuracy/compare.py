@@ -2,7 +2,7 @@
 import sys
 
 from model import predict, read_rows, summary
-from workloads import NOT_REBUILT, STEPS
+from rebuilt import NOT_REBUILT, STEPS
 
 
 def main(kiln: str) -> int:

@@ -11,7 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from workloads import NOT_REBUILT, Workload, rebuild, with_repeats
+from rebuilt import NOT_REBUILT, Workload, rebuild, with_repeats
 
 ROOT = Path(__file__).resolve().parents[2]
 Constants = dict[str, float]  # "launch", or "vector.binary.0" for an element of a list
