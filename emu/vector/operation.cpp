@@ -14,6 +14,15 @@ namespace {
 
 constexpr std::string_view kExtendedVector = "extended_vector";
 
+// Repeats that read before the first of them writes. Assumed; on silicon, 5 repeats that widen in
+// place are right.
+constexpr uint64_t kRepeatsInFlight = 8;
+
+bool is_forwarded(const Operation& operation, size_t source) {
+  return operation.forwards_second && source == 1 &&
+         (operation.sources[1].repeat_step == 0 || operation.destination.repeat_step == 0);
+}
+
 // Whether `compute` can work on the memory itself.
 bool is_direct(const Operation& operation, const Stream& stream) {
   const Lanes& lanes = stream.lanes;
@@ -30,8 +39,8 @@ void run_repeats(const Operation& operation, const Memories& memories, Overlap o
     return stream.lanes.repeats == 1 ? std::pair<uint64_t, uint64_t>{0, 1}
                                      : std::pair{first, repeats};
   };
-  Arrays arrays{
-      nullptr, {}, repeats, whole ? operation.lanes.end() : operation.lanes.width, nullptr};
+  const uint64_t elements = whole ? operation.lanes.end() : repeats * operation.lanes.width;
+  Arrays arrays{nullptr, {}, repeats, elements, nullptr};
   std::array<std::unique_ptr<std::byte[]>, kMaxSources> copies;
   for (size_t i = 0; i < operation.sources.size(); ++i) {
     const Stream& source = operation.sources[i];
@@ -90,7 +99,11 @@ Payload make_payload(Operation operation, Overlap overlap) {
   payload.action = [operation = std::move(operation), overlap](const Memories& memories) {
     const uint64_t repeats = operation.lanes.repeats;
     if (overlap != Overlap::dependent) return run_repeats(operation, memories, overlap, 0, repeats);
-    for (uint64_t r = 0; r < repeats; ++r) run_repeats(operation, memories, overlap, r, 1);
+    const bool reads_ahead = operation.lane_by_lane && !is_forwarded(operation, 1);
+    const uint64_t step = reads_ahead ? kRepeatsInFlight : 1;
+    for (uint64_t r = 0; r < repeats; r += step) {
+      run_repeats(operation, memories, overlap, r, std::min(step, repeats - r));
+    }
   };
   return payload;
 }
@@ -98,9 +111,7 @@ Payload make_payload(Operation operation, Overlap overlap) {
 void report_overlap(Issue& issue, const Operation& operation, size_t index, Overlap overlap) {
   const Stream& destination = operation.destination;
   const Stream& source = operation.sources[index];
-  const bool forwarded = operation.forwards_second && index == 1 &&
-                         (source.repeat_step == 0 || destination.repeat_step == 0);
-  if (overlap == Overlap::dependent && !forwarded) {
+  if (overlap == Overlap::dependent && !is_forwarded(operation, index)) {
     issue.report(FindingKind::race, Severity::error,
                  fmt::format("a repeat of {} reads bytes that an earlier repeat of it writes: the "
                              "source at UB {:#x} overlaps the destination at {:#x}",

@@ -133,8 +133,15 @@ KILN_INLINE std::remove_cv_t<T> ld_dev(__gm__ T* address, int16_t offset) {
       __kiln_load_bypass<kiln::kUnsignedOfSize<T>>((uint64_t)address + offset));
 }
 
+// On 220x, a message stored at the address given to set_ffts_base_addr is a cross-core set.
 template <class Value, class T>
 KILN_INLINE void st_dev(Value value, __gm__ T* address, int16_t offset) {
+  if constexpr (KILN_ARCH == 2201 && std::is_integral_v<T> && sizeof(T) == 8) {
+    const uint64_t control = get_ffts_base_addr();
+    if (control != 0 && (uint64_t)address + offset == control) {
+      return ffts_cross_core_sync(PIPE_S, value);
+    }
+  }
   __kiln_store_bypass<kiln::kUnsignedOfSize<T>>(static_cast<T>(value), (uint64_t)address + offset);
 }
 

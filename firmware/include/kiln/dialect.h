@@ -39,6 +39,9 @@
 #define __BLOCK_LOCAL__  // every global is
 #define __cce_get_tile_ptr(tile) (tile)
 
+// One type with `half`, as for the vendor's compiler.
+#define __fp16 _Float16
+
 #define GM_ADDR __gm__ uint8_t*
 
 // Device headers mark their functions with this.

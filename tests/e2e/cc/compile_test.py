@@ -12,6 +12,7 @@ DIALECT = """\
 #include <algorithm>
 #include <cmath>
 struct Floats { float scale, shift; };
+static_assert(std::is_same_v<__fp16, half>);
 struct Large { int64_t words[5]; };
 struct Counter { [aicore] Counter() : value(100 * (get_block_idx() + 1)) {} int value; };
 Counter counter;
@@ -115,6 +116,21 @@ __global__ __vector__ void k(__gm__ float* out) {
 }""")
     race = report_of("run", "named.cpp", "--arg", "scratch:32", status=1)["findings"][0]
     assert "results" in race["message"] and "V_MTE3" in race["fix"], race
+
+
+def test_a_store_to_the_control_block_is_a_cross_core_set():
+    write("signal.cpp", """
+__global__ __mix__(1, 2) void k(__gm__ uint64_t* control, __gm__ uint64_t* target) {
+  set_ffts_base_addr((uint64_t)control);
+#ifdef __DAV_CUBE__
+  st_dev(0x521, TARGET, 0);  // mode 2, id 5
+#else
+  wait_flag_dev(5);
+#endif
+}""")
+    run = ["run", "signal.cpp", *arguments("scratch:32", "scratch:32")]
+    assert report_of(*run, "-D", "TARGET=control")["findings"] == []
+    assert report_of(*run, "-D", "TARGET=target", status=3)["findings"][0]["kind"] == "deadlock"
 
 
 def test_refusals():

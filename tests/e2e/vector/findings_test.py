@@ -3,6 +3,8 @@ import json
 import os
 import subprocess
 
+import numpy as np
+
 PROLOGUE = """.kernel k, aiv
     vector_dup.f32 0, 0, repeat=64
     pipe_barrier v
@@ -11,11 +13,11 @@ RESET = "\nsreg_set mask_low, -1\nsreg_set mask_mode, 0"
 TOP = 192 * 1024
 
 
-def findings(body, chip="220x"):
+def findings(body, chip="220x", options=()):
     with open("k.s", "w") as source:
         source.write(f"{PROLOGUE}{body}{RESET}\nret\n")
-    done = subprocess.run([os.environ["KILN"], "run", "k.s", "--chip", chip, "--report", "r.json"],
-                          capture_output=True, text=True)
+    done = subprocess.run([os.environ["KILN"], "run", "k.s", "--chip", chip, "--report", "r.json",
+                           *options], capture_output=True, text=True)
     assert done.returncode != 2, done.stderr
     with open("r.json") as report:
         return json.load(report)["findings"]
@@ -57,3 +59,10 @@ check("race", "overlaps a list", "vmrgsort4.f32 32, 0, 64, 0, 0, 8, 8, 0, 0",
       "vmrgsort4.f32 128, 0, 64, 0, 0, 8, 8, 0, 0")
 # Both write the status registers, which needs no barrier.
 assert findings("vcmax.f32 0, 256\nvcmin.f32 32, 256") == []
+# Widening in place is a finding, but a few repeats have all read before the first one writes.
+np.save("narrow.npy", np.arange(320, dtype=np.int16))
+WIDEN = """pipe_barrier all\ncopy_gm_to_ubuf 0, x0, 1, 20\npipe_barrier all
+vconv.f32.i16 0, 0, repeat=5\npipe_barrier all\ncopy_ubuf_to_gm x1, 0, 1, 40"""
+found = findings(WIDEN, options=["--arg", "in:narrow.npy", "--arg", "out:f32:320:wide.npy"])
+assert [f["kind"] for f in found] == ["race"], found
+assert np.array_equal(np.load("wide.npy"), np.arange(320))
