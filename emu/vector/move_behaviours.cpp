@@ -83,13 +83,31 @@ void vindex(Issue& issue) {
          {VectorClass::unary, type, lanes, stream_at(issue, type, lanes, 0, 3, 4), {}, compute});
 }
 
+// In counter mode, the count is that of each repeat, whose blocks go on past the eighth.
 void vcopy(Issue& issue) {
   const Type type = moved_type(issue);
   Operation operation = one_source(issue, VectorClass::move, type, type);
   operation.compute = [=](const Arrays& a) {
     std::memmove(a.out, a.in[0], bytes_of(type, a.count));
   };
-  submit(issue, std::move(operation));
+  if (!operation.lanes.counted) return submit(issue, std::move(operation));
+
+  const uint64_t repeats = issue.operand(2);
+  if (operation.lanes.repeats <= 1 || repeats == 0) {
+    Lanes& lanes = operation.lanes;
+    lanes.usual = lanes.last;
+    lanes.repeats *= repeats;
+    operation.destination.lanes = operation.sources[0].lanes = lanes;
+    return submit(issue, std::move(operation));
+  }
+  for (uint64_t repeat = 0; repeat < repeats; ++repeat) {
+    Operation row = operation;
+    for (Stream* stream : {&row.destination, row.sources.data()}) {
+      stream->base += repeat * stream->repeat_step;
+      stream->repeat_step = kRepeatBlocks * stream->block_step;
+    }
+    submit(issue, std::move(row));
+  }
 }
 
 void vbrcb(Issue& issue) {

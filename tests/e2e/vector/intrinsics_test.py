@@ -37,9 +37,22 @@ def walked(name, function, to, source, form, walk, pool=None, extra=()):
     case.approximate = to if name in APPROXIMATE else None
 
 
+def copies():
+    for kind, walk in zip(["u16", "u32", "u16"], WALKS):
+        walked("vcopy", lambda d, a, b: a, kind, kind, "unary", walk)
+    # In counter mode, each repeat takes the whole count.
+    for kind, count, repeats in (("u16", 21, 5), ("u32", 147, 3), ("u32", 147, 0)):
+        case, block = batch.case(kind), 32 // size(kind)
+        case.code = Lanes(kind, 0, ALL, count).setup() + call(
+            "vcopy", pointer(kind, DST), pointer(kind, A), repeats, 2, 3, 50, 1)
+        repeat, lane = np.indices((repeats, count))
+        source = A // size(kind) + (repeat + lane // block * 3) * block + lane % block
+        target = DST // size(kind) + (repeat * 50 + lane // block * 2) * block + lane % block
+        case.write(kind, target, case.view(kind)[source])
+
+
 def arithmetic():
-    copies = [("vcopy", "", "u16 u32", lambda d, a, b: a)]
-    for form, table in (("unary", UNARY + copies), ("binary", BINARY), ("scalar", WITH_SCALAR)):
+    for form, table in (("unary", UNARY), ("binary", BINARY), ("scalar", WITH_SCALAR)):
         for name, _, pools, function in table:
             for pool, walk in zip(itertools.cycle(pools.split()), WALKS):
                 walked(name, function, pool.rstrip("+"), pool.rstrip("+"), form, walk, pool)
@@ -351,7 +364,7 @@ for chip in ("220x", "351x"):
     words = batch.pools["u32"].view(np.uint32)
     batch.pools["offsets"] = (words % 20000 * 4).view(np.uint8)
     batch.pools["block offsets"] = (words % 2500 * 32).view(np.uint8)
-    for family in (arithmetic, conversions, quantisation, comparisons, selections, reductions,
-                   gathers, transposes, sorts):
+    for family in (arithmetic, copies, conversions, quantisation, comparisons, selections,
+                   reductions, gathers, transposes, sorts):
         family()
     batch.run()
