@@ -135,7 +135,7 @@ class Parser {
     // libkiln stands in for the vendor's libraries.
     if (!is_one_of(value_, {"ascendcl", "acl_rt", "runtime", "runtime_camodel", "tiling_api",
                             "platform", "register", "c_sec", "nnopbase", "unified_dlog",
-                            "graph_base", "ascendc_runtime"})) {
+                            "graph_base", "ascendc_runtime", "ascendalog"})) {
       command_.inputs.push_back({"-l" + value_});
     }
     return true;

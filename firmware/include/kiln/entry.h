@@ -104,7 +104,8 @@ struct Entry {
   template <void (*kKernel)(Parameters...)>
   __attribute__((nodebug)) static void from_bytes(
       std::conditional_t<kArrivesAsBytes<Parameters>, Bytes<Parameters>, Parameters>... arguments) {
-    kKernel(*(Parameters*)&arguments...);
+    // Inlined here, the kernel would lose its line numbers.
+    [[clang::noinline]] kKernel(*(Parameters*)&arguments...);
   }
 
   template <void (*kKernel)(Parameters...)>

@@ -1,6 +1,7 @@
 """Whole programs: several files, template kernels, streams, and the host's own mistakes."""
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -49,6 +50,24 @@ def test_bad_addresses():
 def test_bad_settings():
     demo("waited", 2, "KILN_SEED takes a whole number", KILN_SEED="x")
     demo("waited", 2, "compiled for dav-2201", KILN_CHIP="351x")
+
+
+def test_gdb_stops_in_one_launch_after_another():
+    program = subprocess.Popen(["./demo", "streams"], env={**os.environ, "KILN_GDB_PORT": "0"},
+                               stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+    try:
+        address = re.search(r"127\.0\.0\.1:\d+", program.stderr.readline())[0]
+        steps = [f"target remote {address}", "break kernels.cpp:11", "continue", "print step",
+                 "continue 4", "print step", "delete", "continue"]
+        said = subprocess.check_output(
+            ["gdb-multiarch", "-nx", "-batch", "-iex", "set debuginfod enabled off",
+             *(word for step in steps for word in ("-ex", step))],
+            stderr=subprocess.STDOUT, text=True, timeout=100)
+        expected = r"apply<int, 4>.*scale = 2, shift = 1.*scale = 10, shift = 0.*exited normally"
+        assert re.search(expected, said, re.S), said
+        assert program.communicate(timeout=60)[0] == "4 90 1 48\n" and program.returncode == 0
+    finally:
+        program.kill()
 
 
 def test_shared_library_with_c_and_host_globals():
