@@ -13,8 +13,13 @@ KILN_INLINE uint64_t advance(__ubuf__ T*& pointer, int64_t count, int64_t unit =
 template <AscendC::Reg::LoadDist kDist, class Tensor>
 KILN_INLINE void load(Tensor& dst, uint64_t at) {
   constexpr Spread kSpread = load_spread(Dist(kDist));
-  for (int i = 0; i < Tensor::REG_NUM; ++i) {
-    __kiln_vload<kSpread.lanes>(name(dst.reg[i]), at + i * CCE_VL, kSpread.how);
+  if constexpr (Tensor::REG_NUM == 1) {
+    __kiln_vload<kSpread.lanes>(name(dst), at, kSpread.how);
+  } else {
+    for (int i = 0; i < Tensor::REG_NUM; ++i) {
+      __kiln_vload<kSpread.lanes>(name(dst.transit), at + i * CCE_VL, kSpread.how);
+      __kiln_vr_copy(name(dst.reg[i]), name(dst.transit));
+    }
   }
 }
 
@@ -28,8 +33,14 @@ KILN_INLINE void store(uint64_t at, Tensor& src, const Predicate& mask) {
   constexpr Spread kSpread = kDist == AscendC::Reg::StoreDist::DIST_NORM
                                  ? Spread{unsigned_of(sizeof(ElementOf<Tensor>)), 0}
                                  : store_spread(DistVST(kDist));
-  KILN_EACH_PART(Tensor, mask) {
-    __kiln_vstore<kSpread.lanes>(part.of(src), at + part.index * CCE_VL, part.mask(), kSpread.how);
+  if constexpr (Tensor::REG_NUM == 1) {
+    __kiln_vstore<kSpread.lanes>(name(src), at, name(mask), kSpread.how);
+  } else {
+    KILN_EACH_PART(Tensor, mask) {
+      __kiln_vr_copy(name(src.transit), part.of(src));
+      __kiln_vstore<kSpread.lanes>(name(src.transit), at + part.index * CCE_VL, part.mask(),
+                                   kSpread.how);
+    }
   }
 }
 

@@ -114,6 +114,10 @@ struct RegTensor {
   KILN_INLINE operator RegType&() { return reg[0]; }
 
   RegType reg[REG_NUM];
+  // The chip loads and stores two registers as one, which orders their accesses. Here both pass
+  // through the register of this name.
+  struct {
+  } transit;
 };
 
 }  // namespace Reg
