@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
-#include "isa/assembler/expander.h"
+#include "isa/assembler/diagnostics.h"
+#include "isa/autosync/pipeline.h"
 #include "isa/autosync/reorder.h"
 #include "isa/autosync/tokens.h"
+#include "isa/autosync/writer.h"
 
 namespace kiln::isa {
 namespace {
@@ -14,36 +16,7 @@ namespace {
 using autosync::Edge;
 using autosync::Graph;
 using autosync::Lines;
-
-// Appends statements made from text. They take the place in the source of `beside`.
-class Writer {
- public:
-  explicit Writer(Listing& listing) : listing_(listing) {}
-
-  void add(const std::string& line, const Statement& beside) {
-    Diagnostics unused;
-    const std::string_view text = listing_.keep(line);
-    const Listing parsed = expand(line, "", {}, {}, unused);
-    for (Statement statement : parsed.statements) {
-      const auto moved = [&](std::string_view part) {
-        return text.substr(text.find(part), part.size());
-      };
-      statement.head = moved(statement.head);
-      for (std::string_view& operand : statement.operands) operand = moved(operand);
-      statement.line = statement.text = text;
-      statement.written = statement.user = beside.user;
-      statements.push_back(std::move(statement));
-    }
-  }
-  void add(const Lines& lines, const Statement& beside) {
-    for (const std::string& line : lines) add(line, beside);
-  }
-
-  std::vector<Statement> statements;
-
- private:
-  Listing& listing_;
-};
+using autosync::Writer;
 
 Graph graph_of(Listing& listing, const std::function<Program(const Listing&)>& assemble) {
   Listing marked{
@@ -82,23 +55,19 @@ class Rewriter {
               at,
               "needs room at this entry; put a `nop` before the first tile instruction or loop"};
         }
-        copy(next, entry);
+        writer_.copy(next, entry);
         writer_.add(prologue->second, listing_.statements[at]);
         next = entry;
       }
-      copy(next, at);
+      writer_.copy(next, at);
       write_node(n);
       next = at + 1;
     }
-    copy(next, listing_.statements.size());
+    writer_.copy(next, listing_.statements.size());
     return std::move(writer_.statements);
   }
 
  private:
-  void copy(size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) writer_.statements.push_back(listing_.statements[i]);
-  }
-
   [[nodiscard]] Lines on_edge(size_t node, Edge::Kind kind, std::optional<size_t> to = {}) const {
     const auto& edges = graph_.nodes[node].edges;
     for (size_t e = 0; e < edges.size(); ++e) {
@@ -138,8 +107,7 @@ class Rewriter {
     if (node.edges.size() == 2 && !taken.empty()) {
       // The flags of a taken branch go on a detour.
       const std::string_view target = statement.operands.back();
-      const std::string_view test = statement.text.substr(0, statement.text.rfind(target));
-      writer_.add(fmt::format("{}.Lsync_taken_{}", test, n), statement);
+      writer_.add_branch(statement, fmt::format(".Lsync_taken_{}", n));
       writer_.add({fmt::format("b .Lsync_not_taken_{}", n), fmt::format(".Lsync_taken_{}:", n)},
                   statement);
       writer_.add(taken, statement);
@@ -159,9 +127,9 @@ class Rewriter {
   Writer writer_;
 };
 
-std::string place_of(const Listing& listing, size_t statement) {
-  const Position& position = listing.statements[statement].user;
-  return fmt::format("{}:{}", listing.files[position.file], position.line);
+std::string note_at(const Listing& listing, const Position& position, std::string_view text) {
+  return fmt::format("{}:{}: note: auto-sync: {}", listing.files[position.file], position.line,
+                     text);
 }
 
 std::string text_of(const Listing& listing) {
@@ -191,13 +159,15 @@ void synchronise(Listing& listing, const std::function<Program(const Listing&)>&
       graph = graph_of(listing, assemble);
     }
     if (job.reorder) {
-      autosync::reorder(listing, graph);
+      for (const auto& [position, text] : autosync::pipeline_loops(listing, graph)) {
+        job.notes.push_back(note_at(listing, position, text));
+      }
+      autosync::reorder(listing, graph_of(listing, assemble));
       graph = graph_of(listing, assemble);
     }
     const autosync::Plan plan = autosync::plan_synchronisation(graph);
     for (const auto& [statement, text] : plan.notes) {
-      job.notes.push_back(
-          fmt::format("{}: note: auto-sync: {}", place_of(listing, statement), text));
+      job.notes.push_back(note_at(listing, listing.statements[statement].user, text));
     }
     listing.statements = Rewriter(listing, graph, plan).run();
     job.source = text_of(listing);

@@ -44,6 +44,15 @@ struct Node {
   std::optional<Pipe> pipe = {};  // of a tile instruction that does work
   bool on_aiv = false;
   std::vector<Use> uses = {};
+
+  [[nodiscard]] bool is(std::string_view mnemonic) const {
+    return npu && npu->op->mnemonic == mnemonic;
+  }
+  [[nodiscard]] bool uses_fifo() const { return is("tpush") || is("tpop"); }
+  // Arithmetic on registers, or tile work on declared memory.
+  [[nodiscard]] bool is_plain_work() const;
+  // The value of an NPU instruction's operand, unless a register holds it.
+  [[nodiscard]] std::optional<int64_t> constant(std::string_view operand) const;
 };
 
 struct Graph {

@@ -30,13 +30,7 @@ uint64_t cost_of(const Graph& graph, const Node& node) {
   }
 }
 
-// Only plain arithmetic and tile work on declared memory may move.
-bool is_movable(const Node& node) {
-  if (node.edges.size() != 1 || node.edges[0].kind != Edge::Kind::next) return false;
-  if (node.npu)
-    return node.pipe && node.npu->op->mnemonic != "tpush" && node.npu->op->mnemonic != "tpop";
-  return (node.words[0] & 0x0c000000) == 0 || (node.words[0] & 0x0a000000) == 0x0a000000;
-}
+bool is_movable(const Node& node) { return node.is_plain_work() && !node.uses_fifo(); }
 
 bool depends(const Graph& graph, const Node& earlier, const Node& later) {
   if ((earlier.writes & (later.reads | later.writes)) != 0 || (earlier.reads & later.writes) != 0)

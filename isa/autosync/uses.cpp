@@ -104,20 +104,9 @@ void describe_npu(Node& node, const Graph& graph) {
                     op.operands, [](const Operand& operand) { return operand.role != Role::none; });
 }
 
-std::optional<int64_t> constant(const Instruction& instruction, std::string_view name) {
-  const auto operands = instruction.op->operands;
-  const auto operand = std::ranges::find(operands, name, &Operand::name);
-  const Argument& argument = instruction.arguments[static_cast<size_t>(operand - operands.begin())];
-  if (argument.source == Source::absent) return operand->fallback;
-  return argument.source == Source::integer ? std::optional(argument.value) : std::nullopt;
-}
-
 // A load straight after a `tvalid` with a constant corner fills known rows of its tile.
 void find_rows(Graph& graph) {
-  const auto is = [](const Node& node, std::string_view mnemonic) {
-    return node.npu && node.npu->op->mnemonic == mnemonic;
-  };
-  if (std::ranges::any_of(graph.nodes, [&](const Node& node) { return is(node, "treshape"); }))
+  if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.is("treshape"); }))
     return;
   std::vector<unsigned> ways_in(graph.nodes.size());
   for (const size_t entry : graph.entries) ++ways_in[entry];
@@ -127,12 +116,11 @@ void find_rows(Graph& graph) {
   for (size_t n = 1; n < graph.nodes.size(); ++n) {
     const Node& corner = graph.nodes[n - 1];
     Node& load = graph.nodes[n];
-    if (!is(corner, "tvalid") || !is(load, "tload") || ways_in[n] != 1 ||
+    if (!corner.is("tvalid") || !load.is("tload") || ways_in[n] != 1 ||
         corner.npu->arguments[0] != load.npu->arguments[0])
       continue;
-    const auto first = constant(*corner.npu, "row");
-    const int64_t rows =
-        constant(*load.npu, "rows").value_or(0) * constant(*load.npu, "groups").value_or(0);
+    const auto first = corner.constant("row");
+    const int64_t rows = load.constant("rows").value_or(0) * load.constant("groups").value_or(0);
     // Whole fractals, whatever the layout.
     if (!first || rows == 0 || *first % 16 != 0 || rows % 16 != 0) continue;
     const Tile& tile = graph.tiles[load.uses[0].object];
