@@ -72,9 +72,10 @@ void check_assertions(Environment& environment, std::vector<std::string>& failur
       if (wrong == numbers.end()) continue;
       const auto index = static_cast<uint64_t>(wrong - numbers.begin());
       failures.push_back(
-          fmt::format("{}: error: mismatch: `{}` is false{}{}", assertion.place(), assertion.text,
+          fmt::format("{}: error: mismatch: `{}` is false{}{}{}", assertion.place(), assertion.text,
                       value.rank() > 0 ? " at " + tensor::format_index(value.shape(), index) : "",
-                      environment.devices() > 1 ? fmt::format(" on device {}", device) : ""));
+                      environment.devices() > 1 ? fmt::format(" on device {}", device) : "",
+                      environment.sides_of(assertion, {device})));
     }
   }
 }

@@ -192,6 +192,16 @@ Value Environment::value(const Item& item, At at, const tensor::Shape* shape,
   return item.blame([&] { return reference::evaluate(node_of(item), view, shape, seed); });
 }
 
+std::string Environment::sides_of(const Item& item, At at) {
+  const reference::Node node = node_of(item);
+  if (node.children.size() != 2 || node.text.find_first_of("<=>") == std::string::npos) return "";
+  View view(*this, at);
+  const Value left = reference::evaluate(node.children[0], view);
+  const Value right = reference::evaluate(node.children[1], view);
+  if (left.rank() != 0 || right.rank() != 0) return "";
+  return fmt::format(": {:.6g} {} {:.6g}", left.numbers()[0], node.text, right.numbers()[0]);
+}
+
 Value Environment::evaluate(const Item& item, std::string_view expression, At at) {
   Item part = item;
   part.text = expression;

@@ -44,6 +44,8 @@ class Environment {
   // A number, an expression, or a list of those. Generators are seeded by `salt`.
   Value value(const Item& item, At at = {}, const tensor::Shape* shape = nullptr,
               std::string_view salt = {});
+  // For a comparison of two numbers, both of them, as ": 3 < 2". Else empty.
+  std::string sides_of(const Item& item, At at);
   uint64_t size(const Item& item, At at = {});
   double number(const Item& item, At at = {});
   // With each {EXPRESSION} replaced.
