@@ -75,8 +75,8 @@ struct Indexed {
     Payload payload = known();
     const uint64_t bytes = regular.lane_bytes;
     for (size_t i = 0, next = 0; i < addresses.size(); i = next) {
-      while (++next < addresses.size() && addresses[next] <= addresses[next - 1] + bytes) {
-      }
+      ++next;
+      while (next < addresses.size() && addresses[next] <= addresses[next - 1] + bytes) ++next;
       payload.accesses.push_back(
           {{Space::ub, addresses[i], addresses[next - 1] + bytes - addresses[i]},
            scatters ? Access::Mode::write : Access::Mode::read,

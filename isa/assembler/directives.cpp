@@ -40,7 +40,7 @@ void emit_items(Pass& pass, const Statement& s, size_t bytes, Evaluate evaluate_
       const uint64_t bits = evaluate_item(s.operands[i]);
       pass.emit_data(low_bytes(bits, bytes));
     } catch (const SyntaxError&) {
-      pass.emit_data({"", 1}, bytes * (s.operands.size() - i));
+      pass.emit_data(std::string(1, '\0'), bytes * (s.operands.size() - i));
       throw;
     }
   }

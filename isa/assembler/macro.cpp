@@ -83,7 +83,7 @@ Macro::Parameters bind_arguments(const Macro& macro, const Statement& invocation
       throw SyntaxError{
           text, fmt::format("too many arguments: macro '{}' takes {}", macro.name, bound.size())};
     } else if (bound[next].takes_rest) {
-      bound[next].value = {text.data(), invocation.text.data() + invocation.text.size()};
+      bound[next].value = {text.begin(), invocation.text.end()};
       break;
     } else {
       if (!text.empty()) bound[next].value = text;

@@ -191,7 +191,7 @@ uint64_t round_hybrid(const Exact& value, int quantum, Type from) {
 }
 
 uint64_t hif8_magnitude(const Exact& value) {
-  if (value.exponent < kHif8MinNormal) return static_cast<uint64_t>(value.exponent + 23);
+  if (value.exponent < kHif8MinNormal) return static_cast<uint64_t>(int64_t{value.exponent} + 23);
   const unsigned width = hif8_exponent_width(value.exponent);
   const unsigned mantissa_bits = kHif8MantissaBits[width];
   uint64_t field = 0;

@@ -19,7 +19,7 @@ constexpr uint64_t kCount = 1100 + 7;
 
 // Special values in every pairing, then numbers near 1, then any bits.
 Bytes operand(Type type, uint64_t seed) {
-  const double specials[] = {0.0, -0.0, 1, -1, INFINITY, -INFINITY, NAN, 65504, 1e-7, -1e-40};
+  const double specials[] = {0.0, -0.0, 1, -1, HUGE_VAL, -HUGE_VAL, NAN, 65504, 1e-7, -1e-40};
   Bytes bytes(bytes_of(type, kCount));
   for (uint64_t i = 0; i < kCount; ++i) {
     const uint64_t random = scramble(seed * kCount + i);

@@ -170,7 +170,7 @@ class Parser {
       parsed = std::from_chars(text_.data() + 2, end, bits, text_[1] == 'x' ? 16 : 2);
       node.number = static_cast<double>(bits);
     } else {
-      parsed = std::from_chars(text_.data(), end, node.number);
+      parsed = std::from_chars(std::to_address(text_.begin()), end, node.number);
     }
     if (parsed.ec != std::errc{}) fail("not a number in range");
     text_ = {parsed.ptr, end};
