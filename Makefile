@@ -34,8 +34,10 @@ COMPILE = $(shell command -v ccache) $(CXX) $(LANGUAGE) $(WARNINGS) $(OPTIMISE) 
 	-fvisibility=hidden $(CXXFLAGS)
 LINK = $(CXX) $(if $(shell command -v mold),-fuse-ld=mold) -Wl,--as-needed $(CXXFLAGS) $(LDFLAGS)
 LIBS := -lunicorn -lcapstone -lhwy -lfmt -ltomlplusplus -ldw -lelf -ledit -pthread
+# Commands are small and short-lived, which suits mimalloc. Sanitizers bring their own allocator.
+ALLOCATOR = $(if $(findstring -fsanitize,$(CXXFLAGS)),,-lmimalloc)
 # Relocating Unicorn and Capstone would take over half of a small run.
-PROGRAM_LIBS := -no-pie -l:libunicorn.a -l:libcapstone.a $(LIBS)
+PROGRAM_LIBS = -no-pie -l:libunicorn.a -l:libcapstone.a $(ALLOCATOR) $(LIBS)
 
 .PHONY: all run test unit scripts firmware packages-build packages-test packages-lint clean
 all: $(BUILD)/kiln

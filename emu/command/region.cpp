@@ -34,6 +34,7 @@ Region Region::repeated(uint64_t count, uint64_t step) const {
   if (result.empty() || count == 1 || step == 0) return result;
   if (step <= run) {
     result.run += (count - 1) * step;
+    if (strides == decltype(strides){}) return result;
     // The longer run may now reach its neighbours along the old strides.
     result.strides = {};
     for (const Stride& stride : strides) result = result.repeated(stride.count, stride.step);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "emu/memory/prefetch.h"
 #include "isa/numbers/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -19,17 +20,28 @@ constexpr uint64_t kSide = 16;
 
 template <uint64_t kBytes>
 HWY_INLINE void copy_grid(std::byte* dst, const std::byte* src, Loop rows, Loop cols) {
+  // Rows of a large matrix lie too far apart for the host to foresee them.
+  constexpr uint64_t kRowsAhead = 8;
+  const auto prefetch = [&](uint64_t row) {
+    if (row >= rows.count || cols.src_step != kBytes) return;
+    for (uint64_t at = 0; at < cols.count * kBytes; at += kHostLineBytes) {
+      __builtin_prefetch(src + row * rows.src_step + at, 0, 2);
+    }
+  };
+  for (uint64_t row = 0; row < kRowsAhead; ++row) prefetch(row);
   // A few rows at a time: one side of the copy is usually strided by a power of two.
   constexpr uint64_t kRowsAtOnce = 4;
   for (uint64_t first = 0; first < rows.count; first += kRowsAtOnce) {
     const uint64_t last = std::min(rows.count, first + kRowsAtOnce);
+    for (uint64_t row = first; row < last; ++row) prefetch(row + kRowsAhead);
     for (uint64_t col = 0; col < cols.count; ++col) {
       for (uint64_t row = first; row < last; ++row) {
-        const std::byte* from = src + row * rows.src_step + col * cols.src_step;
-        if (row + 4 * kRowsAtOnce < rows.count) {
-          __builtin_prefetch(from + 4 * kRowsAtOnce * rows.src_step);
+        hwy::HWY_NAMESPACE::CappedTag<uint8_t, kBytes> d;
+        const auto* from = reinterpret_cast<const uint8_t*>(src + row * rows.src_step);
+        auto* to = reinterpret_cast<uint8_t*>(dst + row * rows.dst_step);
+        for (uint64_t at = 0; at < kBytes; at += Lanes(d)) {
+          StoreU(LoadU(d, from + col * cols.src_step + at), d, to + col * cols.dst_step + at);
         }
-        std::memcpy(dst + row * rows.dst_step + col * cols.dst_step, from, kBytes);
       }
     }
   }
@@ -94,26 +106,22 @@ HWY_INLINE void widen(float* dst, const uint16_t* src, Type type) {
   }
 }
 
-// kRows x kVectors results, from (row, col). Gives 0 in the lanes where all are finite, else NaN.
+// kRows x kVectors results. Gives 0 in the lanes where all are finite, else NaN.
 template <uint64_t kRows, uint64_t kVectors>
-HWY_INLINE hn::Vec<Floats> multiply_block(const Product& product, uint64_t row, uint64_t col) {
+HWY_INLINE hn::Vec<Floats> multiply_block(const float* a, const float* const (&b)[kVectors],
+                                          float* const (&c)[kVectors], uint64_t c_offset,
+                                          uint64_t depth, bool from_zero) {
   const Floats d;
-  const float* a = product.a + row / kSide * product.depth_tiles * kTile + row % kSide * kSide;
-  const float* b[kVectors];
-  float* c[kVectors];
   hn::Vec<Floats> sums[kRows][kVectors];
 #pragma GCC unroll 4
   for (uint64_t v = 0; v < kVectors; ++v) {
-    const uint64_t first = col + v * kLanes;
-    b[v] = product.b + first / kSide * product.depth_tiles * kTile + first % kSide;
-    c[v] = product.c + first / kSide * product.c_pitch + row * kSide + first % kSide;
 #pragma GCC unroll 8
     for (uint64_t r = 0; r < kRows; ++r) {
-      sums[r][v] = product.from_zero ? hn::Zero(d) : hn::LoadU(d, c[v] + r * kSide);
+      sums[r][v] = from_zero ? hn::Zero(d) : hn::LoadU(d, c[v] + c_offset + r * kSide);
     }
   }
-  for (uint64_t k = 0; k < product.depth; a += kTile - kSide) {
-    for (const uint64_t end = std::min(product.depth, k + kSide); k < end; ++k, ++a) {
+  for (uint64_t k = 0; k < depth; a += kTile - kSide) {
+    for (const uint64_t end = std::min(depth, k + kSide); k < end; ++k, ++a) {
       hn::Vec<Floats> right[kVectors];
 #pragma GCC unroll 4
       for (uint64_t v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b[v] + k * kSide);
@@ -128,22 +136,32 @@ HWY_INLINE hn::Vec<Floats> multiply_block(const Product& product, uint64_t row, 
   auto trouble = hn::Zero(d);
 #pragma GCC unroll 4
   for (uint64_t v = 0; v < kVectors; ++v) {
-    auto column = hn::Zero(d);
 #pragma GCC unroll 8
     for (uint64_t r = 0; r < kRows; ++r) {
-      hn::StoreU(sums[r][v], d, c[v] + r * kSide);
-      column = hn::MulAdd(sums[r][v], hn::Zero(d), column);
+      hn::StoreU(sums[r][v], d, c[v] + c_offset + r * kSide);
+      trouble = hn::Or(trouble, hn::Sub(sums[r][v], sums[r][v]));
     }
-    trouble = hn::Add(trouble, column);
   }
   return trouble;
 }
 
 template <uint64_t kRows, uint64_t kVectors>
-HWY_NOINLINE bool multiply_columns(const Product& product, uint64_t col) {
+HWY_NOINLINE bool multiply_columns(const Product product, uint64_t col) {
+  const float* b[kVectors];
+  float* c[kVectors];
+#pragma GCC unroll 4
+  for (uint64_t v = 0; v < kVectors; ++v) {
+    const uint64_t first = col + v * kLanes;
+    b[v] = product.b + first / kSide * product.depth_tiles * kTile + first % kSide;
+    c[v] = product.c + first / kSide * product.c_pitch + first % kSide;
+  }
   auto trouble = hn::Zero(Floats());
+  ReadAhead& read_ahead = ReadAhead::of_this_thread();
   for (uint64_t row = 0; row < product.rows; row += kRows) {
-    trouble = hn::Add(trouble, multiply_block<kRows, kVectors>(product, row, col));
+    read_ahead.step();
+    const float* a = product.a + row / kSide * product.depth_tiles * kTile + row % kSide * kSide;
+    trouble = hn::Or(trouble,
+                     multiply_block<kRows>(a, b, c, row * kSide, product.depth, product.from_zero));
   }
   return hn::AllFalse(Floats(), hn::IsNaN(trouble));
 }

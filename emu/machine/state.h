@@ -92,7 +92,7 @@ struct CoreState {
   uint64_t code_line = 0;
   std::vector<uint64_t> cached_code;  // ICache lines, most recent last
   SpinProbe spin;
-  std::vector<std::byte> registers;  // the engine's own format; use Machine::read_register
+  std::vector<uint64_t> registers;  // while they are not in the engine; use Machine::read_register
   std::array<uint64_t, 64> special = {};
   std::vector<std::pair<std::type_index, std::any>> families;  // see Issue::state
   std::optional<Finding> fault;

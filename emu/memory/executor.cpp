@@ -4,12 +4,16 @@
 #include <utility>
 
 #include "emu/memory/memories.h"
+#include "emu/memory/prefetch.h"
 
 namespace kiln::emu {
 namespace {
 
-// Weight is roughly the bytes that the host moves.
-constexpr uint64_t kBatchWeight = uint64_t{96} << 20;
+// Weight is roughly the bytes that the host moves. Batches start small, so that workers start
+// soon, and grow, so that a core's buffers stay in the host's cache for longer.
+constexpr uint64_t kFirstBatchWeight = uint64_t{32} << 20;
+constexpr uint64_t kLargestBatchWeight = uint64_t{1} << 30;
+constexpr uint64_t kShareOfWeightSoFar = 4;
 constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
 constexpr uint64_t kCommandWeight = 4096;
 
@@ -19,6 +23,26 @@ constexpr uint32_t kLaneMask = 0x7ff;
 constexpr uint32_t kManyLanes = kLaneMask;
 constexpr uint32_t kWritten = 0x800;
 constexpr unsigned kBatchShift = 12;
+
+void run_lane(const Storage& storage, const std::vector<CommandPtr>& commands) {
+  constexpr size_t kCommandsAhead = 10;
+  ReadAhead& read_ahead = ReadAhead::of_this_thread();
+  for (size_t turn = 0; turn < commands.size(); ++turn) {
+    const size_t later = turn + kCommandsAhead;
+    if (later + 1 < commands.size()) prefetch(*commands[later + 1]);
+    if (later < commands.size()) {
+      const Payload& payload = *commands[later]->payload();
+      const auto* transfer = std::get_if<TransferWork>(&payload.work);
+      if (transfer != nullptr && transfer->from == Space::gm && transfer->to == Space::l1 &&
+          !payload.accesses.empty()) {
+        const Region& source = payload.accesses[0].region;
+        if (const std::byte* start = storage.find(source)) read_ahead.add(later, start, source);
+      }
+    }
+    read_ahead.drop_until(turn);
+    commands[turn]->payload()->action(Memories(storage, commands[turn]->origin.core));
+  }
+}
 
 }  // namespace
 
@@ -89,7 +113,9 @@ void Executor::add(CommandPtr command) {
   for (const Access& access : payload.accesses) filling_weight_ += access.region.bytes();
   filling_[lane].push_back(std::move(command));
   pending_ = true;
-  if (filling_weight_ >= kBatchWeight) start_batch();
+  const uint64_t full =
+      std::clamp(weight_so_far_ / kShareOfWeightSoFar, kFirstBatchWeight, kLargestBatchWeight);
+  if (filling_weight_ >= full) start_batch();
 }
 
 void Executor::start_batch() {
@@ -97,6 +123,7 @@ void Executor::start_batch() {
   filling_.swap(running_);
   ++batch_;
   next_lane_ = 0;
+  weight_so_far_ += filling_weight_;
   if (std::exchange(filling_weight_, 0) < kWeightWorthSharing || threads_ < 2) return;
   while (workers_.size() + 1 < threads_) workers_.emplace_back([this] { work(); });
   {
@@ -124,9 +151,7 @@ void Executor::run_everything() {
 void Executor::run_lanes() {
   try {
     for (size_t lane = next_lane_++; lane < running_.size(); lane = next_lane_++) {
-      for (const CommandPtr& command : running_[lane]) {
-        command->payload()->action(Memories(storage_, command->origin.core));
-      }
+      run_lane(storage_, running_[lane]);
     }
   } catch (...) {
     const std::scoped_lock lock(mutex_);

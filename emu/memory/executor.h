@@ -56,6 +56,7 @@ class Executor {
   Batch filling_;
   Batch running_;
   uint64_t filling_weight_ = 0;
+  uint64_t weight_so_far_ = 0;
   uint32_t batch_ = 1;
   bool pending_ = false;
   std::unordered_map<uint32_t, BufferUse> uses_;

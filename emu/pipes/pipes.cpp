@@ -3,6 +3,7 @@
 #include "emu/machine/chip.h"
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_data.h"
+#include "emu/memory/prefetch.h"
 #include "emu/remote/remote.h"
 #include "emu/scalar/spin.h"
 #include "emu/timing/cost.h"
@@ -105,9 +106,18 @@ class PipeStepper {
       }
       const CommandPtr command = std::move(pipe_.queue.front());
       pipe_.queue.pop_front();
+      prefetch_queued();
       std::visit([&](const auto& body) { start(command, body); }, command->body);
     }
     return kNever;
+  }
+
+  void prefetch_queued() const {
+    if (pipe_.queue.size() < 2) return;
+    prefetch(*pipe_.queue[1]);
+    if (const Payload* next = pipe_.queue[0]->payload()) {
+      prefetch(std::as_bytes(std::span(next->accesses)));
+    }
   }
 
   static Blocked unless(bool passes, StallReason reason) { return passes ? Blocked{} : reason; }

@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unicorn/unicorn.h>
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "emu/machine/machine.h"
@@ -22,6 +24,8 @@ int unicorn_register(unsigned index) {
                                UC_ARM64_REG_FPCR};
   return index <= 28 ? UC_ARM64_REG_X0 + static_cast<int>(index) : kAfterX28[index - 29];
 }
+
+constexpr uint64_t bit(unsigned index) { return uint64_t{1} << index; }
 
 void require(uc_err error) {
   if (error == UC_ERR_OK) return;
@@ -83,13 +87,18 @@ Engine::Engine(std::span<const uint32_t> code, Hook hook, void* client) {
   require(uc_ctl_exits_enable(engine_));
   const uint64_t enable_simd = 3 << 20;
   require(uc_reg_write(engine_, UC_ARM64_REG_CPACR_EL1, &enable_simd));
+  for (const uint32_t word : code) note_writes(word);
+  save(held_);
+}
 
-  uc_context* context = nullptr;
-  require(uc_context_alloc(engine_, &context));
-  uc_context_save(engine_, context);
-  reset_.resize(uc_context_size(engine_));
-  std::memcpy(reset_.data(), context, reset_.size());
-  uc_context_free(context);
+// Errs on the safe side: A64 has its destination in the lowest field, or writes back a base.
+void Engine::note_writes(uint32_t word) {
+  const bool loads_or_stores = (word & 0x0a000000) == 0x08000000;
+  const bool moves_to_system = (word & 0xfff00000) == 0xd5100000;
+  vectors_named_ |= (word & 0x0c000000) == 0x0c000000;
+  scalars_named_ |= bit(word % 32) | bit(reg::kLink) | bit(reg::kNzcv);
+  if (loads_or_stores) scalars_named_ |= bit((word >> 5) % 32);
+  if (vectors_named_ || moves_to_system) scalars_named_ |= bit(reg::kFpsr) | bit(reg::kFpcr);
 }
 
 Engine::~Engine() { uc_close(engine_); }
@@ -108,6 +117,7 @@ uint64_t Engine::read(unsigned index) const {
 
 void Engine::write(unsigned index, uint64_t value) {
   if (index < reg::kFirstVector) {
+    scalars_named_ |= bit(index);
     uc_reg_write(engine_, unicorn_register(index), &value);
     return;
   }
@@ -123,15 +133,30 @@ Engine::Vector Engine::read_vector(unsigned number) const {
 }
 
 void Engine::write_vector(unsigned number, Vector value) {
+  vectors_named_ = true;
   uc_reg_write(engine_, UC_ARM64_REG_Q0 + static_cast<int>(number), value.data());
 }
 
-void Engine::save(std::vector<std::byte>& registers) {
-  uc_context_save(engine_, reinterpret_cast<uc_context*>(registers.data()));
+// Unicorn's own contexts are over 10 KB, which would make swapping cores the costliest step.
+void Engine::save(std::vector<uint64_t>& registers) {
+  held_.resize(vectors_named_ ? reg::kCount : reg::kFirstVector);
+  for (uint64_t left = scalars_named_; left != 0; left &= left - 1) {
+    const auto index = static_cast<unsigned>(std::countr_zero(left));
+    held_[index] = read(index);
+  }
+  for (unsigned index = reg::kFirstVector; index < held_.size(); index += 2) {
+    std::ranges::copy(read_vector((index - reg::kFirstVector) / 2), &held_[index]);
+  }
+  registers = held_;
 }
 
-void Engine::load(std::vector<std::byte>& registers) {
-  uc_context_restore(engine_, reinterpret_cast<uc_context*>(registers.data()));
+void Engine::load(const std::vector<uint64_t>& registers) {
+  const auto wanted = [&](unsigned index) {
+    return index < registers.size() ? registers[index] : 0;
+  };
+  for (unsigned index = 0; index < held_.size(); ++index) {
+    if (held_[index] != wanted(index)) write(index, wanted(index));
+  }
 }
 
 }  // namespace kiln::emu

@@ -8,7 +8,6 @@
 #include <vector>
 
 struct uc_struct;
-struct uc_context;
 
 namespace kiln::emu {
 
@@ -34,17 +33,22 @@ class Engine {
   [[nodiscard]] Vector read_vector(unsigned number) const;
   void write_vector(unsigned number, Vector value);
 
-  void save(std::vector<std::byte>& registers);
-  void load(std::vector<std::byte>& registers);
-  [[nodiscard]] const std::vector<std::byte>& registers_after_reset() const { return reset_; }
+  // By index. Those missing at the end are zero. A save must come between two loads.
+  void save(std::vector<uint64_t>& registers);
+  void load(const std::vector<uint64_t>& registers);
 
   // The engine's own loads and stores see only these bytes, at `staged_address`.
   std::array<std::byte, 64> staged = {};
   uint64_t staged_address = 0;
 
  private:
+  void note_writes(uint32_t word);
+
   uc_struct* engine_ = nullptr;
-  std::vector<std::byte> reset_;
+  // Registers that nothing has named are zero on every core, and are not swapped.
+  uint64_t scalars_named_ = 0;
+  bool vectors_named_ = false;
+  std::vector<uint64_t> held_;  // the registers as last saved
 };
 
 }  // namespace kiln::emu

@@ -56,7 +56,7 @@ void ScalarUnit::begin_block(CoreId id, const Block& block, Cycle start) {
   core.spin = {.next_arming = start + 2000};
   core.families.clear();
   core.flags.resize(kPipeCount * kPipeCount * kEventIds);
-  core.registers = chip_.task_programs[block.task]->engine().registers_after_reset();
+  core.registers.clear();
   bring_in(id);
   load_globals(program_->image(), locals_, first_use);
   pass_arguments(task.launch.arguments, *engine_, locals_);

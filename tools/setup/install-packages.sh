@@ -4,7 +4,7 @@ set -euo pipefail
 
 case "${1:-}" in
   build) wanted=(g++ make libunicorn-dev libcapstone-dev libcli11-dev libhwy-dev libfmt-dev
-                 nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev) ;;
+                 nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev libmimalloc-dev) ;;
   test) wanted=(doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
                 clang-19 lld-19 libopenblas-dev qemu-user chromium cmake pkg-config git
                 dpkg-dev libstdc++-12-dev-arm64-cross) ;;
