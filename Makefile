@@ -17,7 +17,7 @@ LIBRARY_SOURCES := $(filter-out %_main.cpp,$(call find,isa linker emu tools,*.cp
 CLI_SOURCES := $(filter tools/cli/%,$(LIBRARY_SOURCES))
 LIBRARY_OBJECTS := $(call objects,$(filter-out $(CLI_SOURCES),$(LIBRARY_SOURCES)))
 UNIT ?= tests
-UNIT_SOURCES := $(sort $(call find,$(UNIT),*_test.cpp) $(call find,tests/support,*.cpp))
+UNIT_SOURCES := $(filter-out %_main.cpp tests/e2e/%,$(call find,$(UNIT) tests/support,*.cpp))
 
 # `#include "emu/chip/220x.toml.inc"` gives the text of that file as a string literal.
 EMBEDDED := $(patsubst %,$(BUILD)/embed/%.inc,$(wildcard emu/chip/*.toml linker/*.ld) \

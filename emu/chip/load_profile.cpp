@@ -9,6 +9,7 @@
 #include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "isa/support/text.h"
+#include "isa/support/toml_keys.h"
 
 namespace kiln::emu {
 namespace {
@@ -50,6 +51,10 @@ const BuiltIn* built_in(std::string_view name) {
 }
 
 toml::table parse(std::string_view text, std::string_view path) {
+  if (const auto line = line_of_deep_key(text)) {
+    throw InputError(
+        fmt::format("{}:{}: error: a key has over {} parts", path, *line, kMaxKeyParts));
+  }
   try {
     return toml::parse(text, path);
   } catch (const toml::parse_error& error) {

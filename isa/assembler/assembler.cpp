@@ -33,6 +33,28 @@ int run_pass(Pass& pass, const Listing& listing, Diagnostics* diagnostics) {
   return failures;
 }
 
+bool has_instruction_at(const Program& program, uint64_t address) {
+  const Section& text = program.sections[kText];
+  bool in_code = false;
+  for (const ProgramSymbol& mark : program.symbols) {
+    if ((mark.name != "$x" && mark.name != "$d") || mark.value > address) break;  // they come first
+    in_code = mark.name == "$x";
+  }
+  return in_code && address % 4 == 0 && address - text.address < text.bytes;
+}
+
+void check_entries(const Program& program, Diagnostics& diagnostics) {
+  for (const Kernel& kernel : program.kernels) {
+    if ((kernel.kind == KernelKind::aiv || has_instruction_at(program, kernel.aic_entry)) &&
+        (kernel.kind == KernelKind::aic || has_instruction_at(program, kernel.aiv_entry))) {
+      continue;
+    }
+    diagnostics.add(program.files[0], "kernel " + quoted(kernel.name) +
+                                          " has no instruction at its entry; put its code right "
+                                          "after .kernel, and data in .rodata or .data");
+  }
+}
+
 }  // namespace
 
 Program assemble(const Listing& listing, const Placer& place, Diagnostics diagnostics) {
@@ -68,6 +90,8 @@ Program assemble(const Listing& listing, const Placer& place, Diagnostics diagno
   diagnostics.throw_if_any();
   Program program = std::move(*pass).result();
   program.files = listing.files;
+  check_entries(program, diagnostics);
+  diagnostics.throw_if_any();
   return program;
 }
 

@@ -21,6 +21,8 @@ namespace {
 constexpr int kMaxNesting = 100;
 constexpr uint64_t kMaxStatements = 1'000'000;
 constexpr uint64_t kMaxText = uint64_t{128} << 20;
+// What an operand takes in a statement, beside its text.
+constexpr uint64_t kOperandBytes = sizeof(std::string_view);
 
 using Block = std::span<const Statement>;
 
@@ -83,11 +85,17 @@ class Expander {
       ++position.line;
       // Checked before lexing, so that one huge line is refused as quickly as many short ones.
       const auto pieces = std::ranges::count_if(line, [](char c) { return c == ';' || c == ':'; });
-      if (statements.size() + static_cast<size_t>(pieces) > kMaxStatements) {
-        throw InputError(fmt::format("{}:{}: error: the file has more than {} statements; split it",
-                                     path, position.line, kMaxStatements));
+      operands_read_ += static_cast<uint64_t>(std::ranges::count(line, ','));
+      if (statements_read_ + static_cast<size_t>(pieces) > kMaxStatements ||
+          operands_read_ > kMaxText / kOperandBytes) {
+        throw InputError(fmt::format(
+            "{}:{}: error: with its includes, the source has more than {} statements or {} "
+            "operands; split it, or pass large data as an argument",
+            path, position.line, kMaxStatements, kMaxText / kOperandBytes));
       }
+      const size_t before = statements.size();
       lex_line(line, position, statements);
+      statements_read_ += statements.size() - before;
     }
     const std::string outer = std::exchange(folder_, path.substr(0, path.rfind('/') + 1));
     run(statements);
@@ -111,7 +119,7 @@ class Expander {
 
   void charge(const Statement& statement, uint64_t count = 1) {
     work_ += count;
-    text_bytes_ += statement.text.size();
+    text_bytes_ += statement.text.size() + statement.operands.size() * kOperandBytes;
     if (work_ <= kMaxStatements && text_bytes_ <= kMaxText) return;
     give_up(statement, fmt::format("the source expands beyond {} statements or {} MiB; use a loop",
                                    kMaxStatements, kMaxText >> 20));
@@ -302,13 +310,15 @@ class Expander {
     std::vector<Statement> statements;
     for (const Statement& statement : body) {
       if (statement.text.find('\\') == std::string_view::npos) {
+        text_bytes_ += statement.operands.size() * kOperandBytes;
         statements.push_back(statement);
         continue;
       }
       const auto indent = static_cast<size_t>(statement.text.data() - statement.line.data());
       const std::string_view line = source_.keep(std::string(std::min<size_t>(indent, 80), ' ') +
                                                  substitute(statement.text, arguments, serial_));
-      text_bytes_ += line.size();
+      text_bytes_ +=
+          line.size() + static_cast<uint64_t>(std::ranges::count(line, ',')) * kOperandBytes;
       const size_t before = statements.size();
       lex_line(line, statement.written, statements);
       charge(statement, (statements.size() - before) / 2);
@@ -362,6 +372,8 @@ class Expander {
   Leaving leaving_ = Leaving::no;
   int depth_ = 0;
   uint64_t serial_ = 0;
+  uint64_t statements_read_ = 0;
+  uint64_t operands_read_ = 0;
   uint64_t work_ = 0;
   uint64_t text_bytes_ = 0;
   uint64_t failures_ = 0;

@@ -12,7 +12,7 @@
 namespace kiln::isa {
 namespace {
 
-constexpr size_t kMaxTiles = 4096;
+constexpr size_t kMaxTiles = 4096, kMaxKernels = 4096;
 
 std::string local_label(std::string_view digits, uint32_t count) {
   return fmt::format(".L {} {}", digits, count);
@@ -61,7 +61,8 @@ std::string Pass::why_unknown(std::string_view name) const {
   }
   for (const auto& [tile, number] : previous_->tiles_) names.push_back(tile);
   for (const auto& [alias, target] : aliases_) names.push_back(alias);
-  std::ranges::sort(names);
+  // Sorted, so that a tie between two near names always goes one way.
+  if (nearest_name(name, names)) std::ranges::sort(names);
   return "undefined symbol " + quoted(name) + did_you_mean(name, names);
 }
 
@@ -163,7 +164,13 @@ void Pass::declare_tile(const TileRequest& request) {
   program_.tiles.push_back(request);
 }
 
-void Pass::declare_kernel(Kernel kernel) { program_.kernels.push_back(std::move(kernel)); }
+void Pass::declare_kernel(Kernel kernel) {
+  if (program_.kernels.size() == kMaxKernels) {
+    throw SyntaxError{statement_->operands[0],
+                      fmt::format("a file may declare at most {} kernels", kMaxKernels)};
+  }
+  program_.kernels.push_back(std::move(kernel));
+}
 
 // A label reaches to the next one of its section, and a function to the next function.
 void Pass::list_symbols() {

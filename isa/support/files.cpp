@@ -43,15 +43,21 @@ std::string read_file(const std::string& path, uint64_t max_bytes) {
   };
   const std::unique_ptr<FILE, FileCloser> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw unreadable();
+  const auto check_size = [&](uint64_t size) {
+    if (size <= max_bytes) return;
+    throw InputError(fmt::format(
+        "{}: larger than the limit of {} bytes; check that it is the right file, or split it", path,
+        max_bytes));
+  };
   std::string bytes;
+  if (struct stat status{}; fstat(fileno(file.get()), &status) == 0 && S_ISREG(status.st_mode)) {
+    check_size(static_cast<uint64_t>(status.st_size));
+    bytes.reserve(static_cast<size_t>(status.st_size));
+  }
   std::array<char, 1 << 16> chunk;
   while (const size_t count = std::fread(chunk.data(), 1, chunk.size(), file.get())) {
+    check_size(bytes.size() + count);
     bytes.append(chunk.data(), count);
-    if (bytes.size() > max_bytes) {
-      throw InputError(fmt::format(
-          "{}: larger than the limit of {} bytes; check that it is the right file, or split it",
-          path, max_bytes));
-    }
   }
   if (std::ferror(file.get()) != 0) throw unreadable();
   return bytes;

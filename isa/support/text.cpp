@@ -90,8 +90,8 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::optional<std::string> nearest_name(std::string_view name,
                                         const std::vector<std::string_view>& candidates) {
-  constexpr size_t kLongestName = 128;
-  if (name.size() > kLongestName) return std::nullopt;
+  constexpr size_t kLongestName = 128, kMostCandidates = 10'000;
+  if (name.size() > kLongestName || candidates.size() > kMostCandidates) return std::nullopt;
   const std::string wanted = lower_case(name);
   size_t best = name.size() / 3 + 2;
   std::optional<std::string> nearest;

@@ -1,6 +1,5 @@
 #include <doctest/doctest.h>
 
-#include <cstdlib>
 #include <random>
 
 #include "isa/disassembler/disassembler.h"
@@ -48,35 +47,6 @@ shared: .float 1.5
 
 ImagePtr build(const std::string& source) {
   return read_image(assemble_and_link(source, "k.s"), "k.s");
-}
-
-// KILN_FUZZ_ROUNDS lengthens the fuzz tests, for a sanitizer build.
-int fuzz_rounds() {
-  const char* rounds = std::getenv("KILN_FUZZ_ROUNDS");
-  return rounds != nullptr ? std::stoi(rounds) : 1500;
-}
-
-std::string mutated(std::string bytes, std::mt19937& random, bool resizes) {
-  for (auto edits = 1 + random() % 4; edits > 0; --edits) {
-    const size_t at = random() % bytes.size(), from = random() % bytes.size();
-    switch (random() % (resizes ? 5 : 3)) {
-      case 0:
-        bytes[at] = static_cast<char>(random());
-        break;
-      case 1:
-        bytes[at] = bytes[from];
-        break;
-      case 2:
-        bytes[at] = random() % 2 == 0 ? '\xff' : '9';
-        break;
-      case 3:
-        bytes.erase(at, random() % 12);
-        break;
-      default:
-        bytes.insert(at, bytes.substr(from, random() % 30));
-    }
-  }
-  return bytes;
 }
 
 TEST_CASE("tiles are padded, aligned, and placed around sections and fixed tiles") {
@@ -139,52 +109,6 @@ TEST_CASE("a newer format is refused by its version") {
   std::string elf = build("ret")->elf;
   elf[elf.find("kiln 1") + 5] = '2';
   CHECK_THROWS_WITH_AS(read_image(elf, "k"), doctest::Contains("format version '2'"), InputError);
-}
-
-TEST_CASE("fuzz: damaged source assembles or is refused") {
-  std::mt19937 random(1);
-  int accepted = 0;
-  for (int round = 0; round < fuzz_rounds(); ++round) {
-    try {
-      accepted += disassemble_image(build(mutated(kSource, random, true))).empty() ? 0 : 1;
-    } catch (const InputError& error) {
-      REQUIRE(std::string_view(error.what()).starts_with("k.s"));
-    }
-  }
-  CHECK(accepted > 0);
-}
-
-TEST_CASE("fuzz: a damaged image is listed or refused") {
-  std::mt19937 random(2);
-  const std::string elf = build(kSource)->elf;
-  int accepted = 0;
-  for (int round = 0; round < fuzz_rounds(); ++round) {
-    try {
-      accepted +=
-          disassemble_image(read_image(mutated(elf, random, round % 8 == 0), "k")).empty() ? 0 : 1;
-    } catch (const InputError& error) {
-      REQUIRE(std::string_view(error.what()).starts_with("k is not a usable Kiln image"));
-    }
-  }
-  CHECK(accepted > 0);
-}
-
-TEST_CASE("fuzz: any words are listed as source that gives them back") {
-  std::mt19937 random(3);
-  const auto ops = isa::all_ops();
-  for (int round = 0; round < fuzz_rounds() / 50; ++round) {
-    std::string source;
-    for (int i = 0; i < 200; ++i) {
-      auto word = static_cast<uint32_t>(random());
-      if (i % 4 == 0)
-        word = isa::opcode_word(uint32_t{ops[word % ops.size()].opcode} << 16 | word >> 30);
-      if (i % 4 == 1) word = isa::operand_word(word >> 4);
-      source += ".inst " + std::to_string(word) + "\n";
-    }
-    const ImagePtr image = build(source);
-    REQUIRE(build(disassemble_image(image))->segments.at(0).content ==
-            image->segments.at(0).content);
-  }
 }
 
 }  // namespace

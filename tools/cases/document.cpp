@@ -6,35 +6,12 @@
 #include <algorithm>
 
 #include "isa/support/text.h"
+#include "isa/support/toml_keys.h"
 
 namespace kiln::cases {
 namespace {
 
 constexpr unsigned kMaxDepth = 32;
-
-// toml++ limits nested values but not dotted keys, and recurses over both.
-void refuse_deep_keys(std::string_view text, const std::string& path) {
-  unsigned line = 0;
-  for (const std::string_view content : split(text, '\n')) {
-    ++line;
-    unsigned dots = 0;
-    char quote = 0;
-    for (size_t i = 0; i < content.size() && (quote != 0 || content[i] != '#'); ++i) {
-      const char c = content[i];
-      if (quote != 0) {
-        if (c == '\\' && quote == '"') ++i;
-        if (c == quote) quote = 0;
-      } else if (c == '"' || c == '\'') {
-        quote = c;
-      } else if (c == ',' || c == '=') {
-        dots = 0;
-      } else if (c == '.' && ++dots > kMaxDepth) {
-        throw PlacedError(
-            fmt::format("{}:{}: error: a key has over {} parts", path, line, kMaxDepth));
-      }
-    }
-  }
-}
 
 void convert(const toml::node& node, Item& item, unsigned depth) {
   item.line = std::max<unsigned>(node.source().begin.line, item.line);
@@ -124,7 +101,10 @@ void Item::allow_keys(std::string_view keys) const {
 }
 
 Item parse_document(std::string_view text, const std::string& path) {
-  refuse_deep_keys(text, path);
+  if (const auto line = line_of_deep_key(text)) {
+    throw PlacedError(
+        fmt::format("{}:{}: error: a key has over {} parts", path, *line, kMaxKeyParts));
+  }
   Item root;
   root.file = std::make_shared<const std::string>(path);
   try {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "emu/chip/profile.h"
 #include "isa/autosync/auto_sync.h"
 #include "isa/support/error.h"
@@ -32,6 +34,9 @@ class As : public Subcommand {
     if (!cores) throw InputError(fmt::format("--cores takes aic, aiv or mix, not '{}'", cores_));
     if ((print_ || job_.reorder) && !auto_sync_)
       throw InputError("--print and --reorder need --auto-sync");
+    if (std::error_code ignored; std::filesystem::equivalent(source_, output_, ignored)) {
+      throw InputError(fmt::format("the output would overwrite the input {}", source_));
+    }
     const emu::ProfilePtr chip = emu::load_profile(chip_);
     options_.cores = *cores;
     options_.chip = chip->family;

@@ -125,7 +125,9 @@ Registration::Registration(const char* name, const char* summary, Subcommand& su
 
 int run_command_line(int argc, char** argv) {
   try {
-    return dispatch(argc, argv);
+    const int status = dispatch(argc, argv);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    throw InputError("cannot write to standard output; check that its disk has room");
   } catch (const InputError& error) {
     // Compiler-style errors carry their own place and "error:".
     const std::string_view text = error.what();

@@ -5,11 +5,10 @@
 #include "isa/support/files.h"
 #include "linker/listing.h"
 #include "tools/cli/subcommand.h"
+#include "tools/run/program.h"
 
 namespace kiln::cli {
 namespace {
-
-constexpr uint64_t kMaxImageBytes = uint64_t{1200} << 20;
 
 class Dis : public Subcommand {
  public:
@@ -23,9 +22,10 @@ class Dis : public Subcommand {
     if (images_.size() != (reference_ ? 0U : 1U)) {
       throw InputError("write `kiln dis K.elf` or `kiln dis --reference`");
     }
-    const std::string text = reference_ ? isa::instruction_reference()
-                                        : linker::disassemble_image(linker::read_image(
-                                              read_file(images_[0], kMaxImageBytes), images_[0]));
+    const std::string text = reference_
+                                 ? isa::instruction_reference()
+                                 : linker::disassemble_image(linker::read_image(
+                                       read_file(images_[0], run::kMaxImageBytes), images_[0]));
     if (!output_.empty()) {
       write_file(output_, text);
     } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||

@@ -11,8 +11,6 @@
 namespace kiln::run {
 namespace {
 
-constexpr uint64_t kMaxImageBytes = uint64_t{1} << 30;
-
 std::string elf_of(const Program& program, const emu::Profile& chip) {
   const std::string name = lower_case(program.path);
   if (name.ends_with(".s") || name.ends_with(".asm")) {

@@ -9,6 +9,8 @@
 
 namespace kiln::run {
 
+inline constexpr uint64_t kMaxImageBytes = uint64_t{1200} << 20;
+
 struct Program {
   std::string path;  // .s, .cpp, .asc or ELF
   std::vector<std::string> defines = {};

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that one job (build, test or lint) needs and this machine lacks.
+# Installs the Debian packages that one job needs and this machine lacks.
 set -euo pipefail
 
 case "${1:-}" in
@@ -10,7 +10,8 @@ case "${1:-}" in
                 dpkg-dev libstdc++-12-dev-arm64-cross) ;;
   lint) wanted=(doctest-dev libopenblas-dev clang-19 clang-format-19 clang-tidy-22 flake8 mypy
                 python3-numpy) ;;
-  *) echo "usage: $0 build|test|lint" >&2; exit 2 ;;
+  sanitize) wanted=(clang-19 libclang-rt-19-dev llvm-19) ;;
+  *) echo "usage: $0 build|test|lint|sanitize" >&2; exit 2 ;;
 esac
 
 # Elsewhere than on Debian, the compiler names what is missing.

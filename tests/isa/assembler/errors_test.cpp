@@ -47,6 +47,8 @@ TEST_CASE("each mistake gets its own message") {
       {"load_bypass.f32 x0, x1", "one of these type suffixes: u8"},
       {"a: nop\na: nop", "already defined at line 1"},
       {".data\nnop", "instructions go in .text"},
+      {".kernel k, aiv\n.word 1\nret", "kernel 'k' has no instruction at its entry"},
+      {".kernel k, mix, aiv=2\nret", "kernel 'k' has no instruction at its entry"},
       {".ub\n.byte 1", "holds only space"},
       {".byte 256", "outside the range -128..255"},
       {".word 1 / 0", "division by zero"},

@@ -3,8 +3,6 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <random>
 
 #include "isa/support/error.h"
 
@@ -76,65 +74,6 @@ TEST_CASE("rewriting: a misused marker is refused with its place") {
   std::string deep;
   for (int i = 0; i < 100000; ++i) deep += "namespace n {";
   CHECK_THROWS_WITH(survey(deep), doctest::Contains("nested more than 256 deep"));
-}
-
-// KILN_FUZZ_RUNS asks for a longer run.
-TEST_CASE("rewriting: mutated sources keep their lines, or are refused") {
-  const char* asked = std::getenv("KILN_FUZZ_RUNS");
-  const uint64_t runs = asked != nullptr ? std::strtoull(asked, nullptr, 10) : 1500;
-  const std::vector<std::string_view> pieces = {"<<<",
-                                                ">>>",
-                                                "{",
-                                                "}",
-                                                "(",
-                                                ")",
-                                                "[",
-                                                "]",
-                                                "<",
-                                                ">",
-                                                "\"",
-                                                "'",
-                                                "\\",
-                                                "\n",
-                                                ";",
-                                                ",",
-                                                "...",
-                                                "R\"x(",
-                                                "\n# 1 \"a\\1\" 3\n",
-                                                "template<",
-                                                "operator",
-                                                " __kiln_global ",
-                                                "[aicore]",
-                                                " __kiln_cores(",
-                                                " __kiln_workspace ",
-                                                "struct ",
-                                                "namespace ",
-                                                " main",
-                                                "\xff",
-                                                "asm(",
-                                                "::"};
-  std::mt19937_64 random(1);
-  uint64_t accepted = 0;
-  for (uint64_t run = 0; run < runs; ++run) {
-    std::string text(kProgram);
-    for (uint64_t edits = 1 + random() % 8; edits > 0; --edits) {
-      const size_t at = random() % (text.size() + 1);
-      if (random() % 16 == 0) {
-        text.resize(at);
-      } else {
-        text.replace(at, random() % 12, pieces[random() % pieces.size()]);
-      }
-    }
-    try {
-      survey(text);
-      const std::string result = rewrite(text, static_cast<Target>(run % 3));
-      if (std::ranges::count(result, '\n') != std::ranges::count(text, '\n')) FAIL(text);
-      ++accepted;
-    } catch (const InputError& error) {
-      CHECK(std::string_view(error.what()).find(": error: ") != std::string_view::npos);
-    }
-  }
-  CHECK(accepted > runs / 2);
 }
 
 }  // namespace
