@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "isa/support/error.h"
 #include "tools/compiler/declarations.h"
 
 namespace kiln::compiler {
 namespace {
+
+constexpr const char* kDeviceOnlyBody = "{ ::kiln::device_only(__func__); }";
 
 struct Cores {
   KernelKind kind = KernelKind::unspecified;
@@ -75,6 +78,7 @@ class Rewriter {
 
   std::string run() {
     for (const Declaration& declared : find_declarations(tokens_)) declaration(declared);
+    drop_unused_deduced_bodies();
     for (size_t at = 0; at < tokens_.size(); ++at) at = marker(at);
     // Unrolling gains nothing here, and a macro in the count is not expanded by preprocessing.
     for (const std::string_view pragma : tokens_.pragmas()) {
@@ -138,9 +142,47 @@ class Rewriter {
     const size_t close = tokens_.closer(declared.parameters);
     bool deduced = has(declared, "auto") || has(declared, "decltype");
     for (size_t at = close; at < declared.body; ++at) deduced &= tokens_[at] != "->";
-    if (deduced || has(declared, "constexpr") || has(declared, "__kiln_host")) return;
-    edits_.replace(declared.body, tokens_.closer(declared.body),
-                   declared.constructs_or_destroys ? "{}" : "{ ::kiln::device_only(__func__); }");
+    if (has(declared, "constexpr") || has(declared, "__kiln_host")) return;
+    if (deduced) {
+      if (tokens_.is_name(declared.parameters - 1)) deduced_.push_back(declared);
+      return;
+    }
+    replace_body(declared, declared.constructs_or_destroys ? "{}" : kDeviceOnlyBody);
+  }
+
+  void replace_body(const Declaration& function, std::string text) {
+    edits_.replace(function.body, tokens_.closer(function.body), std::move(text));
+    replaced_bodies_.push_back(function.body);
+  }
+
+  // The host needs the body of an `auto` device function only to learn its type, so only if what
+  // the host keeps names the function. Other bodies may use names that exist only for the cores.
+  void drop_unused_deduced_bodies() {
+    if (deduced_.empty()) return;
+    std::vector<bool> hidden(tokens_.size());
+    for (const size_t body : replaced_bodies_) hidden[body] = true;
+    for (const Declaration& function : deduced_) {
+      hidden[function.parameters - 1] = hidden[function.body] = true;
+    }
+    std::unordered_set<std::string_view> named;
+    const auto read = [&](size_t at, size_t end) {
+      for (; at < end; ++at) {
+        if (hidden[at]) {
+          at = tokens_.closer(at);
+        } else if (tokens_.is_name(at)) {
+          named.insert(tokens_[at]);
+        }
+      }
+    };
+    const auto keep_if_named = [&](const Declaration& function) {
+      if (!named.contains(tokens_[function.parameters - 1])) return false;
+      read(function.body + 1, tokens_.closer(function.body));
+      return true;
+    };
+    read(0, tokens_.size());
+    while (std::erase_if(deduced_, keep_if_named) != 0) {
+    }
+    for (const Declaration& function : deduced_) replace_body(function, kDeviceOnlyBody);
   }
 
   // Gives each one a name, if it has none.
@@ -193,8 +235,8 @@ class Rewriter {
       types += fmt::format("{}decltype({}){}", types.empty() ? "" : ", ", name, pack ? "..." : "");
     }
     if (target_ == Target::host) {
-      edits_.replace(
-          kernel.body, tokens_.closer(kernel.body),
+      replace_body(
+          kernel,
           fmt::format("{{ ::kiln::stage(__kiln_module(), __PRETTY_FUNCTION__{}); }}", values));
       return;
     }
@@ -277,6 +319,26 @@ class Rewriter {
     edits_.insert_before(end, fmt::format(", \"{}\")", name));
   }
 
+  // Notes the name in `__ubuf__ T* name`.
+  void note_ub_pointer(size_t attribute) {
+    if (!tokens_.spells(attribute, "__attribute__((address_space(1)))")) return;
+    size_t at = tokens_.closer(attribute + 1) + 1;
+    while (tokens_.is_name(at) || tokens_[at] == "::") ++at;
+    if (tokens_[at] == "*" && tokens_.is_name(at + 1)) ub_pointers_.insert(tokens_[at + 1]);
+  }
+
+  // A class's operator= cannot be called on an object in UB, and fp8 elements are classes here. So
+  // the target of `p[i] = x;`, `*p = x;` or `*(p + i) = x;` goes through assignable().
+  void assignment_to_ub(size_t first) {
+    const bool starred = tokens_[first] == "*";
+    const size_t last = tokens_.closer(first + 1);
+    if (tokens_[last + 1] != "=" || is_one_of(tokens_[last + 2], {"=", "{"})) return;
+    const size_t pointer = !starred ? first : first + (tokens_[first + 1] == "(" ? 2 : 1);
+    if ((!starred && tokens_[first + 1] != "[") || !ub_pointers_.contains(tokens_[pointer])) return;
+    edits_.insert_before(first, "::kiln::assignable(");
+    edits_.insert_after(last, ")");
+  }
+
   // `struct Trait<__gm__ T>` must differ from its primary template.
   [[nodiscard]] bool specialises_on_gm(size_t at) const {
     return tokens_[at - 1] == "<" && is_one_of(tokens_[at - 3], {"struct", "class"}) &&
@@ -292,6 +354,13 @@ class Rewriter {
     if (target_ != Target::host && token == "InitBuffer" && tokens_[at + 1] == "(" &&
         is_one_of(tokens_[at - 1], {".", "->"})) {
       name_buffer(at + 1);
+    }
+    if (target_ != Target::host) {
+      if (token == "__attribute__") note_ub_pointer(at);
+      if (is_one_of(tokens_[at - 1], {";", "{", "}", "else"}) ||
+          (tokens_[at - 1] == ")" && token != "*")) {
+        assignment_to_ub(at);
+      }
     }
     if (is_one_of(token, {"asm", "__asm__"})) vendor_assembly(at);
     if (is_aicore_marker(tokens_, at)) {
@@ -313,6 +382,9 @@ class Rewriter {
   Edits edits_;
   Target target_;
   bool intrinsics_declared_ = false;
+  std::vector<Declaration> deduced_;  // device functions whose bodies the host may need
+  std::vector<size_t> replaced_bodies_;
+  std::unordered_set<std::string_view> ub_pointers_;  // in any scope
 };
 
 }  // namespace

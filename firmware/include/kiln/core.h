@@ -94,6 +94,18 @@ KILN_BUILTIN T&& named(T&& object, const char* name) {
   return static_cast<T&&>(object);
 }
 
+// `kiln cc` wraps the target of an assignment through a UB pointer in this.
+template <class T>
+KILN_BUILTIN constexpr decltype(auto) assignable(T&& target) {
+  using Object = std::remove_reference_t<T>;
+  using Unplaced = typename Plain<Object>::type;
+  if constexpr (std::is_class_v<Unplaced> && !std::is_same_v<Object, Unplaced>) {
+    return *(Unplaced*)(uint64_t)__builtin_addressof(target);
+  } else {
+    return static_cast<T&&>(target);
+  }
+}
+
 // The first operand of __kiln_report_finding, and the second.
 // clang-format off
 enum class Finding {

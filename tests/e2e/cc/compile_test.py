@@ -61,6 +61,24 @@ def test_dialect_and_arguments():
     assert sorted(printed.splitlines()[:2]) == ["121 264 5 2.5 7", "221 264 5 2.5 7"], printed
 
 
+def test_narrow_elements_are_assigned_in_ub():
+    write("narrow.cpp", """\
+template <class T> [aicore] void spread(__ubuf__ T* row) {
+  row[1] = row[0];
+  const T first = row[1], copy = first;
+  *(row + 2) = copy;
+  if (block_idx == 0) row[0] = 0;
+}
+__global__ __vector__ void k() {
+  __ubuf__ uint32_t* word = (__ubuf__ uint32_t*)64;
+  *word = 0x44332211;
+  spread((__ubuf__ hifloat8_t*)word);
+  cce::printf("%x\\n", *word);
+}
+""")
+    assert kiln("run", "narrow.cpp", "--chip", "351x").stdout.startswith("44111100")
+
+
 def test_core_kinds():
     kiln("cc", write("kinds.cpp", KINDS), "-o", "kinds.elf")
     image = Path("kinds.elf").read_bytes()

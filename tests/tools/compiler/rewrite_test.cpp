@@ -53,6 +53,15 @@ TEST_CASE("rewriting: the host keeps declarations and loses device bodies") {
   CHECK(gives(kProgram, Target::host, "\n# 30 \"app.asc\"\n"));
 }
 
+TEST_CASE("rewriting: the host keeps an auto device function only if it needs the type") {
+  const std::string source =
+      "[aicore] auto inner() { return 1; } [aicore] auto outer() { return inner(); }"
+      "[aicore] auto spare() { return CoreOnly(); } __kiln_global void k() { spare(); outer(); }";
+  CHECK_FALSE(gives(source, Target::host, "return"));
+  CHECK(gives(source + "decltype(outer()) x;", Target::host, "{ return 1; }"));
+  CHECK_FALSE(gives(source + "decltype(outer()) x;", Target::host, "CoreOnly"));
+}
+
 TEST_CASE("rewriting: a core keeps device bodies and describes each kernel") {
   const Target core = Target::one_core_kind;
   CHECK(gives(kProgram, core, "run(int* p) const {\n return p[aicore];"));
