@@ -15,7 +15,7 @@ namespace {
 
 constexpr uint32_t kNone = UINT32_MAX;
 
-// Which micro-operations wait for which, through their registers.
+// Which micro-operations wait for which, through their registers and through barriers.
 class Dependences {
  public:
   explicit Dependences(const Function& function) : function_(function) {}
@@ -41,7 +41,44 @@ class Dependences {
     return false;
   }
 
+  // Whether a barrier holds back something that `later` waits for, until `earlier` or a store that
+  // depends on it is complete.
+  bool waits_across_barrier(uint32_t later, uint32_t earlier) {
+    if (parents_.empty()) build();
+    return first_store_[earlier] < stores_done_[later];
+  }
+
  private:
+  void follow_barriers() {
+    const std::vector<MicroOp>& ops = function_.ops;
+    stores_done_.assign(ops.size(), 0);
+    first_store_.assign(ops.size(), kNone);
+    uint32_t before_loads = 0;
+    uint32_t before_stores = 0;
+    uint32_t before_some_load = 0;
+    for (uint32_t i = 0; i < ops.size(); ++i) {
+      const MicroOp& op = ops[i];
+      if (op.kind == Kind::barrier) {
+        if ((op.variant & kStoreLoad) != 0) before_loads = i;
+        if ((op.variant & kLoadStore) != 0)
+          before_stores = std::max(before_stores, before_some_load);
+        if ((op.variant & kStoreStore) != 0) before_stores = i;
+      }
+      uint32_t& done = stores_done_[i];
+      if (op.touches_memory()) done = op.stores() ? before_stores : before_loads;
+      for (const uint32_t parent : parents_[i]) {
+        if (parent != kNone) done = std::max(done, stores_done_[parent]);
+      }
+      if (op.kind == Kind::load) before_some_load = std::max(before_some_load, done);
+    }
+    for (auto i = static_cast<uint32_t>(ops.size()); i-- > 0;) {
+      if (ops[i].stores()) first_store_[i] = i;
+      for (const uint32_t parent : parents_[i]) {
+        if (parent != kNone) first_store_[parent] = std::min(first_store_[parent], first_store_[i]);
+      }
+    }
+  }
+
   void build() {
     std::vector<uint32_t> writer(function_.slots, kNone);
     const auto writer_of = [&](Slot slot) { return slot == kNoSlot ? kNone : writer[slot]; };
@@ -53,10 +90,13 @@ class Dependences {
       if (op.dst2 != kNoSlot) writer[op.dst2] = index;
     }
     seen_.assign(parents_.size(), 0);
+    follow_barriers();
   }
 
   const Function& function_;
   std::vector<std::array<uint32_t, 5>> parents_;
+  std::vector<uint32_t> stores_done_;  // each starts after all the stores before this position
+  std::vector<uint32_t> first_store_;  // that depends on each, or is it
   std::vector<uint32_t> seen_;
   uint32_t search_ = 0;
   std::pair<uint32_t, uint32_t> last_ordered_ = {kNone, kNone};
@@ -212,6 +252,7 @@ class Survey {
     const Order order = !a.stores() ? kLoadStore : b.stores() ? kStoreStore : kStoreLoad;
     if (barrier_at_[order] > first || a.moved == b.moved || reported_.contains({a.pc, b.pc}))
       return;
+    if (dependences_.waits_across_barrier(second, first)) return;
     if (order == kLoadStore && dependences_.waits_for(second, first)) return;
     reported_.emplace(a.pc, b.pc);
     const auto name = [](const MicroOp& op) { return op.stores() ? "store" : "load"; };

@@ -23,6 +23,15 @@ expect("vload.f32 z2, 0; vr.add.f32 z3, z2, z1, p0; vstore.f32 z3, 0, p0")
 expect(f"{STORE}\nvstore.f32 z1, 224, p0", "race", "vf.barrier store_store", lines=2)
 expect(f"{STORE}\nvstore.f32 z1, 256, p0")
 
+# A store that depends on a load behind a barrier follows the stores before it, and their loads.
+STAGES = "{}\nvf.barrier store_load\nvload.f32 z3, 1024; vstore.f32 {}, 0, p0"
+expect(STAGES.format(LOAD, "z3"))
+expect(STAGES.format(LOAD, "z1"), "race", "vf.barrier load_store")
+expect(STAGES.format(STORE, "z3").replace("1024", "0"))
+expect(STAGES.format(STORE, "z1"), "race", "vf.barrier store_store")
+expect(STAGES.format("vload.f32 z2, 0; vstore.f32 z0, 1024, p0", "z3") + "; vstore.f32 z2, 2048, p0",
+       "race", "vf.barrier load_store")
+
 # Only the lanes that reach a store count as read.
 ROW = "vstore.f32 z0, 64, p0\nvp.set.f32 p1, {}; vload.f32 z2, 0; vr.reduce.f32 z2, sum, z2, p1"
 expect(ROW.format(16) + "; vstore.f32 z2, 1024, p0")
