@@ -41,7 +41,7 @@ struct Checker::State {
            std::ranges::all_of(cores, [](const Core& core) { return core.cache.empty(); });
   }
 
-  EventPtr order_payload(const Command& command);
+  EventPtr order_payload(const Command& command, bool in_thought = false);
   void complete_sync(const Command& command);
   void order_scalar(const ScalarAccess& access);
   bool drain_one(CoreId core, Pipe pipe);
@@ -54,7 +54,7 @@ struct Checker::State {
   bool follows_data;
 };
 
-EventPtr Checker::State::order_payload(const Command& command) {
+EventPtr Checker::State::order_payload(const Command& command, bool in_thought) {
   CoreOrder& order = context.orders[command.origin.core];
   const Payload& payload = *command.payload();
   std::shared_ptr<Event> event = order.complete_payload(command);
@@ -65,7 +65,7 @@ EventPtr Checker::State::order_payload(const Command& command) {
                                        .entry = {.event = event, .mode = access.mode},
                                        .learner = event.get()});
   }
-  conflicts.judge(context);
+  conflicts.judge(context, follows_data && !in_thought ? &command : nullptr);
   if (learned) order.learn(*event);
   return event;
 }
@@ -90,6 +90,7 @@ void Checker::State::order_scalar(const ScalarAccess& access) {
                                                     : Path::scalar;
   const auto event =
       order.scalar_event(access.origin, is_posted ? kStoreLane : kIssueLane, access.cycle);
+  if (!writes) order.note_read(region);
   bool learned = false;
   for (uint64_t line = line_of(region.base); line < region.base + region.run; line += kLineBytes) {
     Arrival arrival{.region = line_region(region, line),
@@ -113,7 +114,7 @@ bool Checker::State::drain_one(CoreId core, Pipe pipe) {
   const Payload* payload = command->payload();
   if (!order.could_pass(*command) || (payload != nullptr && payload->unit_flag != 0)) return false;
   if (payload != nullptr) {
-    order_payload(*command);
+    order_payload(*command, true);
   } else {
     complete_sync(*command);
   }

@@ -76,6 +76,7 @@ struct Event {
   Cycle cycle = 0;  // of its issue
   Clock clock;
   uint64_t copied = 0;  // equal for transfers that bring the same bytes the same way; else 0
+  uint64_t inputs = 0;  // of a command: a digest of the GM addresses that its block has read so far
 };
 using EventPtr = std::shared_ptr<const Event>;
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emu/checker/probe.h"
 #include "emu/checker/verdict.h"
 #include "emu/machine/machine.h"
 #include "emu/memory/storage.h"
@@ -150,6 +151,18 @@ void judge_line(Context& context, const Party& store, const Party& other, bool s
                   verdict == Verdict::old_line_store ? fill : nullptr);
 }
 
+// Whether the AIVs of one block make one write from the same inputs. Equal bytes could be luck.
+bool are_twins(const Agents& agents, const Party& a, const Party& b) {
+  const Event& first = *a.entry.event;
+  const Event& second = *b.entry.event;
+  if (first.stamp.agent == second.stamp.agent || a.entry.path == Path::host) return false;
+  const Agents::Agent& one = agents[first.stamp.agent];
+  const Agents::Agent& other = agents[second.stamp.agent];
+  return one.task == other.task && one.block == other.block &&
+         first.origin.pc == second.origin.pc && first.inputs == second.inputs &&
+         a.entry.mode == Mode::write && b.entry.mode == Mode::write && a.region == b.region;
+}
+
 void judge_writes(Context& context, const Party& earlier, const Party& later, Order order) {
   const bool one_agent = earlier.entry.event->stamp.agent == later.entry.event->stamp.agent;
   if (order == Order::unfenced) return report_conflict(context, Verdict::unfenced, later, earlier);
@@ -273,7 +286,12 @@ bool Conflicts::supply_order(Context& context, const Arrival& arrival) {
   return learned;
 }
 
-void Conflicts::judge(Context& context) {
+void Conflicts::judge(Context& context, const Command* completing) {
+  std::optional<bool> idle;
+  const auto changes_nothing = [&] {
+    if (!idle) idle = !changes_memory(*context.machine, *completing);
+    return *idle;
+  };
   for (const Suspect& suspect : suspects_) {
     const Arrival& arrival = suspect.arrival;
     const Party earlier{suspect.region, suspect.entry};
@@ -298,6 +316,9 @@ void Conflicts::judge(Context& context) {
       judge_line(context, now, earlier, suspect.shared != 0, arrival.fill);
     } else if (earlier.entry.cached_store()) {
       judge_line(context, earlier, now, suspect.shared != 0, nullptr);
+    } else if (completing != nullptr && are_twins(context.agents, earlier, now) &&
+               changes_nothing()) {
+      report_conflict(context, Verdict::same_work, now, earlier);
     } else {
       judge_writes(context, earlier, now, order);
     }

@@ -27,7 +27,8 @@ class Conflicts {
 
   // An event adds each of its accesses, then calls judge(). True if the learner's clock grew.
   bool add(Context& context, Arrival&& arrival);
-  void judge(Context& context);
+  // `completing` is the event's command, if memory holds the bytes that it is about to work on.
+  void judge(Context& context, const Command* completing = nullptr);
   // Only lets the compiler order the access.
   bool supply_order(Context& context, const Arrival& arrival);
   // A cached store that is in the history already has now been written back.

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "emu/command/unit_flags.h"
 #include "isa/layout.h"
 
 namespace kiln::emu::checker {
@@ -43,6 +44,7 @@ void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
   mode_ = mode;
   now_ = 1;
   period_ = 0;
+  inputs_ = 0;
   scalar_ = {};
   for (PipeState& pipe : pipes_) pipe.clock = pipe.learned = {};
   // A flag left set still lets a wait pass, but says nothing of this block.
@@ -68,12 +70,21 @@ void CoreOrder::remember(const Command& command, Tick tick) {
   if (recent_.size() == kRememberedSyncs) recent_.pop();
 }
 
+void CoreOrder::note_read(const Region& region) {
+  if (region.space == Space::gm) inputs_ = scramble(inputs_ + region.base) + region.end();
+}
+
 Tick CoreOrder::issue(const CommandPtr& command) {
+  if (const Payload* payload = command->payload()) {
+    for (const Access& access : payload->accesses) {
+      if (access.reads()) note_read(access.region);
+    }
+  }
   const Tick tick = end_period();
   scalar_.own[kIssueLane] = tick;
-  pipes_[index_of(command->origin.pipe)].queue.push({command, tick,
-                                                     static_cast<uint32_t>(command->sequence),
-                                                     holds_its_pipe(*command, *chip_), scalar_});
+  pipes_[index_of(command->origin.pipe)].queue.push(
+      {command, tick, static_cast<uint32_t>(command->sequence), holds_its_pipe(*command, *chip_),
+       scalar_, inputs_});
   remember(*command, tick);
   return tick;
 }
@@ -102,27 +113,21 @@ std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
   Queued entry = take(command);
   const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
   return std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
-                                 std::move(entry.clock), copy_signature(command));
+                                 std::move(entry.clock), copy_signature(command), entry.inputs);
 }
 
 bool CoreOrder::pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event) {
   unit_flags_.resize(chip_->size_of(Space::l0c) / kFractalBytes);
   const Event* joined = nullptr;
-  for (const Access& access : payload.accesses) {
-    if (access.region.space != Space::l0c) continue;
-    access.region.for_each_run([&](uint64_t start) {
-      const uint64_t end = ceil_div(start + access.region.run, kFractalBytes);
-      for (uint64_t bit = start / kFractalBytes; bit < end; ++bit) {
-        EventPtr& last = unit_flags_[bit];
-        if (last && last.get() != joined && last->origin.pipe != event->origin.pipe) {
-          joined = last.get();
-          event->clock.join(last->clock);
-          event->clock.include(last->stamp);
-        }
-        if (payload.unit_flag == kFlipsUnitFlag) last = event;
-      }
-    });
-  }
+  for_each_unit_flag(payload, [&](uint64_t bit) {
+    EventPtr& last = unit_flags_[bit];
+    if (last && last.get() != joined && last->origin.pipe != event->origin.pipe) {
+      joined = last.get();
+      event->clock.join(last->clock);
+      event->clock.include(last->stamp);
+    }
+    if (payload.unit_flag == kFlipsUnitFlag) last = event;
+  });
   return joined != nullptr;
 }
 

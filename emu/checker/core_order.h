@@ -29,6 +29,7 @@ class CoreOrder {
     uint32_t sequence = 0;  // its low bits
     bool holds_pipe = false;
     Clock clock;
+    uint64_t inputs = 0;
   };
 
   // A flag or barrier, kept to explain why it does not order a race.
@@ -44,6 +45,7 @@ class CoreOrder {
   [[nodiscard]] SyncMode mode() const { return mode_; }
 
   Tick issue(const CommandPtr& command);
+  void note_read(const Region& region);
   // For a payload.
   std::shared_ptr<Event> complete_payload(const Command& command);
   // The unit flag's side of a payload that has just taken its clock. True if that clock grew.
@@ -98,6 +100,7 @@ class CoreOrder {
   SyncMode mode_ = SyncMode::manual;
   Tick now_ = 1;
   Tick period_ = 0;
+  uint64_t inputs_ = 0;  // as in Event
   Clock scalar_;
   std::array<PipeState, kPipeCount> pipes_;
   std::array<uint16_t, kFlagCount> flag_slots_ = {};  // 1 + position in flags_

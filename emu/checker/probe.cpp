@@ -110,4 +110,19 @@ Pieces probe(Machine& machine, const Command& command, const Pieces& inputs) {
   return outputs;
 }
 
+bool changes_memory(Machine& machine, const Command& command) {
+  const Payload& payload = *command.payload();
+  if (!payload.action) return true;
+  const Memories memories = machine.memories(command.origin.core);
+  std::vector<std::pair<Region, std::vector<std::byte>>> saved;
+  for (const Access& access : payload.accesses) {
+    if (access.writes()) saved.emplace_back(access.region, gather(memories, access.region));
+  }
+  payload.action(memories);
+  const bool changes = std::ranges::any_of(
+      saved, [&](const auto& old) { return gather(memories, old.first) != old.second; });
+  for (const auto& [region, bytes] : saved) scatter(memories, region, bytes);
+  return changes;
+}
+
 }  // namespace kiln::emu::checker

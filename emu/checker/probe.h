@@ -20,4 +20,7 @@ using Pieces = std::vector<Piece>;
 // In the order of the accesses. Leaves memory as it was.
 Pieces probe(Machine& machine, const Command& command, const Pieces& inputs);
 
+// Whether the payload would change any byte. Leaves memory as it was.
+bool changes_memory(Machine& machine, const Command& command);
+
 }  // namespace kiln::emu::checker

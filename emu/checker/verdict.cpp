@@ -18,6 +18,7 @@ FindingKind kind_of_verdict(Verdict verdict, bool first_writes) {
   switch (verdict) {
     case Verdict::race:
     case Verdict::same_copy:
+    case Verdict::same_work:
       return FindingKind::race;
     case Verdict::dirty_read:
     case Verdict::old_line_read:
@@ -315,15 +316,15 @@ bool leads(const Entry& a, const Entry& b) {
 
 void report_conflict(Context& context, Verdict verdict, const Party& a, const Party& b,
                      const Event* fill) {
-  if (verdict <= Verdict::same_copy && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
+  if (verdict <= Verdict::same_work && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
     return report_conflict(context, verdict, b, a);
   }
   const Event& first = *a.entry.event;
   const Event& second = *b.entry.event;
+  const bool mild = verdict == Verdict::unfenced || verdict == Verdict::same_copy ||
+                    verdict == Verdict::same_work;
   Finding finding{.kind = kind_of_verdict(verdict, a.entry.writes()),
-                  .severity = verdict == Verdict::unfenced || verdict == Verdict::same_copy
-                                  ? Severity::warning
-                                  : Severity::error,
+                  .severity = mild ? Severity::warning : Severity::error,
                   .cycle = std::max(first.cycle, second.cycle)};
   FindingLog& log = context.machine->findings();
   const bool repeats =
@@ -338,6 +339,10 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
     wording.race();
     if (verdict == Verdict::same_copy)
       finding.notes.emplace_back("both copy the same bytes, so one of them could go");
+    if (verdict == Verdict::same_work) {
+      finding.notes.emplace_back("both have read the same inputs, and write the same bytes");
+      finding.fix = "let only one of them do this work, or give each a share of its own";
+    }
   } else {
     wording.cache(verdict, fill);
   }

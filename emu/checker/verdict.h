@@ -9,6 +9,7 @@ namespace kiln::emu::checker {
 enum class Verdict : uint8_t {
   race,
   same_copy,       // a races with b, but both bring the same bytes
+  same_work,       // as same_copy, where the AIVs of one block compute those bytes alike
   late_dma,        // transfer a may land on top of scalar store b
   dirty_read,      // a reads what store b has left in a cache
   old_line_read,   // a reads a line that may have been filled before write b

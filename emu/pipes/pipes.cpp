@@ -1,5 +1,6 @@
 #include "emu/pipes/pipes.h"
 
+#include "emu/command/unit_flags.h"
 #include "emu/machine/chip.h"
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_data.h"
@@ -13,17 +14,6 @@ namespace kiln::emu {
 namespace {
 
 using Blocked = std::optional<StallReason>;
-
-template <class Visit>
-void for_each_unit_flag(const Payload& payload, Visit visit) {
-  for (const Access& access : payload.accesses) {
-    if (access.region.space != Space::l0c) continue;
-    access.region.for_each_run([&](uint64_t start) {
-      const uint64_t last = (start + access.region.run - 1) / kFractalBytes;
-      for (uint64_t flag = start / kFractalBytes; flag <= last; ++flag) visit(flag);
-    });
-  }
-}
 
 // The hardware keeps these in order itself.
 bool uses_status(const Payload& payload) {

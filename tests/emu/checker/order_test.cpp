@@ -34,6 +34,20 @@ TEST_CASE("a copy that is made twice is only a warning") {
   CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x1, 64") == "race");
 }
 
+TEST_CASE("two AIVs that do the same work are only a warning") {
+  const auto both = [](const std::string& work) {
+    return kinds_of(
+        ".tile t, ub, f32, 1x64; .kernel k, mix\n"
+        "core_info x2, is_aic; cbz x2, 1f; ret\n1: core_info x2, sub_block\n" +
+        work + "\npipe_barrier all; tstore t, x0, 64");
+  };
+  CHECK(both("tload t, x1, 64") == "race?");
+  CHECK(both("texpands t, 1.0") == "race?");
+  CHECK(both("texpands t, x2") == "race");
+  // The inputs are all zero, so the bytes agree by luck.
+  CHECK(both("add x1, x1, x2, lsl 8; tload t, x1, 64") == "race");
+}
+
 TEST_CASE("repeats fold across rounds and cores") {
   CheckedRun run({.blocks = 3});
   run.launch(kAiv +
@@ -163,6 +177,10 @@ TEST_CASE("the unit flag stands in for flags between M and FIX") {
   const std::string round =
       "tmatmul c, a, b, unit_flag=3\ntstore c, x0, 16, unit_flag=3; add x0, x0, 1024\n";
   CHECK(kinds_of(operands + round + round) == "");
+  const std::string few_rows =
+      "mad.f16 c, a, b, 6, 16, 16, unit_flag=3\n"
+      "copy_matrix_cc_to_gm.f32 x0, c, 6, 16, 16, 16, unit_flag=3; add x0, x0, 1024\n";
+  CHECK(kinds_of(operands + few_rows + few_rows) == "");
   CHECK(kinds_of(operands + "tmatmul c, a, b\ntstore c, x0, 16") == "race");
   CHECK(kinds_of(operands + "tmatmul c, a, b, unit_flag=3") == "flag");
 }
