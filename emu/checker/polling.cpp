@@ -99,6 +99,8 @@ class Search {
   bool step_npu(const Effect& effect, Walk& walk) const {
     const isa::Op& op = *effect.op;
     const bool works = op.level == isa::Level::tile || op.level == isa::Level::native;
+    // A counting barrier reads its word, adds its own arrival, and then polls for the others'.
+    if (op.identifier == "store_atomic" && (effect.addresses & read_.addresses) != 0) return true;
     if (writes_gm(op) || op.identifier.starts_with("cross_") || (works && !by_dma_)) return false;
     walk.invalidated = walk.invalidated || op.mnemonic.starts_with("dcci");
     compute(walk, effect.writes, effect.addresses, by_dma_);

@@ -169,6 +169,14 @@ TEST_CASE("the exit mode decides what becomes of a dirty line") {
   }
 }
 
+TEST_CASE("a barrier may look at its counter before it arrives") {
+  const std::string arrive = ".kernel k, aiv; load_bypass.u32 x3, x1; atomic.store.i32 x1, 1\n";
+  const Setup two{.blocks = 2};
+  CHECK(kinds_of(arrive + "orr x3, x3, 1\n5: load_bypass.u32 x4, x1; cmp x4, x3; b.ls 5b", two) ==
+        "");
+  CHECK(kinds_of(arrive + "cbz x3, 5f; nop\n5:", two) == "race");
+}
+
 TEST_CASE("the unit flag stands in for flags between M and FIX") {
   const std::string operands =
       ".tile a, l0a, f16, 16x16; .tile b, l0b, f16, 16x16; .tile c, l0c, f32, 16x16; .kernel k, "
