@@ -51,7 +51,7 @@ bool in_scalar_order(const Agents& agents, const Entry& earlier, const Entry& la
          agents.knows(*later.event, {first.stamp.agent, first.stamp.tick, kIssueLane});
 }
 
-// Atomic updates commute, but two transfers of one pipe still need a barrier.
+// Atomic updates commute, but two transfers of one pipe get a warning: a barrier fixes their order.
 bool commute(const Entry& a, const Entry& b) {
   return a.mode == Mode::atomic && b.mode == Mode::atomic &&
          (a.by_scalar() || a.event->stamp.agent != b.event->stamp.agent ||
@@ -171,6 +171,9 @@ void judge_writes(Context& context, const Party& earlier, const Party& later, Or
     const bool dma_first = later.entry.by_scalar();
     return report_conflict(context, Verdict::late_dma, dma_first ? earlier : later,
                            dma_first ? later : earlier);
+  }
+  if (earlier.entry.mode == Mode::atomic && later.entry.mode == Mode::atomic) {
+    return report_conflict(context, Verdict::two_atomics, later, earlier);
   }
   const uint64_t copied = later.entry.event->copied;
   const bool same = one_agent && copied != 0 && copied == earlier.entry.event->copied &&

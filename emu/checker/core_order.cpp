@@ -33,6 +33,8 @@ bool holds_its_pipe(const Command& command, const Profile& chip) {
   const Payload* payload = command.payload();
   if (payload == nullptr) return false;
   if (chip.ordered_pipe[index_of(command.origin.pipe)]) return true;
+  // The vendor's Matmul lets each transposing load overwrite the tail of the one before.
+  if (command.origin.pipe == Pipe::mte1) return true;
   const auto* work = std::get_if<MatrixWork>(&payload->work);
   return work != nullptr && ceil_div(work->m, kFractalRows) * ceil_div(work->n, kFractalRows) >=
                                 chip.ordered_mad_fractals;

@@ -17,6 +17,7 @@ constexpr size_t kMaxSyncsNamed = 3;
 FindingKind kind_of_verdict(Verdict verdict, bool first_writes) {
   switch (verdict) {
     case Verdict::race:
+    case Verdict::two_atomics:
     case Verdict::same_copy:
     case Verdict::same_work:
       return FindingKind::race;
@@ -322,7 +323,7 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
   const Event& first = *a.entry.event;
   const Event& second = *b.entry.event;
   const bool mild = verdict == Verdict::unfenced || verdict == Verdict::same_copy ||
-                    verdict == Verdict::same_work;
+                    verdict == Verdict::same_work || verdict == Verdict::two_atomics;
   Finding finding{.kind = kind_of_verdict(verdict, a.entry.writes()),
                   .severity = mild ? Severity::warning : Severity::error,
                   .cycle = std::max(first.cycle, second.cycle)};
@@ -339,6 +340,11 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
     wording.race();
     if (verdict == Verdict::same_copy)
       finding.notes.emplace_back("both copy the same bytes, so one of them could go");
+    if (verdict == Verdict::two_atomics) {
+      finding.notes.emplace_back(
+          "both updates take effect, but their order can change how a sum rounds, and matters "
+          "if their operations differ");
+    }
     if (verdict == Verdict::same_work) {
       finding.notes.emplace_back("both have read the same inputs, and write the same bytes");
       finding.fix = "let only one of them do this work, or give each a share of its own";

@@ -8,6 +8,7 @@ namespace kiln::emu::checker {
 // What can go wrong between two accesses, `a` and `b`.
 enum class Verdict : uint8_t {
   race,
+  two_atomics,     // a and b are atomic transfers of one pipe, which may land in either order
   same_copy,       // a races with b, but both bring the same bytes
   same_work,       // as same_copy, where the AIVs of one block compute those bytes alike
   late_dma,        // transfer a may land on top of scalar store b

@@ -229,6 +229,7 @@ class PipeStepper {
 
   [[nodiscard]] bool keeps_order(const Payload& payload) const {
     if (chip_.profile->ordered_pipe[index_of(which_)] || payload.unit_flag != 0) return true;
+    if (which_ == Pipe::mte1) return true;
     const auto* product = std::get_if<MatrixWork>(&payload.work);
     return product != nullptr && ceil_div(product->m, 16) * ceil_div(product->n, 16) >=
                                      chip_.profile->ordered_mad_fractals;

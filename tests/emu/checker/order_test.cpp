@@ -177,6 +177,21 @@ TEST_CASE("a barrier may look at its counter before it arrives") {
   CHECK(kinds_of(arrive + "cbz x3, 5f; nop\n5:", two) == "race");
 }
 
+TEST_CASE("atomic transfers of one pipe lose no update, but a plain one can bury them") {
+  const std::string filled = kAiv + "texpands t, 1.0; sync v, mte3\n";
+  const std::string add = "tstore t, x0, 64, atomic=add\n";
+  CHECK(kinds_of(filled + add + add) == "race?");
+  CHECK(kinds_of(filled + add + "pipe_barrier mte3\n" + add) == "");
+  CHECK(kinds_of(filled + "tstore t, x0, 64\n" + add) == "race");
+}
+
+TEST_CASE("writes of MTE1 land in order, and those of MTE2 do not") {
+  CHECK(kinds_of(".kernel k, aic; create_ca_matrix.f16 0, 1.0, 2\n"
+                 "create_ca_matrix.f16 512, 2.0, 2") == "");
+  CHECK(kinds_of(".kernel k, aic; create_cbuf_matrix.f16 0, 1.0, 2\n"
+                 "create_cbuf_matrix.f16 32, 2.0, 2") == "race");
+}
+
 TEST_CASE("the unit flag stands in for flags between M and FIX") {
   const std::string operands =
       ".tile a, l0a, f16, 16x16; .tile b, l0b, f16, 16x16; .tile c, l0c, f32, 16x16; .kernel k, "
