@@ -49,6 +49,25 @@ std::string line_and_caret(std::string_view line, size_t offset) {
   return fmt::format("{}\n{}^\n", printable(line.substr(first, last - first)), caret);
 }
 
+// The cause of many errors: a habit from another keyboard, system or assembler.
+std::string habit_note(const Statement& statement) {
+  constexpr std::pair<std::string_view, char> kLookalikes[] = {
+      {"，", ','}, {"：", ':'}, {"；", ';'}, {"（", '('}, {"）", ')'}, {"【", '['},
+      {"】", ']'}, {"。", '.'}, {"“", '"'},  {"”", '"'},  {"−", '-'},  {"–", '-'}};
+  const std::string_view outside_strings = statement.text.substr(0, statement.text.find('"'));
+  for (const auto& [typed, meant] : kLookalikes) {
+    if (outside_strings.find(typed) == std::string_view::npos) continue;
+    return fmt::format("note: '{}' is not ASCII; write '{}'\n", typed, meant);
+  }
+  if (statement.name == ".include" && statement.text.find('\\') != std::string_view::npos) {
+    return "note: write / between folders\n";
+  }
+  if (statement.line.find('\0') != std::string_view::npos) {
+    return "note: this is binary, or UTF-16 with no byte-order mark; save it as UTF-8\n";
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string quoted(std::string_view text) {
@@ -69,6 +88,7 @@ void Diagnostics::add(const Listing& source, const Statement& statement, const S
   std::string text = fmt::format("{}:{}:{}: error: {}\n{}", source.files[statement.written.file],
                                  statement.written.line, column, printable(error.message),
                                  line_and_caret(statement.line, offset));
+  text += habit_note(statement);
   if (statement.user != statement.written) {
     text += fmt::format("{}:{}: note: in the macro invoked here\n",
                         source.files[statement.user.file], statement.user.line);

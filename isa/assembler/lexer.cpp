@@ -24,6 +24,16 @@ size_t token_length(std::string_view text) {
   return i < text.size() && text[i] == '"' ? i + 1 : i;
 }
 
+// The length of the blank at the front, if it is one that web pages, Chinese keyboards, joined
+// files or DOS leave.
+size_t odd_blank_length(std::string_view text) {
+  if (text[0] >= ' ' && text[0] <= '~') return 0;
+  for (const std::string_view blank : {"\u00a0", "\u3000", "\u200b", "\u202f", "\ufeff", "\x1a"}) {
+    if (text.starts_with(blank)) return blank.size();
+  }
+  return 0;
+}
+
 // As trim, but an empty result still says where it is.
 std::string_view strip(std::string_view text) {
   const std::string_view trimmed = trim(text);
@@ -100,6 +110,8 @@ uint32_t blank_block_comments(std::string& text) {
         const auto before = std::string_view(text).substr(0, opening);
         return 1 + static_cast<uint32_t>(std::ranges::count(before, '\n'));
       }
+    } else if (const size_t length = odd_blank_length(rest)) {
+      std::fill_n(&text[i], length, ' ');
     } else {
       line_is_blank = rest[0] == '\n' || (line_is_blank && (rest[0] == ' ' || rest[0] == '\t'));
       i += token_length(rest);

@@ -70,6 +70,9 @@ std::string Pass::why_no_instruction(const Statement& statement) const {
   std::string hint = did_you_mean(name.substr(0, name.find('.')), names);
   if (name.starts_with("b."))
     hint = "; the conditions are eq ne hs lo mi pl vs vc hi ls ge lt gt le";
+  const auto before =
+      statement.line.substr(0, static_cast<size_t>(statement.text.data() - statement.line.data()));
+  if (trim(before).ends_with(';')) hint += " (a comment starts with //, not ;)";
   return "unknown instruction " + quoted(statement.head) + hint;
 }
 

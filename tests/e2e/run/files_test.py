@@ -92,4 +92,13 @@ def test_text_files_as_editors_save_them():
     assert len(cycles) == 1
 
 
+def test_assembly_pasted_from_a_page():
+    pasted = COPY.replace("  tload   ", "\u3000tload\xa0").replace(".ifndef", "\ufeff.ifndef")
+    words = arguments("scratch:64", "scratch:64", "u64:64")
+    assert report_of("run", write("pasted.s", pasted + "\x1a"), *words)["cycles"] == \
+        report_of("run", "copy.s", *words)["cycles"]
+    kept = write("kept.s", 'print "a\xa0b"\nret\n')
+    assert kiln("run", kept).stdout.startswith("a\xa0b\n")
+
+
 run_tests(globals())
