@@ -12,7 +12,8 @@ size_t name_length(std::string_view text);
 bool is_symbol_name(std::string_view text);
 bool is_digits(std::string_view text);
 
-// Turns each /* */ comment into spaces. Gives the line of one that never ends, or 0.
+// Turns each /* */ comment into spaces, and so too each non-ASCII blank outside a string. Gives the
+// line of a comment that never ends, or 0.
 uint32_t blank_block_comments(std::string& text);
 
 // Appends the statements of one line. Never fails: later stages judge what it finds.

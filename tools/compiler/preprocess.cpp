@@ -51,6 +51,23 @@ std::map<std::string, bool> included_files(std::string_view text) {
   return files;
 }
 
+// The files that clang's errors blame, none of them taken for a system header.
+std::map<std::string, bool> blamed_files(std::string_view errors) {
+  constexpr std::string_view kWrongEncoding = "byte order mark detected in '";
+  std::map<std::string, bool> files;
+  for (std::string_view line : split(errors, '\n')) {
+    if (const size_t at = line.find(kWrongEncoding); at != std::string_view::npos) {
+      line.remove_prefix(at + kWrongEncoding.size());
+      files.emplace(line.substr(0, line.rfind('\'')), false);
+    } else if (const size_t end = line.find(" error: "); end != std::string_view::npos) {
+      line = line.substr(0, end);  // FILE:LINE:COLUMN:
+      for (int fields = 0; fields < 3; ++fields) line = line.substr(0, line.rfind(':'));
+      files.emplace(line, false);
+    }
+  }
+  return files;
+}
+
 // The files that would have been included instead of `file`, had they existed.
 void add_rivals(const std::string& file, const Arguments& search, std::set<std::string>& inputs) {
   for (size_t found = 0; found < search.size(); ++found) {
@@ -106,25 +123,32 @@ Preprocessed preprocess(const std::string& path, Side side, const Options& optio
       transcode(path, work) + Arguments{"-E", "-o",  work.file("out.ii"),
                                         "-x", "c++", path.starts_with('-') ? "./" + path : path};
   Preprocessed result;
-  const auto run = [&] {
-    result.warnings = run_or_throw(command);
-    result.text = read_file(work.file("out.ii"), kMaxPreprocessedBytes);
-    replace_all(result.text, work.path(), kGeneratedFolder);
-  };
-  run();
+  // Only a run shows which headers need converting, and converted ones may include others.
+  std::set<std::string> seen{path};
+  for (size_t before = 0; before != command.size();) {
+    before = command.size();
+    const Finished run = run_program(command);
+    result.warnings = run.output;
+    if (run.ok) {
+      result.text = read_file(work.file("out.ii"), kMaxPreprocessedBytes);
+      replace_all(result.text, work.path(), kGeneratedFolder);
+    }
+    for (const auto& [file, system] :
+         run.ok ? included_files(result.text) : blamed_files(run.output)) {
+      if (system || file.starts_with(include) || !seen.insert(file).second) continue;
+      command = command + transcode(file, work);
+    }
+    if (!run.ok && before == command.size()) throw InputError(run.output);
+  }
 
   const std::string beside = std::filesystem::path(path).parent_path();
   const Arguments search =
       Arguments{beside.empty() ? "." : beside} + options.include_dirs + Arguments{include};
-  const size_t before = command.size();
   for (const auto& [file, system] : included_files(result.text)) {
     if (file.starts_with(kGeneratedFolder)) continue;
     result.inputs.insert(file);
-    if (system) continue;
-    add_rivals(file, search, result.inputs);
-    if (file != path && !file.starts_with(include)) command = command + transcode(file, work);
+    if (!system) add_rivals(file, search, result.inputs);
   }
-  if (command.size() != before) run();
   return result;
 }
 

@@ -101,4 +101,12 @@ def test_assembly_pasted_from_a_page():
     assert kiln("run", kept).stdout.startswith("a\xa0b\n")
 
 
+def test_headers_that_clang_cannot_read_as_they_are():
+    # In GBK this character ends in a backslash's byte, which would join the next line to it.
+    Path("outer.h").write_bytes('// 乗\r\n#include "inner.h"\r\n#if 1 // 乗\r\n#endif'.encode("gbk"))
+    Path("inner.h").write_bytes("#define VALUE 42".encode("utf-16"))
+    source = '#include "outer.h"\n__global__ __vector__ void k() { printf("%d", VALUE); }'
+    assert kiln("run", write("k.cpp", source)).stdout.startswith("42\n")
+
+
 run_tests(globals())
