@@ -52,6 +52,7 @@ struct Checker::State {
   LayoutRules layouts;
   UndefinedData undefined;
   bool follows_data;
+  bool aborted = false;  // no kernel will end, so the host has nothing left to wait for
 };
 
 EventPtr Checker::State::order_payload(const Command& command, bool in_thought) {
@@ -181,7 +182,7 @@ void Checker::on_block_end(const Origin& exit, const Block&, Cycle cycle) {
 
 void Checker::on_host_access(const HostAccess& access) {
   Context& context = state_->context;
-  if (access.region.empty() || state_->at_rest()) return;
+  if (access.region.empty() || state_->aborted || state_->at_rest()) return;
   const auto event = std::make_shared<Event>(Event{.origin = {},
                                                    .stamp = context.agents.host_stamp(),
                                                    .cycle = context.machine->now(),
@@ -298,6 +299,7 @@ void Checker::on_local_access(const Origin& origin, uint64_t address, uint64_t b
 // What ended the run may follow from a conflict with work that is still queued or cached.
 void Checker::on_abort(Finding& finding) {
   State& state = *state_;
+  state.aborted = true;
   if (finding.kind == FindingKind::deadlock)
     add_possible_setters(state.context.machine->state(), finding);
   for (size_t core = 0; core < state.cores.size(); ++core) {

@@ -192,6 +192,14 @@ TEST_CASE("writes of MTE1 land in order, and those of MTE2 do not") {
                  "create_cbuf_matrix.f16 32, 2.0, 2") == "race");
 }
 
+TEST_CASE("the host may read what a kernel wrote before it hung") {
+  CheckedRun run;
+  run.launch(kAiv + kStore + "pipe_barrier all; wait_flag v, s, 0");
+  run.machine.run();
+  CHECK(run.machine.host_read(run.g, 4).size() == 4);
+  CHECK(run.kinds() == "deadlock");
+}
+
 TEST_CASE("the unit flag stands in for flags between M and FIX") {
   const std::string operands =
       ".tile a, l0a, f16, 16x16; .tile b, l0b, f16, 16x16; .tile c, l0c, f32, 16x16; .kernel k, "
