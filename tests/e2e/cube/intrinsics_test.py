@@ -233,6 +233,15 @@ def fixpipe(batch):
     batch.call(f"SetAtomicAdd<float>(); Fixpipe({tensor('gm', FLOATS, 'float')}, "
                f"{tensor('l0c', 0, 'float')}, FixpipeParamsV220(64, 32, 32, 64, false)); "
                "SetAtomicNone()")
+    # Its strides count in the chip's own units.
+    batch.write("gm", 0, offsets("nz", 48, 64, 16)[:32], values, "f4")
+    batch.call(f"Fixpipe<float, float, CFG_NZ>({tensor('gm', 0, 'float')}, "
+               f"{tensor('l0c', 0, 'float')}, FixpipeParamsV220(64, 32, 32, {96 if old else 768}, "
+               "false))")
+    batch.write("gm", 0, (c // 32 * 7000 + r * 48 + c % 32), values, "f4")
+    batch.call(f"Fixpipe({tensor('gm', 0, 'float')}, {tensor('l0c', 0, 'float')}, "
+               f"FixpipeParamsV220(32, 32, 32, 48, false, NoQuant, 0, 2, {4 if old else 64}, 7000, "
+               "0)); SetFixpipeNz2ndFlag(1, 0, 0)")
     if not old:
         batch.write("gm", 0, (c * 50 + r)[:16], values[::2], "f4")
         batch.call(f"set_channel_para(2ul << 48); copy_matrix_cc_to_gm({at('gm', 0)}, "

@@ -83,13 +83,16 @@ KILN_INLINE void set_fix_batch(uint64_t count, uint64_t src_rows, uint64_t dst_s
   set_loop3_para(count == 0 ? 1 << 16 : count | (src_rows & 0xffff) << 16 | dst_stride << 32);
 }
 
+// Between the matrices of L0C, strides count fractals on 220x and rows of a fractal on 351x.
+inline constexpr uint32_t kRowsPerBatchStride = KILN_ARCH == 2201 ? 16 : 1;
+
 // These two set the registers, and fill in all but the places.
 template <AscendC::CO2Layout kFormat>
 KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsV220& params) {
   constexpr FixLayout kLayout = fix_layout(kFormat);
   static_assert(kLayout != FixLayout::dn, "column-major output takes FixpipeParamsArch3510");
   if (kLayout == FixLayout::nd) {
-    set_fix_batch(params.ndNum, params.srcNdStride * 16, params.dstNdStride);
+    set_fix_batch(params.ndNum, params.srcNdStride * kRowsPerBatchStride, params.dstNdStride);
   }
   if (params.quantPre > F322BF16) set_quant_pre(params.deqScalar);
   return {{},
@@ -100,7 +103,7 @@ KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsV220& params) {
           params.srcStride,
           params.dstStride,
           kLayout,
-          kLayout == FixLayout::nz,
+          kLayout == FixLayout::nz && KILN_ARCH == 2201,
           params.quantPre,
           params.reluEn,
           params.unitFlag,
@@ -201,9 +204,8 @@ KILN_INLINE void DataCopy(const Tensor<T>& dst, const LocalTensor<U>& src,
   }
 }
 
-// The source stride counts fractals on 220x, and rows of a fractal on 351x.
 KILN_INLINE void SetFixpipeNz2ndFlag(uint16_t count, uint16_t src_stride, uint32_t dst_stride) {
-  kiln::set_fix_batch(count, src_stride * (KILN_ARCH == 2201 ? 16 : 1), dst_stride);
+  kiln::set_fix_batch(count, src_stride * kiln::kRowsPerBatchStride, dst_stride);
 }
 
 KILN_INLINE void SetFixpipePreQuantFlag(uint64_t parameter) { set_quant_pre(parameter); }
