@@ -11,12 +11,23 @@ namespace detail {
 struct Arena {
   uint32_t bottom = 0;
   uint32_t top = 0;
+  uint32_t reserved = 0;  // bytes above the top that exist, but that the compiler may use
 
   KILN_INLINE uint32_t take(uint64_t bytes, TPosition position) {
     // AIVs that drive a Matmul object each have their own TSCM buffers in the L1 that they share.
     const bool shared = position == TPosition::TSCM && served_objects != 0;
     const uint64_t others = shared ? bytes * get_subblockid() : 0;
     if (shared) bytes *= get_subblockdim();
+    if (bytes > top - bottom && bytes <= top - bottom + reserved) {
+      if constexpr (kiln::kRunsVector) {
+        __kiln_report_finding(kiln::Finding::queue, kiln::Severity::warning,
+                              "the buffers reach into the top %d bytes of UB, where the vendor's "
+                              "compiler may spill registers",
+                              "keep them within GetUBSizeInBytes()", reserved);
+      }
+      top += reserved;
+      reserved = 0;
+    }
     if (bytes > top - bottom) {
       __kiln_report_finding(kiln::Finding::queue, kiln::Severity::fatal,
                             "%d bytes are asked for at position %s, and only %d are left",
@@ -99,7 +110,10 @@ inline TPipe* current_pipe;
 
 class TPipe : public detail::Divider<TPipe> {
  public:
-  KILN_INLINE TPipe() { Init(); }
+  KILN_INLINE TPipe() {
+    InitSocState();
+    Init();
+  }
   TPipe(const TPipe&) = delete;
   KILN_INLINE ~TPipe() {
     if (detail::current_pipe == this) Destroy();
@@ -150,7 +164,7 @@ class TPipe : public detail::Divider<TPipe> {
  private:
   KILN_INLINE void empty_arenas() {
     const uint32_t scale = KILN_ARCH == 2201 ? 1 : 4;
-    arena(TPosition::VECCALC) = {0, TOTAL_UB_SIZE};
+    arena(TPosition::VECCALC) = {0, TOTAL_UB_SIZE, KILN_ARCH == 2201 ? 0 : TMP_UB_SIZE};
     arena(TPosition::A1) = {0, TOTAL_L1_SIZE};
     arena(TPosition::A2) = {0, TOTAL_L0A_SIZE};
     arena(TPosition::B2) = {0, TOTAL_L0B_SIZE};

@@ -31,6 +31,10 @@ KILN_INLINE uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 // Where scalar code sees the SSBuffer of 351x.
 KILN_INLINE __ssbuf__ void* GetSsbufBaseAddr() { return (__ssbuf__ void*)0x800000; }
 
+namespace detail {
+inline constexpr uint64_t kDefaultCtrl = uint64_t{1} << 60;
+}
+
 // Puts the sticky modes back to their defaults.
 KILN_INLINE void InitSocState() {
   using kiln::SpecialRegister;
@@ -43,6 +47,13 @@ KILN_INLINE void InitSocState() {
   } else {
     __kiln_sreg_set(SpecialRegister::mask_low, ~uint64_t{0});
     __kiln_sreg_set(SpecialRegister::mask_high, ~uint64_t{0});
+  }
+  if constexpr (KILN_ARCH == 3510) {
+    set_ctrl((get_ctrl() & uint64_t{1} << 48) | detail::kDefaultCtrl);
+    __kiln_sreg_set(SpecialRegister::deq_scale, half(1));
+    __kiln_sreg_set(SpecialRegister::store_atomic, 0);
+    __kiln_sreg_set(SpecialRegister::loop_in_size, 0);
+    __kiln_sreg_set(SpecialRegister::loop_out_size, 0);
   }
 }
 
@@ -86,8 +97,7 @@ KILN_INLINE void SetCtrlSpr(int64_t value) {
 }
 template <int8_t kFirst, int8_t kLast>
 KILN_INLINE void ResetCtrlSpr() {
-  constexpr uint64_t kDefault = uint64_t{1} << 60;
-  SetCtrlSpr<kFirst, kLast>(kDefault >> kFirst);
+  SetCtrlSpr<kFirst, kLast>(detail::kDefaultCtrl >> kFirst);
 }
 
 // Of the vendor's modes, the one that the units honour: CTRL[48].
