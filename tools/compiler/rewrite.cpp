@@ -339,6 +339,52 @@ class Rewriter {
     edits_.insert_after(last, ")");
   }
 
+  // The names that `TYPE a[N], b{};` declares; none if the statement has another form.
+  [[nodiscard]] std::vector<size_t> plain_declarators(size_t at) const {
+    while (tokens_.is_name(at) || is_one_of(tokens_[at], {"::", "<"})) {
+      at = (tokens_[at] == "<" ? closing_angle(tokens_, at) : at) + 1;
+    }
+    std::vector<size_t> names;
+    for (; tokens_.is_name(at - 1); at += 2) {
+      names.push_back(at - 1);
+      if (tokens_[at] == "{" && tokens_[at + 1] == "}") {
+        at += 2;
+      } else if (tokens_[at] != "[" || tokens_[at + 1] == "]") {
+        break;
+      }
+      while (tokens_[at] == "[") at = tokens_.closer(at) + 1;
+      if (tokens_[at] == ";") return names;
+      if (tokens_[at] != ",") break;
+    }
+    return {};
+  }
+
+  // Clang cannot place `__ubuf__ T a[N];`, so this becomes a type and a reference; see
+  // firmware/include/kiln/arrays.h.
+  void on_chip_variables(size_t attribute) {
+    if (!tokens_.spells(attribute, "__attribute__((address_space(") ||
+        tokens_[attribute + 5].size() != 1) {
+      return;
+    }
+    const size_t first = attribute - (tokens_[attribute - 1] == "static" ? 1 : 0);
+    if (!is_one_of(tokens_[first - 1], {";", "{", "}"})) return;
+    const std::vector<size_t> names = plain_declarators(tokens_.closer(attribute + 1) + 1);
+    if (names.empty()) return;
+    if (first != attribute) edits_.replace(first, first, "");
+    edits_.insert_before(attribute, "typedef ");
+    std::string references;
+    for (const size_t name : names) {
+      edits_.insert_before(name, "__kiln_type_of_");
+      if (tokens_[name + 1] == "{") edits_.replace(name + 1, name + 2, "");
+      references +=
+          fmt::format(" {1}auto& {0} = ::kiln::on_chip<__kiln_type_of_{0}>([] {{}}, \"{0}\");",
+                      tokens_[name], first != attribute ? "static " : "");
+    }
+    size_t end = names.back();
+    while (tokens_[end] != ";") end = tokens_.closer(end) + 1;
+    edits_.insert_after(end, references);
+  }
+
   // `struct Trait<__gm__ T>` must differ from its primary template.
   [[nodiscard]] bool specialises_on_gm(size_t at) const {
     return tokens_[at - 1] == "<" && is_one_of(tokens_[at - 3], {"struct", "class"}) &&
@@ -356,7 +402,10 @@ class Rewriter {
       name_buffer(at + 1);
     }
     if (target_ != Target::host) {
-      if (token == "__attribute__") note_ub_pointer(at);
+      if (token == "__attribute__") {
+        note_ub_pointer(at);
+        on_chip_variables(at);
+      }
       if (is_one_of(tokens_[at - 1], {";", "{", "}", "else"}) ||
           (tokens_[at - 1] == ")" && token != "*")) {
         assignment_to_ub(at);

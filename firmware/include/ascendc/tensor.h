@@ -3,6 +3,11 @@
 
 #include "ascendc/common.h"
 
+namespace kiln {
+// In the GM operand of a transfer.
+inline constexpr uint64_t kBypassL2 = uint64_t{1} << 62;
+}  // namespace kiln
+
 namespace AscendC {
 
 using TTagType = int32_t;
@@ -49,7 +54,7 @@ class GlobalTensor {
 
   template <CacheRwMode kUse = CacheRwMode::RW>
   KILN_INLINE void SetL2CacheHint(CacheMode mode) {
-    l2_hint_ = mode == CacheMode::CACHE_MODE_DISABLE ? uint64_t{1} << 62 : 0;
+    l2_hint_ = mode == CacheMode::CACHE_MODE_DISABLE ? kiln::kBypassL2 : 0;
   }
 
   // The GM operand of a transfer: the address with its L2 hint.

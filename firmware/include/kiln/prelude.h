@@ -9,6 +9,7 @@
 
 #ifndef KILN_NO_INTRINSICS
 #include "cce/system.h"
+#include "kiln/arrays.h"
 #include "kiln/entry.h"
 
 #include "cce/cube.h"

@@ -151,6 +151,56 @@ __global__ __mix__(1, 2) void k(__gm__ uint64_t* control, __gm__ uint64_t* targe
     assert report_of(*run, "-D", "TARGET=target", status=3)["findings"][0]["kind"] == "deadlock"
 
 
+def test_arrays_on_chip():
+    write("arrays.cpp", """__ubuf__ int shared[3];
+struct Pair { int first[8], second[8]; };
+template <int kCount> [aicore] long place() {
+  static __ubuf__ int own[kCount];
+  return (long)own;
+}
+__global__ __vector__ void other() { place<49000>(); }
+__global__ __vector__ void k(__gm__ int* out) {
+  __ubuf__ int a[8], b[2][8];  __ubuf__ Pair pair{};
+  __ubuf__ int* pointers[2] = {a, pair.second};
+  printf("%ld %ld %ld %ld ", (long)shared, (long)pointers[0], (long)b[1], (long)pointers[1]);
+  printf("%ld %ld %ld %ld\\n", place<1>(), place<1>(), place<2>(), sizeof b);
+  for (int i = 0; i < 16; ++i) b[i / 8][i % 8] = i;
+  copy_ubuf_to_gm(out, a, 0, 1, 1, 0, 0);
+}""")
+    done = kiln("run", "arrays.cpp", "--kernel", "k", "--arg", "scratch:32", status=1,
+                says=["[uninit]", "'a'"])
+    assert done.stdout.startswith("0 32 96 160 192 192 224 64\n"), done.stdout
+
+
+def test_tpipe_undoes_the_modes_of_earlier_code():
+    write("modes.cpp", """#include "kernel_operator.h"
+using namespace AscendC;
+__global__ __vector__ void k() {
+  SetMaskCount();
+  SetVectorMask<float>(0, 5);
+  SetAtomicAdd<float>();
+  SetLoopModePara({2, 2, 0, 0, 0, 0}, DataCopyMVType::OUT_TO_UB);
+  SetCtrlSpr<48, 48>(1);
+  SetCtrlSpr<59, 60>(1);
+  TPipe pipe;
+  printf("%lx\\n", get_ctrl());
+}""")
+    assert kiln("run", "modes.cpp", "--chip", "351x").stdout.startswith("1001000000000000\n")
+
+
+def test_the_reserved_top_of_ub():
+    write("top.cpp", """#include "kernel_operator.h"
+__global__ __vector__ void k(uint32_t kilobytes) {
+  AscendC::TPipe pipe;
+  AscendC::TBuf<> all;
+  pipe.InitBuffer(all, kilobytes * 1024);
+}""")
+    run = ["run", "top.cpp", "--chip", "351x", "--arg"]
+    assert report_of(*run, "u32:248")["findings"] == []
+    kiln(*run, "u32:256", says=["warning", "top 8192 bytes of UB"])
+    kiln(*run, "u32:257", status=3, says="only 253952 are left")
+
+
 def test_refusals():
     def refused(source, says, *flags):
         write("old.elf", "old")
