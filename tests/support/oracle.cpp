@@ -151,7 +151,7 @@ void Oracle::pass_unit_flags(const Command& command, Interval when) {
   for (const Access& access : command.payload()->accesses) {
     if (access.region.space != Space::l0c) continue;
     access.region.for_each_run([&](uint64_t start) {
-      for (uint64_t bit = start / 512; bit * 512 < start + access.region.run; ++bit) {
+      for (uint64_t bit = start / 512; bit / 2 * 1024 < start + access.region.run; ++bit) {
         if (flags.contains(bit) && flags[bit].second != command.origin.pipe) {
           edge(flags[bit].first, when.start);
         }

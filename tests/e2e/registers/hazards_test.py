@@ -29,8 +29,8 @@ expect(STAGES.format(LOAD, "z3"))
 expect(STAGES.format(LOAD, "z1"), "race", "vf.barrier load_store")
 expect(STAGES.format(STORE, "z3").replace("1024", "0"))
 expect(STAGES.format(STORE, "z1"), "race", "vf.barrier store_store")
-expect(STAGES.format("vload.f32 z2, 0; vstore.f32 z0, 1024, p0", "z3") + "; vstore.f32 z2, 2048, p0",
-       "race", "vf.barrier load_store")
+expect(STAGES.format("vload.f32 z2, 0; vstore.f32 z0, 1024, p0", "z3")
+       + "; vstore.f32 z2, 2048, p0", "race", "vf.barrier load_store")
 
 # Only the lanes that reach a store count as read.
 ROW = "vstore.f32 z0, 64, p0\nvp.set.f32 p1, {}; vload.f32 z2, 0; vr.reduce.f32 z2, sum, z2, p1"
