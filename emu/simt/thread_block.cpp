@@ -263,9 +263,8 @@ class ThreadBlock : private ThreadCpu::Host {
         id, threads_.size(), id % kWarpThreads, id % x, id / x % y, id / x / y, x, y, z}[fact];
   }
 
-  void atomic(const isa::Instruction& instruction) {
+  void atomic(const isa::Instruction& instruction, Atomic operation) {
     const Type type = instruction.types[0];
-    const auto operation = static_cast<Atomic>(operand(instruction, 1));
     const uint64_t address = operand(instruction, 2);
     const uint64_t value = number(instruction, 3);
     const uint64_t expected = number(instruction, 4);
@@ -299,7 +298,11 @@ class ThreadBlock : private ThreadCpu::Host {
       offer(instruction);
       return State::at_warp_op;
     } else if (name == "simt.atomic") {
-      atomic(instruction);
+      atomic(instruction, static_cast<Atomic>(operand(instruction, 1)));
+    } else if (name == "atomic") {
+      constexpr std::array kScalarOperations = {Atomic::add, Atomic::min, Atomic::max,
+                                                Atomic::exchange, Atomic::cas};
+      atomic(instruction, kScalarOperations.at(operand(instruction, 1)));
     } else if (name == "simt.fence") {
       order_.fence(current_);
     } else if (name == "core_info") {

@@ -2,7 +2,7 @@
 #pragma once
 
 #if KILN_ARCH == 3510
-#include "kiln/core.h"
+#include "cce/system.h"
 
 #define __launch_bounds__(threads)
 #define LAUNCH_BOUND(threads)
@@ -36,13 +36,6 @@ __aicore__ void thread_entry(const Body* body) {
   (*body)();
 }
 
-template <class T>
-KILN_INLINE T from_bits(uint64_t bits) {
-  T value;
-  __builtin_memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
 template <class Pointer>
 using Pointee = plain_t<std::remove_pointer_t<Pointer>>;
 
@@ -50,14 +43,30 @@ using Pointee = plain_t<std::remove_pointer_t<Pointer>>;
 enum class Atomic { add, sub, min, max, bit_and, bit_or, bit_xor, exchange, cas, inc, dec };
 enum class Warp { shuffle, up, down, butterfly, all, any, ballot, sum, min, max };
 
+constexpr AtomicUpdate scalar_update(Atomic operation) {
+  return operation == Atomic::add        ? AtomicUpdate::add
+         : operation == Atomic::min      ? AtomicUpdate::min
+         : operation == Atomic::max      ? AtomicUpdate::max
+         : operation == Atomic::exchange ? AtomicUpdate::exchange
+                                         : AtomicUpdate::cas;
+}
+
+// Scalar code calls the same names, so these use its instruction, which threads can run too, for
+// all that it can do.
 template <class T>
 KILN_INLINE T atomic(Atomic operation, uint64_t address, T value, T expected = {}) {
-  return from_bits<T>(__kiln_simt_atomic<type_of<T>>(operation, address, value, expected));
+  if constexpr (sizeof(T) >= 4) {
+    const AtomicUpdate update = scalar_update(operation);
+    if (update != AtomicUpdate::cas || operation == Atomic::cas) {
+      return from_raw<T>(__kiln_scalar_atomic<type_of<T>>(update, address, value, expected));
+    }
+  }
+  return from_raw<T>(__kiln_simt_atomic<type_of<T>>(operation, address, value, expected));
 }
 
 template <class T>
 KILN_INLINE T warp(Warp operation, T value, uint32_t site, uint32_t lane = 0, int32_t width = 32) {
-  return from_bits<T>(__kiln_simt_warp<type_of<T>>(operation, value, lane, width, site));
+  return from_raw<T>(__kiln_simt_warp<type_of<T>>(operation, value, lane, width, site));
 }
 
 // The optimiser may copy a warp operation into both arms of a branch. Threads still meet at it,

@@ -1,0 +1,1 @@
+"$KILN" test "$ROOT/tests/e2e/simt/atomics.toml"
