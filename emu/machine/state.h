@@ -61,6 +61,12 @@ struct SpinProbe {
   Cycle first_match = kNever;
   Cycle last_match = 0;
   Origin last_read = {};  // the latest load of shared memory since it was armed
+
+  // A loop may count its tries. Sets of registers are as in isa/register_flow.h.
+  std::array<uint64_t, reg::kFpsr> last_registers = {};
+  uint64_t last_memory = 0;
+  uint64_t counters = 0;  // what changed in the last pass, until it is seen to matter
+  uint64_t counted = 0;   // what has been computed from them in this pass
 };
 
 enum class ScalarStatus : uint8_t {

@@ -235,6 +235,7 @@ bool ScalarUnit::attend(Slot slot) {
       }
     }
     if (core.time >= core.spin.next_arming) arm_probe(core, *engine_);
+    if (core.spin.counters != 0) follow_counters(core, *program_);
     if (core.unknown_registers != 0) follow_skipped_data(slot);
     if (chip_.tracers[id_] != 0 && core.pc != memory_map::kExit) {
       chip_.tell(&Observer::on_instruction, origin(), core.time);
@@ -244,8 +245,8 @@ bool ScalarUnit::attend(Slot slot) {
       }
     }
   }
-  const bool every_instruction =
-      chip_.lockstep || chip_.tracers[id_] != 0 || core.unknown_registers != 0;
+  const bool every_instruction = chip_.lockstep || chip_.tracers[id_] != 0 ||
+                                 core.unknown_registers != 0 || core.spin.counters != 0;
   attention_ = every_instruction ? 0 : std::min(until_ + 1, core.spin.next_arming);
   return true;
 }

@@ -1,9 +1,11 @@
 #include "emu/scalar/spin.h"
 
 #include <cstring>
+#include <utility>
 
 #include "emu/machine/chip.h"
-#include "emu/scalar/engine.h"
+#include "emu/scalar/program.h"
+#include "isa/register_flow.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
@@ -28,6 +30,51 @@ uint64_t of_integers(const CoreState& core, const Engine& engine) {
 }
 uint64_t of_vectors(const CoreState& core, const Engine& engine) {
   return fingerprint(core, engine, reg::kFirstVector, reg::kCount);
+}
+
+// Whether the pass that ends here changed nothing but counters that it never looked at.
+bool only_counted(CoreState& core, const Engine& engine) {
+  constexpr unsigned kPassesTried = 3;
+  SpinProbe& probe = core.spin;
+  uint64_t changed = 0;
+  bool rest_is_same =
+      std::exchange(probe.last_memory, core.memory_fingerprint) == core.memory_fingerprint;
+  for (unsigned index = 0; index < probe.last_registers.size(); ++index) {
+    const uint64_t value = index == reg::kPc ? 0 : engine.read(index);
+    if (std::exchange(probe.last_registers[index], value) == value) continue;
+    changed |= index == reg::kNzcv ? isa::kFlags : isa::x_bit(index);
+    rest_is_same = rest_is_same && index != reg::kSp;
+  }
+  const bool counted =
+      probe.counters != 0 && rest_is_same && ((changed | probe.counted) & ~probe.counters) == 0;
+  if (!counted) probe.counters = probe.misses < kPassesTried ? changed : 0;
+  probe.counted = probe.counters;
+  return counted;
+}
+
+// All that a load, a store or an NPU instruction reads matters, as a branch's condition does.
+isa::Flow flow_at(const Program& program, uint64_t pc) {
+  const Slot slot = program.slot(pc);
+  isa::Flow flow{.steers = true};
+  if (slot.kind == Slot::Kind::load_store) {
+    const LoadStore& access = program.load_store(slot);
+    const auto bit = access.simd ? isa::v_bit : isa::x_bit;
+    flow.reads = isa::x_bit(access.base);
+    if (access.indexing == LoadStore::Indexing::by_register) flow.reads |= isa::x_bit(access.index);
+    if (access.stores) flow.reads |= bit(access.first) | bit(access.second);
+    if (access.structure) flow.reads = ~uint64_t{0};
+  } else if (slot.kind == Slot::Kind::npu) {
+    for (const isa::Argument& argument : program.npu(slot).instruction.arguments) {
+      const auto number = static_cast<uint64_t>(argument.value);
+      if (argument.source == isa::Source::x_register) flow.reads |= isa::x_bit(number);
+      if (argument.source == isa::Source::s_register) flow.reads |= isa::v_bit(number);
+    }
+  } else if (const std::byte* code = program.constants(pc, 4)) {
+    uint32_t word = 0;
+    std::memcpy(&word, code, sizeof word);
+    return isa::flow_of(word);
+  }
+  return flow;
 }
 
 }  // namespace
@@ -76,7 +123,8 @@ void arm_probe(CoreState& core, const Engine& engine) {
 
 void visit_probe(CoreState& core, const Engine& engine) {
   SpinProbe& probe = core.spin;
-  if (probe.fingerprint[0] == of_integers(core, engine) &&
+  const bool counted = probe.last_read.pc != 0 && only_counted(core, engine);
+  if ((counted || probe.fingerprint[0] == of_integers(core, engine)) &&
       probe.fingerprint[1] == of_vectors(core, engine)) {
     probe.misses = 0;
     probe.first_match = std::min(probe.first_match, core.time);
@@ -85,6 +133,14 @@ void visit_probe(CoreState& core, const Engine& engine) {
     probe.pc = 0;
     probe.first_match = kNever;
   }
+}
+
+void follow_counters(CoreState& core, const Program& program) {
+  SpinProbe& probe = core.spin;
+  const isa::Flow flow = flow_at(program, core.pc);
+  const bool from_counters = (flow.reads & probe.counted) != 0;
+  probe.counted = from_counters ? probe.counted | flow.writes : probe.counted & ~flow.writes;
+  if (from_counters && flow.steers) probe.counters = 0;
 }
 
 bool everything_is_stuck(const Chip& chip) {

@@ -1,7 +1,7 @@
 // Endless loops and polling. Now and then a core notes its registers and memory at one
-// instruction. If it gets there again with both unchanged it is spinning, and only another core or
-// a pipe can free it. When every core spins or is blocked, and nothing has changed for a while,
-// the run is deadlocked.
+// instruction. If it gets there again with both unchanged, but for counts that decide nothing, it
+// is spinning, and only another core or a pipe can free it. When every core spins or is blocked,
+// and nothing has changed for a while, the run is deadlocked.
 #pragma once
 
 #include <span>
@@ -12,6 +12,7 @@ namespace kiln::emu {
 
 class Chip;
 class Engine;
+class Program;
 
 inline bool is_spinning(const CoreState& core) { return core.spin.first_match != kNever; }
 
@@ -25,6 +26,8 @@ void store_fingerprinted(CoreState& core, uint64_t address, std::byte* memory,
 void arm_probe(CoreState& core, const Engine& engine);
 // The core is at the probed instruction again.
 void visit_probe(CoreState& core, const Engine& engine);
+// Before each instruction, while the probe has counters.
+void follow_counters(CoreState& core, const Program& program);
 
 bool everything_is_stuck(const Chip& chip);
 

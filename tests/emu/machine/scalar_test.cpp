@@ -102,6 +102,18 @@ TEST_CASE("a loop that gets somewhere spends the budget, and one that does not i
   CHECK(mentions(polling.findings(), "polls a value"));
 }
 
+TEST_CASE("counting the tries hides no deadlock, and a time-out is none") {
+  const std::string loop = ".kernel k, aiv\n1: dcci x0\n ldr x1, [x0]\n add x2, x2, #1\n";
+  Rig counting("220x", {.max_cycles = 1'000'000});
+  CHECK(counting.run(loop + "cbz x1, 1b\n str x2, [x0]\n ret",
+                     {counting.buffer(std::vector<uint64_t>(8))}) == Stop::deadlock);
+
+  Rig timed;
+  CHECK(timed.run(loop + "lsr x3, x2, #13\n orr x1, x1, x3\n cbz x1, 1b\n ret",
+                  {timed.buffer(std::vector<uint64_t>(8))}) == Stop::finished);
+  CHECK(timed.machine.now() > 100'000);
+}
+
 TEST_CASE("polling for a slow core is no deadlock") {
   Rig rig;
   const uint64_t flag = rig.buffer(std::vector<uint64_t>(8));
