@@ -24,7 +24,8 @@ template <class Move>
 void repeat(Console& console, std::string_view times, bool shows_pc, Move move) {
   Halt halt;
   for (uint64_t left = console.count(times); left > 0; --left) {
-    if (!is_plain(halt = move())) break;
+    halt = move();
+    if (!is_plain(halt)) break;
   }
   console.report(halt, shows_pc);
 }
