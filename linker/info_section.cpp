@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "isa/assembler/diagnostics.h"
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 
 namespace kiln::linker {
@@ -21,15 +21,6 @@ std::string replaced(std::string_view text, char from, char to) {
   std::string result(text);
   std::ranges::replace(result, from, to);
   return result;
-}
-
-std::optional<uint64_t> parse_number(std::string_view text) {
-  const bool hex = text.starts_with("0x");
-  uint64_t value = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
-  return value;
 }
 
 class Record {
@@ -54,7 +45,7 @@ class Record {
   }
 
   [[nodiscard]] uint64_t number(std::string_view key, uint64_t min, uint64_t max) const {
-    const auto value = parse_number(text(key));
+    const auto value = parse_unsigned(text(key));
     if (!value || *value < min || *value > max) fail(key);
     return *value;
   }
@@ -81,7 +72,7 @@ class Record {
 };
 
 uint64_t entry_of(const Record& record, std::string_view key, const Image& image) {
-  auto address = parse_number(record.text(key));
+  auto address = parse_unsigned(record.text(key));
   if (!address) {
     const auto symbol = std::ranges::find(image.symbols, record.text(key), &Symbol::name);
     if (symbol == image.symbols.end()) record.fail(key);
@@ -160,7 +151,7 @@ void read_info(std::string_view text, Image& image) {
   for (const std::string_view line : split(lines, '\n')) {
     const Record record(line);
     if (record.kind == "kiln") {
-      const auto version = parse_number(record.name);
+      const auto version = parse_unsigned(record.name);
       if (!version || *version > kFormatVersion) {
         throw InputError(fmt::format("it has format version {}, and this Kiln reads up to {}",
                                      isa::quoted(record.name), kFormatVersion));

@@ -2,10 +2,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
 #include <set>
 
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "tools/cases/suite.h"
 
@@ -49,15 +49,10 @@ void add_tests(std::vector<Test>& tests, const std::string& path, bool was_named
 
 // Shard N is shard 0, so that counting from 0 and counting from 1 both cover the suite.
 std::vector<Test> shard_of(const std::vector<Test>& tests, const std::string& shard) {
-  const auto parse = [](std::string_view text, size_t& value) {
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return error == std::errc{} && end == text.data() + text.size();
-  };
   const std::vector<std::string_view> parts = split(shard, '/');
-  size_t index = 0;
-  size_t count = 0;
-  if (parts.size() != 2 || !parse(parts[0], index) || !parse(parts[1], count) || count == 0 ||
-      index > count) {
+  const size_t count = parts.size() == 2 ? parse_whole<unsigned>(parts[1]).value_or(0) : 0;
+  const size_t index = count == 0 ? 0 : parse_whole<size_t>(parts[0]).value_or(SIZE_MAX);
+  if (count == 0 || index > count) {
     throw InputError(fmt::format("--shard takes I/N with I from 1 to N, not '{}'", shard));
   }
   std::vector<Test> chosen;

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <map>
 
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "tools/cli/subcommand.h"
 #include "tools/version.h"
@@ -31,12 +31,8 @@ template <class Number>
 void add_number(CLI::App& app, const std::string& names, const std::string& value_name,
                 std::optional<Number>& target, const std::string& help, const char* wanted) {
   const auto parse = [names, wanted, &target](const std::string& text) {
-    Number value{};
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (error != std::errc{} || end != text.data() + text.size()) {
-      throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, text));
-    }
-    target = value;
+    target = parse_whole<Number>(text);
+    if (!target) throw InputError(fmt::format("{} takes {}, not '{}'", names, wanted, text));
   };
   app.add_option_function<std::string>(names, parse, help)->type_name(value_name);
 }

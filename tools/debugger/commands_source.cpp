@@ -262,7 +262,8 @@ uint64_t show_instructions(Console& console, uint64_t address, uint64_t count, u
   for (; count > 0 && address < end; --count) {
     const auto range =
         std::ranges::upper_bound(image.code, address, {}, &linker::AddressRange::end);
-    if (range == image.code.end() || (address = std::max(address, range->begin)) >= end) break;
+    if (range == image.code.end() || range->begin >= end) break;
+    address = std::max(address, range->begin);
     const Frame frame = look.user_frames({address, look.core(core).block.task})[0];
     if (with_source && std::exchange(line, frame.source.line) != frame.source.line)
       console.show_source_line(frame, false);

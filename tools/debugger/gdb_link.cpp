@@ -7,10 +7,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cstring>
 
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 
 namespace kiln::debugger {
 namespace {
@@ -140,12 +140,9 @@ std::string to_hex(std::span<const std::byte> bytes) {
 std::string to_hex(std::string_view text) { return to_hex(std::as_bytes(std::span(text))); }
 
 uint64_t hex_number(std::string_view digits) {
-  uint64_t value = 0;
-  const char* end = digits.data() + digits.size();
-  const auto parsed = std::from_chars(digits.data(), end, value, 16);
-  if (parsed.ec != std::errc{} || parsed.ptr != end)
-    throw InputError("expected a hexadecimal number");
-  return value;
+  const auto value = parse_whole<uint64_t>(digits, 16);
+  if (!value) throw InputError("expected a hexadecimal number");
+  return *value;
 }
 
 std::string from_hex(std::string_view digits) {

@@ -27,18 +27,20 @@ Recorder::Recorder(emu::Machine& machine)
     : machine_(machine), traffic_(timeline_), cores_(machine.core_count()) {}
 
 void Recorder::count_scalar_instructions() {
-  for (emu::CoreId core = 0; core < cores_.size(); ++core) machine_.trace_instructions(core, true);
+  for (emu::CoreId core = 0; core < machine_.core_count(); ++core)
+    machine_.trace_instructions(core, true);
 }
 
 const Timeline& Recorder::timeline() {
-  for (emu::CoreId core = 0; core < cores_.size(); ++core) end_scalar(core, machine_.now());
+  for (emu::CoreId core = 0; core < machine_.core_count(); ++core) end_scalar(core, machine_.now());
   return timeline_;
 }
 
 uint32_t Recorder::site_of(const emu::Origin& origin, std::string_view name) {
   const uint64_t context = uint64_t{origin.stack} << 8 | index_of(emu::kind_of(origin.core)) << 4 |
                            index_of(origin.pipe);
-  const SiteKey key{machine_.task(origin.task).launch.image.get(), name.data(), origin.pc, context};
+  const SiteKey key{machine_.task(origin.task).launch.image.get(), std::to_address(name.begin()),
+                    origin.pc, context};
   const auto [entry, is_new] = site_ids_.try_emplace(key, timeline_.sites.size());
   if (is_new) timeline_.sites.push_back({origin, std::string(name)});
   return entry->second;

@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "emu/machine/machine.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "tools/report/findings_fix.h"
 
@@ -106,9 +106,8 @@ Suppression parse_suppression(const std::string& text) {
   Suppression suppression{*kind, parts.size() > 1 ? std::string(parts[1]) : "", 0};
   if (parts.size() > 1 && suppression.file.empty()) throw fail("the file name is empty");
   if (parts.size() == 3) {
-    const char* end = parts[2].data() + parts[2].size();
-    if (std::from_chars(parts[2].data(), end, suppression.line).ptr != end ||
-        suppression.line == 0) {
+    suppression.line = parse_whole<unsigned>(parts[2]).value_or(0);
+    if (suppression.line == 0) {
       throw fail(fmt::format("'{}' is not a line number", parts[2]));
     }
   }

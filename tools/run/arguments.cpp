@@ -5,11 +5,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "tools/run/session.h"
 
@@ -37,15 +37,6 @@ std::string_view take_field(std::string_view& text) {
   return field;
 }
 
-std::optional<uint64_t> parse_unsigned(std::string_view text) {
-  const bool hex = text.starts_with("0x") || text.starts_with("0X");
-  const char* end = text.data() + text.size();
-  uint64_t value = 0;
-  const auto parsed = std::from_chars(text.data() + (hex ? 2 : 0), end, value, hex ? 16 : 10);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) return std::nullopt;
-  return value;
-}
-
 uint64_t parse_integer(Type type, std::string_view text) {
   const bool negative = text.starts_with('-');
   const std::string_view digits = text.substr(negative || text.starts_with('+') ? 1 : 0);
@@ -58,10 +49,8 @@ uint64_t parse_integer(Type type, std::string_view text) {
 }
 
 double parse_real(std::string_view text) {
-  const char* end = text.data() + text.size();
-  double value = 0;
-  const auto parsed = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-  if (parsed.ec == std::errc{} && parsed.ptr == end) return value;
+  if (const auto value = parse_whole<double>(text.substr(text.starts_with('+') ? 1 : 0)))
+    return *value;
   throw InputError(fmt::format("'{}' is not a number in range; write it like 0.5 or 1e-3", text));
 }
 

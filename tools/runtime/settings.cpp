@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <cstdlib>
 #include <thread>
 
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "linker/memory_map.h"
 
@@ -21,9 +21,8 @@ std::string text_of(const char* variable) {
 std::optional<uint64_t> number_of(const char* variable, uint64_t min, uint64_t max) {
   const std::string text = text_of(variable);
   if (text.empty()) return std::nullopt;
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error == std::errc{} && *end == 0 && value >= min && value <= max) return value;
+  const auto value = parse_whole<uint64_t>(text);
+  if (value && *value >= min && *value <= max) return value;
   throw InputError(
       fmt::format("{} takes a whole number from {} to {}, not '{}'", variable, min, max, text));
 }

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "isa/support/error.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 
 namespace kiln::tensor {
@@ -32,10 +32,9 @@ std::optional<Shape> parse_shape(std::string_view text) {
   Shape shape;
   const std::string lower = lower_case(text);
   for (const std::string_view piece : split(lower, 'x')) {
-    uint64_t size = 0;
-    const auto [end, error] = std::from_chars(piece.data(), piece.data() + piece.size(), size);
-    if (error != std::errc{} || end != piece.data() + piece.size()) return std::nullopt;
-    shape.push_back(size);
+    const auto size = parse_whole<uint64_t>(piece);
+    if (!size) return std::nullopt;
+    shape.push_back(*size);
   }
   if (shape.empty()) return std::nullopt;
   return shape;
