@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "isa/support/text.h"
 
@@ -52,7 +53,11 @@ class Inspector {
         lines_with_other_paths_.insert(listed.lines.begin(), listed.lines.end());
       }
     }
+    bool follows_marker = false;
     for (const auto& [pc, listed] : listing_.instructions()) {
+      // The library's own waits are right on either chip.
+      const std::string_view name = listed.instruction.op->mnemonic;
+      if (std::exchange(follows_marker, name == "own_cross") && name == "cross_wait") continue;
       for (const Line& line : listed.lines) {
         const auto used = evidence_.before.find(line);
         inspect(listed, line, used == evidence_.before.end() ? nullptr : &used->second);
