@@ -3,6 +3,8 @@ import os
 import pty
 import re
 import select
+import time
+from pathlib import Path
 
 from debugging import KILN, options
 
@@ -18,6 +20,9 @@ def expect(pattern):
         assert select.select([terminal], [], [], 60)[0], f"no {pattern!r} in {unread!r}"
         unread += os.read(terminal, 4096).decode()
     unread = unread[match.end():]
+    # libedit shows its prompt before it takes over the terminal and sleeps in a read.
+    while pattern.endswith(PROMPT) and Path(f"/proc/{child}/stat").read_text().split()[2] in "RD":
+        time.sleep(0.01)
 
 
 def press(keys, pattern):
