@@ -7,6 +7,7 @@
 #include "isa/support/text.h"
 #include "isa/table/special_registers.h"
 #include "tools/debugger/console.h"
+#include "tools/debugger/variables.h"
 #include "tools/tensor/tensor_file.h"
 
 namespace kiln::debugger {
@@ -222,12 +223,28 @@ void show_registers(Console& console, std::string_view text) {
   }
 }
 
+template <bool kParameters>
+void show_variables(Console& console, std::string_view) {
+  const CoreId core = console.debugger.selected;
+  bool any = false;
+  for (const linker::Variable& variable : locals_of(console.look(), core, console.frame)) {
+    if (variable.is_parameter != kParameters) continue;
+    constexpr uint64_t kElementsShown = 8;
+    console.say("{} = {}", variable.name,
+                format_object(*variable.type, locate(variable, console.debugger, core),
+                              console.look(), core, 0, kElementsShown));
+    any = true;
+  }
+  if (!any) console.say("No {}.", kParameters ? "arguments" : "locals");
+}
+
 constexpr ConsoleCommand kCommands[] = {
     {"print p", "[/F] EXPRESSION",
      "Evaluate an expression, or show a buffer or a tile as a matrix.\n"
      "C's operators and casts; $x0 $w0 $s0 $d0 $sp $pc $block $cycle and special registers; "
      "buffers,\n"
-     "tiles and symbols by name; l1:OFFSET for an address on chip; PLACE@COUNT; $1 for an earlier "
+     "tiles, symbols and C++ variables by name; l1:OFFSET for an address on chip; PLACE@COUNT; $1 "
+     "for an earlier "
      "value.",
      print},
     {"x", "[/NFU] ADDRESS",
@@ -242,6 +259,8 @@ constexpr ConsoleCommand kCommands[] = {
     {"dump", "FILE EXPRESSION", "Write a tile or a buffer in row-major order, as .npy or raw.",
      dump},
     {"info-registers r", "[NAME ... | float | special]", "This core's registers.", show_registers},
+    {"info-locals", "", "The C++ variables of this frame.", show_variables<false>},
+    {"info-args", "", "The C++ parameters of this frame.", show_variables<true>},
     {"info-display", "", "What is shown at every stop.", list_displays},
 };
 

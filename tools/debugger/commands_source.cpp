@@ -232,7 +232,7 @@ constexpr ConsoleCommand kCommands[] = {
     {"disassemble disas", "[/s] [ADDRESS[,END | ,+BYTES]]",
      "Show a function's instructions; /s adds source lines.", disassemble},
     {"backtrace bt where", "[N]", "Show the calls that led here, inlined ones too.", backtrace},
-    {"frame f", "[N]", "Show or choose the frame that `list` looks at.", select_frame<0>},
+    {"frame f", "[N]", "Show or choose the frame of `list` and of C++ variables.", select_frame<0>},
     {"up", "[N]", "Choose the caller's frame.", select_frame<1>, true},
     {"down", "[N]", "Choose the callee's frame.", select_frame<-1>, true},
 };

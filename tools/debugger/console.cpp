@@ -195,7 +195,7 @@ std::vector<std::string> Console::complete(std::string_view line) {
 
 Value Console::evaluate(std::string_view text, bool assigns) {
   if (trim(text).empty()) throw InputError("Argument required (an expression).");
-  return kiln::debugger::evaluate(text, debugger, debugger.selected, values, assigns);
+  return kiln::debugger::evaluate(text, debugger, debugger.selected, values, assigns, frame);
 }
 
 uint64_t Console::count(std::string_view text, uint64_t max) {

@@ -10,7 +10,7 @@
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
-#include "tools/debugger/value.h"
+#include "tools/debugger/variables.h"
 
 namespace kiln::debugger {
 namespace {
@@ -87,8 +87,12 @@ Value apply(std::string_view op, const Value& left, const Value& right) {
   const auto x = static_cast<uint64_t>(a), y = static_cast<uint64_t>(b);
   if (const auto result = compared(op, a, b)) return *result;
   if (left.form != Form::number && right.form == Form::number && (op == "+" || op == "-")) {
-    const uint64_t offset = y * size_of(left.type);
-    return {.form = Form::pointer, .type = left.type, .bits = op == "+" ? x + offset : x - offset};
+    const bool to_objects = left.form == Form::pointer && left.data_type != nullptr;
+    const uint64_t offset = y * (to_objects ? left.data_type->element->bytes : size_of(left.type));
+    return {.form = Form::pointer,
+            .type = left.type,
+            .bits = op == "+" ? x + offset : x - offset,
+            .data_type = to_objects ? left.data_type : nullptr};
   }
   if (op == "/" || op == "%") {
     if (b == 0) throw InputError("Division by zero.");
@@ -108,8 +112,13 @@ Value apply(std::string_view op, const Value& left, const Value& right) {
 class Parser {
  public:
   Parser(std::string_view text, Debugger& debugger, CoreId core, const std::vector<Value>& history,
-         bool reads)
-      : rest_(text), debugger_(debugger), core_(core), history_(history), reads_(reads) {}
+         bool reads, size_t frame = 0)
+      : rest_(text),
+        debugger_(debugger),
+        core_(core),
+        frame_(frame),
+        history_(history),
+        reads_(reads) {}
 
   Value whole(bool assigns) {
     const Value value = binary(1);
@@ -196,6 +205,7 @@ class Parser {
     if (accept("!")) return integer(!is_true(unary()));
     if (accept("*")) {
       const Value pointer = unary();
+      if (pointer.form != Form::number && pointer.data_type != nullptr) return indexed(pointer, 0);
       return load(pointer.form == Form::number ? Type::i32 : pointer.type,
                   static_cast<uint64_t>(pointer.integer()));
     }
@@ -221,17 +231,50 @@ class Parser {
       }
     }
     Value value = primary();
-    while (accept("[")) {
-      const Value index = binary(1);
-      if (!accept("]")) fail();
-      value = indexed(value, static_cast<uint64_t>(index.integer()));
+    while (true) {
+      if (accept(".") || accept("->")) {
+        const std::string_view name = take_identifier();
+        if (reads_) value = member_of(value, name, debugger_.look(), core_);
+      } else if (accept("[")) {
+        const Value index = binary(1);
+        if (!accept("]")) fail();
+        value = indexed(value, static_cast<uint64_t>(index.integer()));
+      } else {
+        return value;
+      }
     }
-    return value;
+  }
+
+  // Unlike an assembler's name, it has no dots.
+  std::string_view take_identifier() {
+    rest_ = trim(rest_);
+    const std::string_view name =
+        rest_.substr(0, std::min(isa::name_length(rest_), rest_.find('.')));
+    if (name.empty()) fail();
+    rest_.remove_prefix(name.size());
+    return name;
+  }
+
+  std::optional<Value> variable() {
+    Inspector& look = debugger_.look();
+    if (look.image_of(core_)->language != linker::Language::cpp || rest_[0] == '$' ||
+        rest_[0] == '.')
+      return std::nullopt;
+    const std::string_view before = rest_, name = take_identifier();
+    if (!rest_.starts_with(':')) {
+      if (!reads_ && look.variables(look.image_of(core_)).mentions(name))
+        return Value{.form = Form::pointer};
+      auto value = reads_ ? variable_named(name, debugger_, core_, frame_) : std::nullopt;
+      if (value) return value;
+    }
+    rest_ = before;
+    return std::nullopt;
   }
 
   Value indexed(Value value, uint64_t index) {
     if (value.form == Form::number)
       throw InputError("Cast it to a pointer first, as in ((float*)$x0)[1].");
+    if (value.data_type != nullptr) return element_of(value, index, debugger_.look(), core_);
     if (value.form == Form::tile) {
       const isa::Tile& tile = *value.tile;
       value.bits = address_in(tile.space, tile.address + index % tile.count * tile.buffer_bytes);
@@ -252,6 +295,7 @@ class Parser {
     if (length == 0) fail();
     const bool is_number =
         rest_[0] == '\'' || isa::is_digits(rest_.substr(rest_[0] == '.' ? 1 : 0, 1));
+    if (auto found = is_number ? std::nullopt : variable()) return *found;
     const bool has_exponent = is_number && !rest_.starts_with("0x") && rest_[length - 1] == 'e';
     if (has_exponent && length < rest_.size())
       length += 1 + isa::name_length(rest_.substr(length + 1));
@@ -286,6 +330,7 @@ class Parser {
   std::string_view rest_;
   Debugger& debugger_;
   CoreId core_;
+  size_t frame_;
   const std::vector<Value>& history_;
   bool reads_;
   int depth_ = 0;
@@ -294,8 +339,8 @@ class Parser {
 }  // namespace
 
 Value evaluate(std::string_view text, Debugger& debugger, CoreId core,
-               const std::vector<Value>& history, bool assigns) {
-  return Parser(text, debugger, core, history, true).whole(assigns);
+               const std::vector<Value>& history, bool assigns, size_t frame) {
+  return Parser(text, debugger, core, history, true, frame).whole(assigns);
 }
 
 void check_expression(std::string_view text, Debugger& debugger,

@@ -158,6 +158,10 @@ const linker::SourceMap& Inspector::sources(const linker::ImagePtr& image) {
   return *map;
 }
 
+linker::VariableMap& Inspector::variables(const linker::ImagePtr& image) {
+  return variables_.try_emplace(image, *image).first->second;
+}
+
 Frames Inspector::frames(const emu::Origin& origin) {
   const linker::SourceMap& map = sources(image(origin.task));
   Frames all;
@@ -167,6 +171,8 @@ Frames Inspector::frames(const emu::Origin& origin) {
   };
   add(origin.pc);
   for (const uint64_t return_address : machine_.call_stack(origin.stack)) add(return_address - 4);
+  // The start-up code that calls a compiled kernel has no lines.
+  while (all.size() > 1 && all.back().source.line == 0 && all[0].source.line != 0) all.pop_back();
   return all;
 }
 

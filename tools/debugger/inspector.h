@@ -5,6 +5,7 @@
 
 #include "emu/machine/state.h"
 #include "linker/source_map.h"
+#include "linker/variable_map.h"
 #include "tools/debugger/target.h"
 
 namespace kiln::debugger {
@@ -55,6 +56,7 @@ class Inspector {
   [[nodiscard]] std::string describe_address(CoreId id, uint64_t address) const;
 
   [[nodiscard]] const linker::SourceMap& sources(const linker::ImagePtr& image);
+  [[nodiscard]] linker::VariableMap& variables(const linker::ImagePtr& image);
   [[nodiscard]] Frames frames(const emu::Origin& origin);
   // Without the library's frames inside the innermost of the user's.
   [[nodiscard]] Frames user_frames(const emu::Origin& origin);
@@ -67,6 +69,7 @@ class Inspector {
   Target& target_;
   emu::Machine& machine_;
   std::map<linker::ImagePtr, std::unique_ptr<linker::SourceMap>> sources_;
+  std::map<linker::ImagePtr, linker::VariableMap> variables_;
   std::map<std::string, std::vector<std::string>> files_;
 };
 

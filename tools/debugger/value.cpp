@@ -12,6 +12,7 @@
 #include "isa/support/text.h"
 #include "isa/table/special_registers.h"
 #include "linker/memory_map.h"
+#include "tools/debugger/variables.h"
 
 namespace kiln::debugger {
 namespace {
@@ -118,6 +119,7 @@ double Value::real() const {
 }
 
 int64_t Value::integer() const {
+  if (form == Form::object && !storage.address) throw InputError("That is not a number.");
   if (is_real()) return static_cast<int64_t>(encode_number(Type::i64, real(), Rounding::trunc));
   return form != Form::number || is_unsigned(type) ? static_cast<int64_t>(bits)
                                                    : sign_extend(bits, bits_of(type));
@@ -164,7 +166,7 @@ Value named_value(std::string_view name, Debugger& debugger, CoreId core, bool r
   throw InputError(fmt::format("No symbol \"{}\"{}", name,
                                isa::parse_register(name)
                                    ? fmt::format("; the register is ${}", name)
-                               : is_cpp ? "; for C++ variables, attach gdb with --gdb"
+                               : is_cpp ? " in the current context."
                                         : did_you_mean(name, {names.begin(), names.end()})));
 }
 
@@ -178,6 +180,8 @@ std::vector<std::string> value_names(Debugger& debugger) {
 }
 
 Extent extent_of(const Value& value) {
+  if (value.form == Value::Form::object)
+    return {static_cast<uint64_t>(value.integer()), value.data_type->bytes};
   if (value.address) return {*value.address, size_of(value.type)};
   if (value.shape.empty()) {
     return {static_cast<uint64_t>(value.integer()),
@@ -246,6 +250,13 @@ std::string format_bytes(Type type, std::span<const std::byte> bytes) {
 
 std::string format_value(const Value& value, Inspector& look, CoreId core, char letter,
                          uint64_t max_elements) {
+  if (value.form == Value::Form::object)
+    return format_object(*value.data_type, value.storage, look, core, letter, max_elements);
+  if (value.form == Value::Form::number && value.data_type != nullptr && letter == 0) {
+    const auto& names = value.data_type->enumerators;
+    if (const auto name = names.find(value.integer()); name != names.end()) return name->second;
+    if (value.data_type->name == "bool") return value.bits != 0 ? "true" : "false";
+  }
   if (value.form == Value::Form::pointer || letter == 'a' ||
       (value.in_register == emu::reg::kPc && letter == 0)) {
     return look.describe_address(core, value.bits);

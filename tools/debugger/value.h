@@ -1,7 +1,7 @@
 // Expressions at the prompt: C's operators over registers, memory, buffers and tiles.
 #pragma once
 
-#include "tools/debugger/debugger.h"
+#include "tools/debugger/location.h"
 
 namespace kiln::debugger {
 
@@ -9,7 +9,7 @@ namespace kiln::debugger {
 inline constexpr Type kDouble = Type::none;
 
 struct Value {
-  enum class Form : uint8_t { number, pointer, array, tile };
+  enum class Form : uint8_t { number, pointer, array, tile, object };
 
   Form form = Form::number;
   Type type = Type::i64;                 // of the number, or of the elements
@@ -19,6 +19,8 @@ struct Value {
   std::vector<uint64_t> shape = {};  // of an array or a tile
   Layout layout = Layout::nd;
   const isa::Tile* tile = nullptr;
+  const linker::DataType* data_type = nullptr;  // of a C++ number, object or pointer to one
+  Storage storage = {};                         // of an object
 
   [[nodiscard]] bool is_real() const { return form == Form::number && !is_integer(type); }
   [[nodiscard]] double real() const;
@@ -29,9 +31,10 @@ constexpr uint64_t size_of(Type type, uint64_t count = 1) {
   return type == kDouble ? 8 * count : bytes_of(type, count);
 }
 
-// Both throw InputError. `history` holds $1, $2 and so on. `assigns` allows `=`.
+// Both throw InputError. `history` holds $1, $2 and so on. `assigns` allows `=`. C++ variables are
+// those of `frame`.
 Value evaluate(std::string_view text, Debugger& debugger, CoreId core,
-               const std::vector<Value>& history, bool assigns = false);
+               const std::vector<Value>& history, bool assigns = false, size_t frame = 0);
 // Looks for mistakes of syntax and unknown names, without reading the machine.
 void check_expression(std::string_view text, Debugger& debugger, const std::vector<Value>& history);
 

@@ -1,0 +1,220 @@
+#include "linker/variable_map.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "linker/dwarf_reading.h"
+
+namespace kiln::linker {
+namespace {
+
+using Kind = DataType::Kind;
+using Steps = std::vector<LocationStep>;
+
+constexpr int kMaxTypeDepth = 64;
+
+std::optional<Dwarf_Die> referred(Dwarf_Die& die, unsigned name) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die target;
+  if (dwarf_formref_die(dwarf_attr_integrate(&die, name, &attribute), &target) == nullptr)
+    return std::nullopt;
+  return target;
+}
+
+bool is_variable(Dwarf_Die& die) {
+  return dwarf_tag(&die) == DW_TAG_variable || dwarf_tag(&die) == DW_TAG_formal_parameter;
+}
+
+Type number_type(Dwarf_Word encoding, uint64_t bytes, std::string_view name) {
+  if (encoding == DW_ATE_float) {
+    if (bytes == 2) return name == "__bf16" ? Type::bf16 : Type::f16;
+    return bytes == 4 ? Type::f32 : Type::none;
+  }
+  constexpr Type kSigned[] = {Type::i8, Type::i16, Type::i32, Type::i64};
+  constexpr Type kUnsigned[] = {Type::u8, Type::u16, Type::u32, Type::u64};
+  const auto width = static_cast<size_t>(std::countr_zero(bytes | 8));
+  const bool is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+  return is_signed ? kSigned[width] : kUnsigned[width];
+}
+
+Steps steps_of(Dwarf_Die& die, unsigned name, uint64_t pc) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op* operations = nullptr;
+  size_t count = 0;
+  if (dwarf_attr(&die, name, &attribute) == nullptr ||
+      dwarf_getlocation_addr(&attribute, pc, &operations, &count, 1) != 1) {
+    return {};
+  }
+  Steps steps;
+  for (const Dwarf_Op& operation : std::span(operations, count)) {
+    Dwarf_Block block;
+    if (operation.atom == DW_OP_implicit_value &&
+        dwarf_getlocation_implicit_value(&attribute, &operation, &block) == 0 &&
+        block.length <= 8) {
+      uint64_t value = 0;
+      std::memcpy(&value, block.data, block.length);
+      steps.insert(steps.end(), {{DW_OP_constu, value}, {DW_OP_stack_value}});
+    } else {
+      steps.push_back({operation.atom, operation.number, operation.number2});
+    }
+  }
+  return steps;
+}
+
+// With the frame base, which is always a register here, written out.
+Steps location_of(Dwarf_Die& variable, Dwarf_Die& function, uint64_t pc) {
+  if (dwarf_hasattr_integrate(&variable, DW_AT_const_value) != 0) {
+    return {{DW_OP_constu, number_of(variable, DW_AT_const_value)}, {DW_OP_stack_value}};
+  }
+  Steps steps = steps_of(variable, DW_AT_location, pc);
+  for (LocationStep& step : steps) {
+    if (step.operation != DW_OP_fbreg) continue;
+    const Steps base = steps_of(function, DW_AT_frame_base, pc);
+    if (base.size() != 1 || base[0].operation < DW_OP_reg0 || base[0].operation > DW_OP_reg31)
+      return {};
+    step.operation = static_cast<uint8_t>(base[0].operation - DW_OP_reg0 + DW_OP_breg0);
+  }
+  return steps;
+}
+
+// Calls visit(entry) for all below `scope` that `enters` lets it reach, until that gives true.
+template <class Enters, class Visit>
+bool any_below(Dwarf_Die& scope, int depth, const Enters& enters, const Visit& visit) {
+  return any_child(scope, [&](Dwarf_Die& child) {
+    return visit(child) ||
+           (depth < kMaxScopeDepth && enters(child) && any_below(child, depth + 1, enters, visit));
+  });
+}
+
+}  // namespace
+
+struct VariableMap::State {
+  DebugInfo info;
+  std::map<Dwarf_Off, DataType> types = {};
+  DataType unknown = {};
+
+  // Of the entry's DW_AT_type, without typedefs and qualifiers.
+  const DataType* type_of(Dwarf_Die& holder, int depth = 0) {
+    std::optional<Dwarf_Die> die = referred(holder, DW_AT_type);
+    if (!die || depth > kMaxTypeDepth || dwarf_peel_type(&*die, &*die) != 0) return &unknown;
+    const auto [entry, is_new] = types.try_emplace(dwarf_dieoffset(&*die));
+    if (is_new) describe(*die, entry->second, depth + 1);
+    return &entry->second;
+  }
+
+  void describe(Dwarf_Die& die, DataType& type, int depth) {
+    type.name = name_of_entry(die);
+    type.bytes = number_of(die, DW_AT_byte_size);
+    switch (dwarf_tag(&die)) {
+      case DW_TAG_base_type:
+        type.kind = Kind::number;
+        type.number = number_type(number_of(die, DW_AT_encoding), type.bytes, type.name);
+        return;
+      case DW_TAG_enumeration_type:
+        type.kind = Kind::number;
+        type.number = type_of(die, depth)->kind == Kind::number ? type_of(die)->number : Type::i32;
+        any_child(die, [&](Dwarf_Die& child) {
+          type.enumerators.emplace(number_of(child, DW_AT_const_value), name_of_entry(child));
+          return false;
+        });
+        return;
+      case DW_TAG_pointer_type:
+      case DW_TAG_reference_type:
+      case DW_TAG_rvalue_reference_type:
+        type.kind = dwarf_tag(&die) == DW_TAG_pointer_type ? Kind::pointer : Kind::reference;
+        type.bytes = sizeof(uint64_t);
+        type.element = type_of(die, depth);
+        return;
+      case DW_TAG_array_type:
+        type.kind = Kind::array;
+        type.element = type_of(die, depth);
+        type.count = 1;
+        any_child(die, [&](Dwarf_Die& dimension) {
+          type.count *= number_of(dimension, DW_AT_count);
+          return false;
+        });
+        type.bytes = type.count * type.element->bytes;
+        return;
+      default:
+        any_child(die, [&](Dwarf_Die& child) {
+          add_member(child, type, depth);
+          return false;
+        });
+    }
+  }
+
+  void add_member(Dwarf_Die& die, DataType& type, int depth) {
+    const int tag = dwarf_tag(&die);
+    if (tag == DW_TAG_template_type_parameter && type.element == nullptr) {
+      type.element = type_of(die, depth);
+    }
+    const bool is_static = dwarf_hasattr(&die, DW_AT_declaration) != 0;
+    if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || is_static) return;
+    const uint64_t bit = number_of(die, DW_AT_data_bit_offset);
+    DataType::Member member{name_of_entry(die),
+                            number_of(die, DW_AT_data_member_location) + bit / 8,
+                            type_of(die, depth), static_cast<unsigned>(bit % 8),
+                            static_cast<unsigned>(number_of(die, DW_AT_bit_size))};
+    // The older form counts from the top of the storage unit.
+    if (dwarf_hasattr(&die, DW_AT_bit_offset) != 0) {
+      member.first_bit = static_cast<unsigned>(8 * number_of(die, DW_AT_byte_size) -
+                                               number_of(die, DW_AT_bit_offset) - member.bits);
+    }
+    type.members.push_back(std::move(member));
+  }
+
+  Variable variable(Dwarf_Die& die, Dwarf_Die& function, uint64_t pc) {
+    return {name_of_entry(die), type_of(die), dwarf_tag(&die) == DW_TAG_formal_parameter,
+            location_of(die, function, pc)};
+  }
+};
+
+VariableMap::VariableMap(const Image& image) : state_(new State{DebugInfo(image.elf)}) {}
+VariableMap::~VariableMap() = default;
+
+std::vector<Variable> VariableMap::locals(uint64_t pc, size_t level) {
+  std::vector<Dwarf_Die> scopes = state_->info.scopes(pc);
+  std::vector<Variable> found;
+  for (auto scope = scopes.rbegin(); scope != scopes.rend(); ++scope) {
+    const bool is_block = dwarf_tag(&*scope) == DW_TAG_lexical_block;
+    if (level > 0) {
+      level -= is_block ? 0 : 1;
+      continue;
+    }
+    any_child(*scope, [&](Dwarf_Die& child) {
+      if (is_variable(child)) found.push_back(state_->variable(child, scopes[0], pc));
+      return false;
+    });
+    if (!is_block) break;
+  }
+  return found;
+}
+
+std::optional<Variable> VariableMap::global(uint64_t pc, std::string_view name) {
+  std::vector<Dwarf_Die> scopes = state_->info.scopes(pc);
+  Dwarf_Die unit;
+  if (scopes.empty() || dwarf_diecu(scopes.data(), &unit, nullptr, nullptr) == nullptr) return {};
+  std::optional<Variable> found;
+  any_below(
+      unit, 0, [](Dwarf_Die& die) { return dwarf_tag(&die) == DW_TAG_namespace; },
+      [&](Dwarf_Die& die) {
+        if (is_variable(die) && name_of_entry(die) == name) found = state_->variable(die, unit, pc);
+        return found.has_value();
+      });
+  return found;
+}
+
+bool VariableMap::mentions(std::string_view name) const {
+  return std::ranges::any_of(state_->info.units(), [&](Dwarf_Die unit) {
+    return any_below(
+        unit, 0, [](Dwarf_Die&) { return true; },
+        [&](Dwarf_Die& die) {
+          return (is_variable(die) || dwarf_tag(&die) == DW_TAG_member) &&
+                 name_of_entry(die) == name;
+        });
+  });
+}
+
+}  // namespace kiln::linker
