@@ -159,10 +159,13 @@ std::optional<Words> encode_scalar(const Statement& statement, Scope& scope) {
 }
 
 std::vector<std::string_view> scalar_mnemonics() {
-  std::vector<std::string_view> names;
-  for (const auto& [name, form] : a64::forms()) names.push_back(name);
-  std::ranges::sort(names);
-  return names;
+  static const auto sorted = [] {
+    std::vector<std::string_view> names;
+    for (const auto& [name, form] : a64::forms()) names.push_back(name);
+    std::ranges::sort(names);
+    return names;
+  }();
+  return sorted;
 }
 
 }  // namespace kiln::isa

@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 
@@ -26,6 +27,13 @@ size_t edit_distance(std::string_view a, std::string_view b) {
     previous.swap(row);
   }
   return previous[b.size()];
+}
+
+// Which characters occur in it, roughly, in either case.
+uint32_t letters_of(std::string_view text) {
+  uint32_t letters = 0;
+  for (const char c : text) letters |= 1U << (c & 31);
+  return letters;
 }
 
 std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
@@ -93,10 +101,15 @@ std::optional<std::string> nearest_name(std::string_view name,
   constexpr size_t kLongestName = 128, kMostCandidates = 10'000;
   if (name.size() > kLongestName || candidates.size() > kMostCandidates) return std::nullopt;
   const std::string wanted = lower_case(name);
+  const uint32_t ours = letters_of(name);
   size_t best = name.size() / 3 + 2;
   std::optional<std::string> nearest;
   for (const std::string_view candidate : candidates) {
-    if (candidate.size() > name.size() + best) continue;
+    if (candidate.size() >= name.size() + best || name.size() >= candidate.size() + best) continue;
+    // Each character that only one side has takes an edit.
+    const uint32_t theirs = letters_of(candidate);
+    const int least = std::max(std::popcount(ours & ~theirs), std::popcount(theirs & ~ours));
+    if (static_cast<size_t>(least) >= best) continue;
     const size_t distance = edit_distance(wanted, lower_case(candidate));
     if (distance < best) {
       best = distance;

@@ -15,6 +15,7 @@
 namespace kiln::fuzz {
 namespace {
 
+constexpr size_t kMaxSourceBytes = 1600;
 constexpr const char* kPath = "firmware/fuzzed.s";
 
 // What the shipped kernels do not show.
@@ -67,9 +68,22 @@ linker::AssemblyOptions options_for(const std::string& chip) {
   return {.include_dirs = folders, .chip = chip};
 }
 
+std::string assemble(const std::string& source) {
+  return linker::assemble_and_link(source, kPath, options_for("220x"));
+}
+
 Inputs sources() {
   Inputs all = files_under("firmware", ".s");
   all.emplace_back(kDirectives);
+  return all;
+}
+
+// A large kernel, or a stub that includes one, takes a hundred times as long.
+Inputs small_sources() {
+  Inputs all = sources();
+  std::erase_if(all, [](const std::string& source) {
+    return source.size() > kMaxSourceBytes || source.find(".kernel") == std::string::npos;
+  });
   return all;
 }
 
@@ -156,15 +170,12 @@ void run_loader(const std::string& input) {
   run_image(image, input.size() / 8 % 2);
 }
 
-const Registration assembler({"assembler", sources, run_assembler, nullptr, 6000, 500});
+const Registration assembler({"assembler", small_sources, run_assembler, nullptr, kMaxSourceBytes,
+                              500});
 const Registration decoder({"decoder", code_of_images, run_decoder, overwrite_bytes, 256, 500});
 const Registration image({"image", shipped_images, run_loader, overwrite_bytes, 32768, 200});
 
 }  // namespace
-
-std::string assemble(const std::string& source, const std::string& chip) {
-  return linker::assemble_and_link(source, kPath, options_for(chip));
-}
 
 Inputs shipped_images() {
   static const Inputs images = [] {

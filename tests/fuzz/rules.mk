@@ -2,8 +2,9 @@
 # narrows it. `make tsan` runs the threaded paths under TSan. Each builds in a folder of its own.
 SANITIZER_CXX ?= clang++-19
 FUZZ_SECONDS ?= 600
+# Tracing comparisons, most of them UBSan's own, would take half of the time.
 FUZZ_FLAGS := -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all \
-	-D_GLIBCXX_ASSERTIONS
+	-fno-sanitize-coverage=trace-cmp -D_GLIBCXX_ASSERTIONS
 sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CXX=$(SANITIZER_CXX) WARNINGS=-w OPTIMISE=$(2) \
 	CXXFLAGS="-gline-tables-only $(3)"
 

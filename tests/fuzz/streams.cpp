@@ -6,12 +6,17 @@
 #include <cstring>
 
 #include "emu/checker/checker.h"
+#include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
 #include "isa/disassembler/disassembler.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/text.h"
+#include "linker/build.h"
 #include "linker/listing.h"
 #include "tests/fuzz/target.h"
 #include "tools/report/findings.h"
+
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void* start, size_t bytes);
 
 namespace kiln::fuzz {
 namespace {
@@ -35,6 +40,41 @@ constexpr std::string_view kCubeTiles = R"(.tile acc, l0c, f32, 32x32
 .tile bias, bt, f32, 1x32
 )";
 
+// Emulated memories are mapped pages, where ASan sees no edges. So these chips' memories end inside
+// a page, and fence() forbids the bytes that follow.
+constexpr uint64_t kFenceBytes = 1024;
+
+const emu::ProfilePtr& fenced_chip(uint64_t setup) {
+  const auto make = [](uint64_t number) {
+    auto chip = std::make_shared<emu::Profile>(*emu::load_profile(chip_of(number)));
+    chip->ai_cores = 4;
+    for (uint64_t& bytes : chip->bytes) bytes += bytes > 0 && bytes % 4096 == 0 ? 2048 : 0;
+    return chip;
+  };
+  static const emu::ProfilePtr chips[] = {make(0), make(1)};
+  return chips[setup % 2];
+}
+
+void fence(const emu::Machine& machine) {
+  if (__asan_poison_memory_region == nullptr) return;
+  const emu::Storage& storage = machine.storage_layout();
+  for (unsigned core = 0; core < machine.core_count(); ++core) {
+    for (size_t space = index_of(Space::ub); space <= index_of(Space::status); ++space) {
+      const auto memory =
+          storage.on_chip(static_cast<Space>(space), static_cast<emu::CoreId>(core));
+      if (!memory.empty()) __asan_poison_memory_region(memory.data() + memory.size(), kFenceBytes);
+    }
+  }
+  for (const auto& [address, buffer] : storage.buffers()) {
+    __asan_poison_memory_region(buffer.pages->data() + buffer.mapped_bytes, kFenceBytes);
+  }
+}
+
+uint64_t near_the_end(Space space, Random& random) {
+  const uint64_t size = fenced_chip(random.below(2))->size_of(space);
+  return size - std::min(size, uint64_t{32} << random.below(9));
+}
+
 // Mostly legal operands, so that a stream gets past the decoder and into the units.
 isa::Argument make_argument(const isa::Operand& operand, size_t position, size_t tiles,
                             Random& random) {
@@ -51,7 +91,9 @@ isa::Argument make_argument(const isa::Operand& operand, size_t position, size_t
   }
   if (operand.kind == OperandKind::address) {
     if (operand.space == Space::gm) return {Source::x_register, random.one_in(2) ? 0 : 1};
-    return {Source::integer, static_cast<int64_t>(random.one_in(2) ? 0 : 4096 * position)};
+    const uint64_t address =
+        random.one_in(3) ? near_the_end(operand.space, random) : 4096 * position * random.below(2);
+    return {Source::integer, static_cast<int64_t>(address)};
   }
   const int64_t values[] = {0,  1,  1,  1,  2,  4,   8,           8,
                             16, 16, 32, 33, 64, 255, operand.max, operand.min};
@@ -154,6 +196,9 @@ std::string changed_tile(std::string_view line, Random& random) {
   if (random.one_in(4)) {
     fields.push_back(fmt::format("valid={}x{}", random.below(3), random.below(17)));
   }
+  if (const auto space = parse_name<Space>(fields[2]); space && random.one_in(2)) {
+    fields.push_back(fmt::format("at={}", near_the_end(*space, random)));
+  }
   return fmt::format(".tile {}", fmt::join(fields.begin() + 1, fields.end(), ", "));
 }
 
@@ -198,12 +243,15 @@ void mutate_stream(std::string& source, Random& random) {
 void run_stream(const std::string& input) {
   const uint64_t setup = input.starts_with("// ") ? std::strtoull(&input[3], nullptr, 10) : 0;
   if (input.find("\"/") != std::string::npos) return;  // stays inside the source tree
-  run_image(linker::read_image(assemble(normalise_text(input), chip_of(setup)), "k"), setup);
+  const linker::AssemblyOptions options{.chip = chip_of(setup),
+                                        .buffer_bytes = fenced_chip(setup)->bytes};
+  run_image(linker::read_image(linker::assemble_and_link(input, "k.s", options), "k"), setup);
 }
 
 const Registration machine({"machine", seeds, run_stream, mutate_stream, 4096, 600});
 
-// One buffer of plausible numbers, one of small indices, and one of arbitrary bits.
+// One buffer of plausible numbers, one of small indices, and one of arbitrary bits. The second
+// argument points near the end of its own.
 uint64_t make_buffer(emu::Machine& machine, size_t number, unsigned device) {
   static const auto contents = [] {
     std::array<std::vector<uint32_t>, 3> all;
@@ -217,21 +265,19 @@ uint64_t make_buffer(emu::Machine& machine, size_t number, unsigned device) {
   const uint64_t address = machine.allocate(fmt::format("arg{}", number), kBufferBytes, device);
   std::memcpy(machine.host_write(address, kBufferBytes).data(), contents[number % 3].data(),
               kBufferBytes);
-  return address;
+  return number == 1 ? address + kBufferBytes - 512 : address;
 }
 
 }  // namespace
 
-emu::Stop run_image(const linker::ImagePtr& image, uint64_t setup) {
-  static const emu::ProfilePtr chips[] = {emu::load_profile(chip_of(0)),
-                                          emu::load_profile(chip_of(1))};
+void run_image(const linker::ImagePtr& image, uint64_t setup) {
   emu::Options options{.max_cycles = kMaxCycles};
   options.devices = bit_field(setup, 1, 3) == 7 ? 2 : 1;
   options.timing_only = bit_field(setup, 4, 3) == 7;
   options.sync = static_cast<emu::SyncMode>(bit_field(setup, 7, 2) % 3);
   options.exit_cache = static_cast<emu::ExitCache>(bit_field(setup, 9, 2) % 3);
   if (bit_field(setup, 11, 1) != 0) options.seed = setup;
-  emu::Machine machine(chips[setup % 2], options);
+  emu::Machine machine(fenced_chip(setup), options);
   emu::Checker checker(machine);
   machine.attach(checker);
 
@@ -251,12 +297,12 @@ emu::Stop run_image(const linker::ImagePtr& image, uint64_t setup) {
     }
     machine.launch(std::move(launch));
   }
+  fence(machine);
   const emu::Stop stop = machine.run();
   (void)machine.storage();  // lets the arithmetic catch up
   const std::string findings = report::format_findings(
       report::FindingResolver(machine).collect({}, stop != emu::Stop::finished));
   require(stop == emu::Stop::finished || !findings.empty(), "every stop has its finding");
-  return stop;
 }
 
 }  // namespace kiln::fuzz

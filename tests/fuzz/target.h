@@ -3,13 +3,12 @@
 // Both run from the root of the source tree.
 #pragma once
 
-#include <functional>
 #include <random>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "emu/machine/machine.h"
+#include "linker/image.h"
 
 namespace kiln::fuzz {
 
@@ -62,14 +61,12 @@ Inputs files_under(const std::string& folder, std::string_view ending);
 // Writes a file in a folder that lasts as long as the process, and gives its path.
 std::string scratch_file(const std::string& name, std::string_view content);
 
-// With the folders of firmware/ to include from.
-std::string assemble(const std::string& source, const std::string& chip = "220x");
 // The images of those assembly kernels in firmware/ that need no -D.
 Inputs shipped_images();
 
 // Runs the first kernel briefly under the checker, with made-up arguments. The bits of `setup`
 // choose the chip and the options.
-emu::Stop run_image(const linker::ImagePtr& image, uint64_t setup);
+void run_image(const linker::ImagePtr& image, uint64_t setup);
 inline const char* chip_of(uint64_t setup) { return setup % 2 == 0 ? "220x" : "351x"; }
 
 }  // namespace kiln::fuzz
