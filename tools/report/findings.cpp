@@ -72,6 +72,19 @@ bool comment_ignores(std::string_view line, emu::FindingKind kind) {
   });
 }
 
+// Stands for the start-up code that calls some compiled kernels, which has no lines of its own.
+std::vector<linker::SourceFrame> last_line_of(const linker::SourceMap& map,
+                                              std::string_view kernel) {
+  const auto plain = [](std::string_view name) { return name.substr(0, name.find('<')); };
+  std::vector<linker::SourceFrame> last;
+  for (const linker::LineRow& row : map.lines()) {
+    const auto& frames = map.frames(row.address);
+    if (frames.empty() || plain(frames.back().function) != plain(kernel)) continue;
+    if (last.empty() || frames.back().line > last[0].line) last = {frames.back()};
+  }
+  return last;
+}
+
 }  // namespace
 
 std::string ResolvedSite::place() const {
@@ -149,6 +162,8 @@ ResolvedSite FindingResolver::resolve(const emu::Origin& origin) {
     const auto& frames = map.frames(return_address - 4);
     site.stack.insert(site.stack.end(), frames.begin(), frames.end());
   }
+  if (site.stack.empty() && image->language == linker::Language::cpp)
+    site.stack = last_line_of(map, machine_.task(origin.task).kernel.name);
   if (site.stack.empty()) return site;
 
   const auto user = std::ranges::find_if(site.stack, [](const linker::SourceFrame& frame) {

@@ -26,3 +26,14 @@ extern "C" __global__ __vector__ void k(__gm__ float* out) {
 END
 "$KILN" run cce.cpp --arg scratch:256 >out 2>err && exit 1
 grep -q 'wait_flag(PIPE_V, PIPE_MTE3, EVENT_ID0);` before .*cce.cpp:3' err
+
+# Start-up code calls a kernel that takes such a struct, and the kernel still ends at its own line.
+cat >unpacked.cpp <<'END'
+struct Scale { float factor; };
+extern "C" __global__ __vector__ void k(Scale) {
+  set_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);
+}
+END
+head -c 4 /dev/zero >scale.bin
+"$KILN" run unpacked.cpp --arg struct:scale.bin >out 2>err && exit 1
+grep -q 'wait_flag(PIPE_V, PIPE_MTE2, EVENT_ID0);` before .*unpacked.cpp:4' err
