@@ -58,6 +58,13 @@ run::RunOptions kernel_options() {
   return options;
 }
 
+// A repeated line end would otherwise make an input hundreds of commands long.
+std::vector<std::string_view> first_lines(const std::string& input) {
+  auto lines = split(input, '\n');
+  lines.resize(std::min<size_t>(lines.size(), 20));
+  return lines;
+}
+
 // `source` would read whatever file a mutation names.
 bool is_safe(std::string_view command) { return command.find("so") == std::string_view::npos; }
 
@@ -68,7 +75,7 @@ void run_commands(const std::string& input) {
   debugger::Console console(
       debugger, [&](std::string_view text) { output = text; },
       [&](std::string_view text) { errors = text; });
-  for (const std::string_view line : split(input, '\n')) {
+  for (const std::string_view line : first_lines(input)) {
     if (!is_safe(line)) continue;
     (void)console.complete(line);
     console.enter(line);
@@ -86,7 +93,7 @@ std::string framed(std::string_view payload) {
 
 std::string stream_of(const std::string& input) {
   std::string stream;
-  for (const std::string_view line : split(input, '\n')) {
+  for (const std::string_view line : first_lines(input)) {
     if (line.starts_with('!')) {
       stream += line.substr(1);
     } else if (line.starts_with("monitor ") && is_safe(line)) {
