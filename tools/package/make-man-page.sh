@@ -29,8 +29,11 @@ input; 3 if the kernel could not finish.
 .B KILN_CACHE_DIR
 Where compiled kernels are kept; by default ~/.cache/kiln.
 .TP
+.BR KILN_CLANG ", " KILN_LLD
+Other builds of clang 19 and lld.
+.TP
 .BR KILN_CHIP ", " KILN_REPORT ", " KILN_TRACE ", " KILN_SEED ", " KILN_GDB_PORT
-For host programs built by kiln cc; see docs/host.md.
+For host programs built by kiln cc; docs/host.md lists these and the rest.
 .SH FILES
 Under the installation prefix, share/doc/kiln holds the manual, and share/kiln holds the device
 headers, the chip profiles and the examples.

@@ -9,7 +9,10 @@ if [ -z "${KILN_FULL_INSTALL_TEST:-}" ]; then
 fi
 make -C clone "${reuse[@]}" install DESTDIR="$PWD/staged" PREFIX="/opt/my kiln"
 make -C clone "${reuse[@]}" package
-dpkg-deb --extract clone/build/kiln_*.deb unpacked
+mkdir -p unpacked/var/lib/dpkg
+touch unpacked/var/lib/dpkg/status
+PATH=$PATH:/usr/sbin:/sbin dpkg --root=unpacked --log=dpkg.log --force-depends,not-root \
+  --install clone/build/kiln_*.deb
 depends=$(dpkg-deb --field clone/build/kiln_*.deb Depends)
 rm -rf clone
 for package in libunicorn libcapstone libc6 clang-19 lld-19; do grep -q $package <<<"$depends"; done
