@@ -11,6 +11,8 @@ namespace kiln::emu::checker {
 namespace {
 
 constexpr size_t kRememberedSyncs = 128;
+// More than a pipe's queue holds, so by then the flag has been reported as set twice.
+constexpr size_t kMaxPendingSets = 1 << 14;
 constexpr uint8_t kFlipsUnitFlag = 3;
 
 uint64_t copy_signature(const Command& command) {
@@ -170,7 +172,7 @@ Stamp CoreOrder::complete_sync(const Command& command) {
       flags_.emplace_back();
       slot = static_cast<uint16_t>(flags_.size());
     }
-    flags_[slot - 1].push(std::move(entry.clock));
+    if (flags_[slot - 1].size() < kMaxPendingSets) flags_[slot - 1].push(std::move(entry.clock));
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
     if (could_pass(command))
       clock_of(pipe).join(flags_[flag_slots_[flag_index(wait->flag)] - 1].pop());

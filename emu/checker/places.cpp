@@ -50,7 +50,17 @@ void Places::begin(const linker::ImagePtr& image) {
 }
 
 void Places::add_live(Machine& machine, const Marker& marker, std::string name, Cycle cycle) {
+  constexpr ptrdiff_t kMaxLive = 4096;
   if (marker.bytes == 0) return;
+  if (std::ssize(named_) >= kMaxLive && std::ranges::count_if(named_, &Named::live) >= kMaxLive) {
+    machine.report({.kind = FindingKind::bounds,
+                    .message = fmt::format(
+                        "more than {} regions are live, and the checker follows no more", kMaxLive),
+                    .fix = "end those that are no longer needed, or begin them outside the loop",
+                    .sites = {{marker.origin}},
+                    .cycle = cycle});
+    return;
+  }
   const Span span{marker.address, marker.address + marker.bytes};
   for (const Named& other : named_) {
     if (other.space != marker.space || other.span.end <= span.begin) continue;

@@ -19,6 +19,7 @@ using Buffer = QueueView::Buffer;
 
 constexpr size_t kBuffersPerPosition = 8;
 constexpr size_t kBuffersPerKernel = 64;
+constexpr size_t kMaxFollowed = 256;  // queues, and their buffers together
 constexpr const char* kCycleFix = "take each buffer through allocate, enqueue, dequeue and free";
 
 std::string buffer_name(const QueueView& queue, const Buffer& buffer) {
@@ -39,6 +40,13 @@ void report(Machine& machine, const Marker& marker, Cycle cycle, std::string mes
                   .fix = std::move(fix),
                   .sites = std::move(others),
                   .cycle = cycle});
+}
+
+void report_too_many(Machine& machine, const Marker& marker, Cycle cycle, const char* things) {
+  report(machine, marker, cycle,
+         fmt::format("more than {} {} are live, and the checker follows no more", kMaxFollowed,
+                     things),
+         "end those that are no longer needed, or make them outside the loop");
 }
 
 void report_no_buffer(Machine& machine, const QueueView& queue, const Marker& marker, Cycle cycle) {
@@ -98,6 +106,7 @@ void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle 
   if (marker.kind == Kind::queue_destroy) return destroy(machine, places, marker.queue, cycle);
   if (marker.kind == Kind::queue_create) {
     destroy(machine, places, marker.queue, cycle);
+    if (queues_.size() == kMaxFollowed) return report_too_many(machine, marker, cycle, "queues");
     queues_.push_back({marker.queue, marker.name, marker.value, marker.origin});
     return;
   }
@@ -113,9 +122,10 @@ void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle 
 void Queues::add_buffer(Machine& machine, Places& places, QueueView& queue, const Marker& marker,
                         Cycle cycle) {
   size_t total = 0;
+  for (const QueueView& other : queues_) total += other.buffers.size();
+  if (total == kMaxFollowed) return report_too_many(machine, marker, cycle, "queue buffers");
   std::vector<Site> holders;
   for (const QueueView& other : queues_) {
-    total += other.buffers.size();
     if (other.position != queue.position) continue;
     for (const Buffer& buffer : other.buffers) {
       holders.push_back({other.created, "holds one: " + buffer_name(other, buffer)});

@@ -13,7 +13,7 @@ write("ret.s", ".kernel k, aiv\nret\n")
 CASE = 'version = 1\nkernel = "ret.s"\n'
 
 
-def refused(phrase, *words):
+def refused(phrase, *words, status=2, megabytes=MEGABYTES):
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
@@ -21,9 +21,9 @@ def refused(phrase, *words):
     with subprocess.Popen([KILN, *map(str, words)], stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, preexec_fn=cap) as process:
         said = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) == 2 and phrase in said, (phrase, status, said[:500])
-    assert usage.ru_maxrss < MEGABYTES << 10, (phrase, usage.ru_maxrss)
+        _, ended, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(ended) == status and phrase in said, (phrase, said[:500])
+    assert usage.ru_maxrss < megabytes << 10, (phrase, usage.ru_maxrss)
 
 
 def test_large_files():
@@ -74,6 +74,17 @@ def test_findings_past_the_limit_are_counted():
     source = write("k.s", ".kernel k, aiv\n" + "set_flag v, s, 0\n" * 1200 + "ret\n")
     report = report_of("run", source, status=1)
     assert len(report["findings"]) == 1000 and report["dropped"] >= 199, report["dropped"]
+
+
+def test_the_checker_keeps_little_of_an_endless_loop():
+    for body, cycles, phrase in (
+        ("set_flag v, s, 0", 5_000_000, "set twice"),
+        ("queue_create x5, 0, 1", 300_000, "more than 256 queues"),
+        ("queue_buffer 0, ub, x5, 1", 300_000, "may have 64 queue buffers"),
+        ("region_begin ub, x5, 1", 30_000, "more than 4096 regions"),
+    ):
+        source = write("k.s", f"queue_create 0, 0, 1\n1: add x5, x5, 1\n{body}\nb 1b\n")
+        refused(phrase, "run", source, "--max-cycles", cycles, status=3, megabytes=90)
 
 
 def test_firmware_reaches_nothing_of_the_host():
