@@ -113,7 +113,7 @@ void Machine::interrupt() { chip_->pausing = true; }
 const Profile& Machine::chip() const { return *chip_->profile; }
 const Options& Machine::options() const { return chip_->options; }
 Cycle Machine::now() const { return chip_->state.now; }
-unsigned Machine::core_count() const { return static_cast<unsigned>(chip_->state.cores.size()); }
+CoreId Machine::core_count() const { return static_cast<CoreId>(chip_->state.cores.size()); }
 const Task& Machine::task(TaskId id) const { return chip_->tasks.at(id); }
 size_t Machine::task_count() const { return chip_->state.tasks.size(); }
 SyncMode Machine::sync_mode(TaskId id) const { return chip_->sync_mode(id); }

@@ -64,7 +64,7 @@ class Machine {
   [[nodiscard]] const Profile& chip() const;
   [[nodiscard]] const Options& options() const;
   [[nodiscard]] Cycle now() const;
-  [[nodiscard]] unsigned core_count() const;
+  [[nodiscard]] CoreId core_count() const;
   [[nodiscard]] const Task& task(TaskId id) const;
   [[nodiscard]] size_t task_count() const;
   [[nodiscard]] SyncMode sync_mode(TaskId id) const;

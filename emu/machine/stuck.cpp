@@ -95,7 +95,7 @@ std::vector<Waiter> find_waiters(const Chip& chip) {
     }
     waiters.push_back(std::move(waiter));
   };
-  for (CoreId id = 0; id < static_cast<CoreId>(chip.state.cores.size()); ++id) {
+  for (CoreId id = 0; id < chip.machine.core_count(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     if (is_spinning(core)) {

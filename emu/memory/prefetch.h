@@ -40,7 +40,8 @@ class ReadAhead {
     for (size_t at = 0; at < kStepBytes; at += kHostLineBytes) {
       __builtin_prefetch(read.row + read.done + at, 0, 2);
     }
-    if ((read.done += kStepBytes) < read.run) return;
+    read.done += kStepBytes;
+    if (read.done < read.run) return;
     read.done = 0;
     read.row += read.rows.step;
     if (--read.rows.count == 0) ++first_;

@@ -32,8 +32,8 @@ std::string Coverage::lcov() const {
 
 CoverageCounter::CoverageCounter(emu::Machine& machine) {
   machine.attach(*this);
-  for (unsigned core = 0; core < machine.core_count(); ++core) {
-    machine.trace_instructions(static_cast<emu::CoreId>(core), true);
+  for (emu::CoreId core = 0; core < machine.core_count(); ++core) {
+    machine.trace_instructions(core, true);
   }
 }
 
