@@ -12,7 +12,7 @@ namespace {
 // Weight is roughly the bytes that the host moves. Batches start small, so that workers start
 // soon, and grow, so that a core's buffers stay in the host's cache for longer.
 constexpr uint64_t kFirstBatchWeight = uint64_t{32} << 20;
-constexpr uint64_t kLargestBatchWeight = uint64_t{1} << 30;
+constexpr uint64_t kLargestBatchWeight = uint64_t{192} << 20;
 constexpr uint64_t kShareOfWeightSoFar = 4;
 constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
 constexpr uint64_t kCommandWeight = 4096;
