@@ -20,7 +20,12 @@ void CacheRules::judge(Context& context, Conflicts& conflicts, uint64_t address,
       conflicts.mark_flushed(context, region, *store.event, flushed, serial);
       continue;
     }
-    const Entry entry{store.event, store.mask, Access::Mode::write, Path::cached, flushed, serial};
+    const Entry entry{.event = store.event,
+                      .mask = store.mask,
+                      .mode = Access::Mode::write,
+                      .path = Path::cached,
+                      .flushed = flushed,
+                      .serial = serial};
     conflicts.add(context,
                   {.region = region, .entry = entry, .fill = line.fill.get(), .dirty = line.dirty});
   }

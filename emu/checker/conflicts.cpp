@@ -51,11 +51,17 @@ bool in_scalar_order(const Agents& agents, const Entry& earlier, const Entry& la
          agents.knows(*later.event, {first.stamp.agent, first.stamp.tick, kIssueLane});
 }
 
-// Atomic updates commute, but two transfers of one pipe get a warning: a barrier fixes their order.
-bool commute(const Entry& a, const Entry& b) {
+// Transfers that add and that take the maximum, say, give a result that depends on their order.
+// Scalar atomics are mixed on purpose, as in a lock.
+bool alike_atomics(const Entry& a, const Entry& b) {
   return a.mode == Mode::atomic && b.mode == Mode::atomic &&
-         (a.by_scalar() || a.event->stamp.agent != b.event->stamp.agent ||
-          a.event->stamp.lane != b.event->stamp.lane);
+         (a.atomic_op == b.atomic_op || a.atomic_op == 0 || b.atomic_op == 0);
+}
+
+// These commute, but two transfers of one pipe get a warning: a barrier fixes their order.
+bool commute(const Entry& a, const Entry& b) {
+  return alike_atomics(a, b) && (a.by_scalar() || a.event->stamp.agent != b.event->stamp.agent ||
+                                 a.event->stamp.lane != b.event->stamp.lane);
 }
 
 Poll poll_kind(Context& context, const Entry& read, Space space) {
@@ -98,7 +104,8 @@ void acquire(Context& context, Event& poll, Entry& write) {
 
 // Whether all that conflicts with the overwritten bytes of `earlier` conflicts with `later` too.
 bool supersedes(const Entry& later, const Entry& earlier, ByteMask overwritten) {
-  if (later.mode == Mode::atomic) return earlier.mode == Mode::atomic;
+  if (later.mode == Mode::atomic)
+    return earlier.mode == Mode::atomic && earlier.atomic_op == later.atomic_op;
   // A poll conflicts with no write, but may still hold a line from before the host's.
   if (earlier.path == Path::host && earlier.writes()) return later.path == Path::host;
   // A write-back covers its line, and never conflicts with its own core's cached accesses.
@@ -172,7 +179,7 @@ void judge_writes(Context& context, const Party& earlier, const Party& later, Or
     return report_conflict(context, Verdict::late_dma, dma_first ? earlier : later,
                            dma_first ? later : earlier);
   }
-  if (earlier.entry.mode == Mode::atomic && later.entry.mode == Mode::atomic) {
+  if (alike_atomics(earlier.entry, later.entry)) {
     return report_conflict(context, Verdict::two_atomics, later, earlier);
   }
   const uint64_t copied = later.entry.event->copied;

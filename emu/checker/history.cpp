@@ -10,8 +10,8 @@ constexpr size_t kCrowdedCell = 1024;
 constexpr size_t kKeptFromEndedBlocks = 16;
 
 bool same_site(const Entry& a, const Entry& b) {
-  return a.mode == b.mode && a.path == b.path && a.event->stamp.agent == b.event->stamp.agent &&
-         a.event->origin == b.event->origin;
+  return a.mode == b.mode && a.path == b.path && a.atomic_op == b.atomic_op &&
+         a.event->stamp.agent == b.event->stamp.agent && a.event->origin == b.event->origin;
 }
 
 unsigned level_of(uint64_t extent) { return static_cast<unsigned>(std::bit_width(extent - 1)); }

@@ -18,6 +18,7 @@ struct Entry {
   ByteMask mask = kWholeLine;  // in a cell that is a line
   Access::Mode mode = Access::Mode::read;
   Path path = Path::unit;
+  uint8_t atomic_op = 0;         // as in Format
   Tick flushed = kNeverTick;     // for a cached store, the `dcci` that wrote it back
   uint64_t serial = 0;           // when it reached memory, in this run
   std::vector<Stamp> seen = {};  // polling reads that found this write

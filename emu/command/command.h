@@ -23,6 +23,7 @@ struct Format {
   uint32_t pitch = 0;            // bytes from one column of fractals to the next
   uint32_t rows = 0;             // of the whole matrix as stored
   uint32_t cols = 0;
+  uint8_t atomic_op = 0;  // an isa::AtomicOp, for a transfer that combines with what is there
 
   bool operator==(const Format&) const = default;
 };

@@ -252,6 +252,7 @@ void add_writes(Payload& payload, const Fixpipe& request) {
     format = fractal_format(format.type, request.n > c0 ? request.dst_step : 0);
     format.c0 = static_cast<uint16_t>(c0);
   }
+  if (atomic.active()) format.atomic_op = static_cast<uint8_t>(atomic.op);
   for (const Pieces& pieces : pieces_of(request)) {
     add_accesses(payload,
                  request.dst.plus(pieces.offset).run(bytes_of(request.dst_type, pieces.width)),

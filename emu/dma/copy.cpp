@@ -60,6 +60,7 @@ Payload copy(const Copy& request) {
   if (atomic.active()) {
     require_aligned(request.dst, bytes_of(atomic.type));
     dst_format.type = atomic.type;
+    dst_format.atomic_op = static_cast<uint8_t>(atomic.op);
   }
   add_accesses(payload, request.src.run(request.bytes), request.loops, Mode::read,
                typed(request.format));

@@ -58,6 +58,8 @@ Payload resolve(const Indexed& request, const Memories& memories) {
   const Access::Mode mode = !request.scatter          ? Access::Mode::read
                             : request.atomic.active() ? Access::Mode::atomic
                                                       : Access::Mode::write;
+  Format format = request.data.format();
+  if (mode == Access::Mode::atomic) format.atomic_op = static_cast<uint8_t>(request.atomic.op);
   std::vector<Place> entries;
   for (uint64_t i = 0; i < indices.count(); ++i) {
     if (indices.value(i) < 0 || indices.get(i) >= request.count) {
@@ -67,8 +69,7 @@ Payload resolve(const Indexed& request, const Memories& memories) {
                   "clamp the indices with tmaxs and tmins, or correct `count`");
     }
     entries.push_back({Space::gm, request.table + indices.get(i) * request.entry_bytes()});
-    payload.accesses.push_back(
-        {entries.back().run(request.entry_bytes()), mode, request.data.format()});
+    payload.accesses.push_back({entries.back().run(request.entry_bytes()), mode, format});
   }
   payload.action = [request, entries](const Memories& bytes_now) {
     for (uint64_t i = 0; i < entries.size(); ++i) {
