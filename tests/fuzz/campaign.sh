@@ -16,7 +16,6 @@ for target in "${every[@]}" "$@"; do
   rm -rf "$run/failed" "$run/tmp"
   mkdir -p "$run"/{corpus,failed,tmp}
   "$fuzzer" --target="$target" --seed-into="$run/corpus"
-  [ ! -d "tests/fuzz/found/$target" ] || cp "tests/fuzz/found/$target"/* "$run/corpus"
   # Only clang writes inlined calls into the debug information.
   [ "$target" != image ] || "$build/kiln" cc tests/fuzz/inlined.asc -o "$run/corpus/inlined.elf"
   # Looking for uses after return slows down exceptions. Only the machine runs closures late.

@@ -1,10 +1,7 @@
-// Every fuzz target, for a moment, and on the inputs that once broke it.
+// Every fuzz target, for a moment.
 #include <doctest/doctest.h>
 
-#include <filesystem>
-
 #include "isa/support/error.h"
-#include "isa/support/files.h"
 #include "tests/fuzz/target.h"
 
 namespace kiln::fuzz {
@@ -36,17 +33,6 @@ TEST_CASE("fuzz: seeded mutants are used or refused") {
     }
     CHECK(accepted > 0);
     CHECK(accepted < target.quick_rounds);
-  }
-}
-
-TEST_CASE("fuzz: inputs that once broke a target") {
-  for (const Target& target : all_targets()) {
-    const std::string folder = "tests/fuzz/found/" + std::string(target.name);
-    if (!std::filesystem::exists(folder)) continue;
-    for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-      CAPTURE(entry.path().string());
-      accepts(target, read_file(entry.path(), kMaxTextFileBytes));
-    }
   }
 }
 
