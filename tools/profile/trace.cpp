@@ -1,6 +1,6 @@
 #include "tools/profile/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <iterator>
