@@ -68,7 +68,7 @@ run: all
 
 test: unit scripts firmware
 
-# `make unit UNIT=tests/emu/cube` builds and runs one folder's tests.
+# `make unit UNIT=tests/emu/units/cube` builds and runs one folder's tests.
 unit: $(call objects,$(UNIT_SOURCES)) $(BUILD)/libkiln.a | packages-test
 	@$(LINK) $^ $(LIBS) -o $(BUILD)/unit_tests
 	@$(BUILD)/unit_tests $(UNIT_FLAGS)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 
 namespace kiln::isa {
 struct AutoSync;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/program_info.h"
+#include "isa/table/program_info.h"
 
 namespace kiln::linker {
 

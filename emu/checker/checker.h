@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/machine/observer.h"
+#include "emu/model/observer.h"
 
 namespace kiln::emu {
 

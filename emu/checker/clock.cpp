@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emu/machine/task.h"
+#include "emu/model/task.h"
 
 namespace kiln::emu::checker {
 namespace {

@@ -7,7 +7,7 @@
 #include <memory>
 #include <vector>
 
-#include "emu/command/ids.h"
+#include "emu/model/ids.h"
 
 namespace kiln::emu {
 struct Task;

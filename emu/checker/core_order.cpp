@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <tuple>
 
-#include "emu/command/unit_flags.h"
-#include "isa/layout.h"
+#include "emu/model/unit_flags.h"
+#include "isa/types/layout.h"
 
 namespace kiln::emu::checker {
 namespace {

@@ -7,8 +7,8 @@
 #include "emu/checker/clock.h"
 #include "emu/checker/ring.h"
 #include "emu/chip/profile.h"
-#include "emu/command/command.h"
-#include "emu/machine/options.h"
+#include "emu/model/command.h"
+#include "emu/model/options.h"
 
 namespace kiln::emu::checker {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emu/command/finding.h"
+#include "emu/model/finding.h"
 
 namespace kiln::emu {
 struct MachineState;

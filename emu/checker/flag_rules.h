@@ -6,7 +6,7 @@
 #include <string>
 
 #include "emu/checker/core_order.h"
-#include "emu/command/marker.h"
+#include "emu/model/marker.h"
 
 namespace kiln::emu::checker {
 

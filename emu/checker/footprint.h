@@ -1,8 +1,8 @@
 // Exact questions about regions, answered without walking their runs where the shapes allow.
 #pragma once
 
-#include "emu/command/region.h"
-#include "emu/machine/observer.h"
+#include "emu/model/observer.h"
+#include "emu/model/region.h"
 
 namespace kiln::emu::checker {
 

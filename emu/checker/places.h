@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "emu/checker/footprint.h"
-#include "emu/command/marker.h"
+#include "emu/model/marker.h"
 #include "linker/image.h"
 
 namespace kiln::emu::checker {

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "emu/checker/scalar_code.h"
-#include "emu/command/ids.h"
+#include "emu/model/ids.h"
 
 namespace kiln::emu {
 class Machine;

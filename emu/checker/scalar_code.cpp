@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include "isa/encoding.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::emu::checker {
 namespace {

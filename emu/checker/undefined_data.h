@@ -8,7 +8,7 @@
 #include "emu/checker/byte_set.h"
 #include "emu/checker/context.h"
 #include "emu/checker/probe.h"
-#include "emu/command/finding.h"
+#include "emu/model/finding.h"
 
 namespace kiln::emu::checker {
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "emu/chip/profile.h"
-#include "emu/timing/timing_profile.h"
+#include "emu/chip/timing_profile.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "isa/support/text.h"

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "isa/encoding.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::emu {
 

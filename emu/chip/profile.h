@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "emu/command/ids.h"
+#include "emu/model/ids.h"
 
 namespace kiln::isa {
 struct Instruction;

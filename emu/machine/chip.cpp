@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "emu/scalar/program.h"
-#include "emu/scalar/scalar_unit.h"
+#include "emu/cpu/program.h"
+#include "emu/machine/scalar_unit.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/table/special_registers.h"

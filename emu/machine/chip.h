@@ -5,9 +5,9 @@
 #include <deque>
 #include <map>
 
+#include "emu/chip/timing_profile.h"
 #include "emu/machine/state.h"
 #include "emu/memory/executor.h"
-#include "emu/timing/timing_profile.h"
 
 namespace kiln::emu {
 

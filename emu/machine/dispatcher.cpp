@@ -1,8 +1,8 @@
 #include "emu/machine/dispatcher.h"
 
+#include "emu/machine/cache_port.h"
 #include "emu/machine/chip.h"
-#include "emu/scalar/cache_port.h"
-#include "emu/scalar/scalar_unit.h"
+#include "emu/machine/scalar_unit.h"
 
 namespace kiln::emu {
 namespace {

@@ -1,7 +1,7 @@
 // Hands the blocks of ready tasks to free cores, oldest task and lowest core first.
 #pragma once
 
-#include "emu/machine/task.h"
+#include "emu/model/task.h"
 
 namespace kiln::emu {
 

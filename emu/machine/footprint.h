@@ -3,7 +3,7 @@
 #include <span>
 #include <string_view>
 
-#include "emu/command/command.h"
+#include "emu/model/command.h"
 
 namespace kiln::emu {
 

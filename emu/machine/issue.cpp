@@ -1,13 +1,13 @@
-#include "emu/machine/issue.h"
+#include "emu/issue/issue.h"
 
 #include <fmt/core.h>
 
 #include <bit>
 #include <cstring>
 
-#include "emu/command/marker.h"
 #include "emu/machine/footprint.h"
-#include "emu/scalar/scalar_unit.h"
+#include "emu/machine/scalar_unit.h"
+#include "emu/model/marker.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "emu/cpu/program.h"
 #include "emu/machine/chip.h"
-#include "emu/scalar/program.h"
-#include "emu/scalar/scalar_unit.h"
+#include "emu/machine/scalar_unit.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emu/machine/task.h"
+#include "emu/model/task.h"
 
 namespace kiln::emu {
 

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "emu/machine/cache_port.h"
 #include "emu/machine/chip.h"
 #include "emu/machine/dispatcher.h"
 #include "emu/machine/launch.h"
+#include "emu/machine/pipes.h"
+#include "emu/machine/scalar_unit.h"
 #include "emu/machine/stuck.h"
-#include "emu/pipes/pipes.h"
-#include "emu/scalar/cache_port.h"
-#include "emu/scalar/scalar_unit.h"
 #include "isa/support/error.h"
 
 namespace kiln::emu {

@@ -6,11 +6,11 @@
 #include <span>
 
 #include "emu/chip/profile.h"
-#include "emu/command/finding.h"
-#include "emu/machine/observer.h"
-#include "emu/machine/options.h"
-#include "emu/machine/task.h"
 #include "emu/memory/memories.h"
+#include "emu/model/finding.h"
+#include "emu/model/observer.h"
+#include "emu/model/options.h"
+#include "emu/model/task.h"
 
 namespace kiln::emu {
 

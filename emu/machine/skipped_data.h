@@ -1,8 +1,8 @@
 // A timing-only run skips payloads, and remembers which bytes therefore hold the wrong values.
 #pragma once
 
-#include "emu/command/command.h"
 #include "emu/memory/range_set.h"
+#include "emu/model/command.h"
 
 namespace kiln::emu {
 

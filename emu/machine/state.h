@@ -51,7 +51,7 @@ struct Mutex {
   Pipe holder = Pipe::all;  // in program order; `all` if it is free
 };
 
-// Looks for a loop that comes back to the same registers and memory; see emu/scalar/spin.h.
+// Looks for a loop that comes back to the same registers and memory; see emu/machine/spin.h.
 struct SpinProbe {
   uint64_t pc = 0;  // 0 while disarmed
   Cycle next_arming = 0;
@@ -62,7 +62,7 @@ struct SpinProbe {
   Cycle last_match = 0;
   Origin last_read = {};  // the latest load of shared memory since it was armed
 
-  // A loop may count its tries. Sets of registers are as in isa/register_flow.h.
+  // A loop may count its tries. Sets of registers are as in isa/a64/register_flow.h.
   std::array<uint64_t, reg::kFpsr> last_registers = {};
   uint64_t last_memory = 0;
   uint64_t counters = 0;  // what changed in the last pass, until it is seen to matter

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "emu/machine/chip.h"
-#include "emu/remote/remote.h"
-#include "emu/scalar/spin.h"
+#include "emu/machine/spin.h"
+#include "emu/units/remote/remote.h"
 
 namespace kiln::emu {
 namespace {

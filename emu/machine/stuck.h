@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "emu/command/command.h"
+#include "emu/model/command.h"
 
 namespace kiln::emu {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emu/chip/profile.h"
-#include "emu/machine/observer.h"
+#include "emu/model/observer.h"
 
 namespace kiln::emu {
 

@@ -11,8 +11,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "emu/command/command.h"
 #include "emu/memory/storage.h"
+#include "emu/model/command.h"
 
 namespace kiln::emu {
 

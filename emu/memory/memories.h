@@ -1,6 +1,6 @@
 #pragma once
 
-#include "emu/command/region.h"
+#include "emu/model/region.h"
 
 namespace kiln::emu {
 

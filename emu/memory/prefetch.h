@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "emu/command/command.h"
+#include "emu/model/command.h"
 
 namespace kiln::emu {
 

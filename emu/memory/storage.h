@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "emu/chip/profile.h"
-#include "emu/command/region.h"
+#include "emu/model/region.h"
 
 namespace kiln::emu {
 

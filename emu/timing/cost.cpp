@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "emu/chip/timing_profile.h"
 #include "emu/memory/gm_address.h"
 #include "emu/memory/storage.h"
-#include "emu/timing/timing_profile.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {

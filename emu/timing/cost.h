@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "emu/machine/observer.h"
+#include "emu/model/observer.h"
 #include "emu/timing/memory_system.h"
 
 namespace kiln::emu {

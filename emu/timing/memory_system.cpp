@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "emu/chip/timing_profile.h"
 #include "emu/memory/storage.h"
-#include "emu/timing/timing_profile.h"
 
 namespace kiln::emu {
 namespace {

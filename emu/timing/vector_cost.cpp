@@ -2,8 +2,8 @@
 // arithmetic and its turns at the UB banks. The first few repeats stand for all.
 #include <algorithm>
 
+#include "emu/chip/timing_profile.h"
 #include "emu/timing/cost.h"
-#include "emu/timing/timing_profile.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {

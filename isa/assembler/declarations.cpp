@@ -7,8 +7,8 @@
 #include "isa/assembler/diagnostics.h"
 #include "isa/assembler/lexer.h"
 #include "isa/assembler/pass.h"
-#include "isa/layout.h"
 #include "isa/support/text.h"
+#include "isa/types/layout.h"
 
 namespace kiln::isa {
 namespace {

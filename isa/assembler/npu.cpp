@@ -8,8 +8,8 @@
 #include "isa/assembler/diagnostics.h"
 #include "isa/assembler/instruction.h"
 #include "isa/assembler/lexer.h"
-#include "isa/encoding.h"
 #include "isa/support/text.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::isa {
 namespace {

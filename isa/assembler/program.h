@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "isa/assembler/statement.h"
-#include "isa/program_info.h"
+#include "isa/table/program_info.h"
 
 namespace kiln::isa {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "isa/assembler/program.h"
-#include "isa/encoding.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::isa::autosync {
 
@@ -39,7 +39,7 @@ struct Node {
   bool exits = false;    // a `ret` that ends the kernel
   bool opaque = false;   // touches memory in a way that only a full barrier makes safe
   bool is_sync = false;  // a flag, barrier or queue step, which the pass replaces
-  uint64_t reads = 0;    // registers, as in isa/register_flow.h
+  uint64_t reads = 0;    // registers, as in isa/a64/register_flow.h
   uint64_t writes = 0;
   std::optional<Pipe> pipe = {};  // of a tile instruction that does work
   bool on_aiv = false;

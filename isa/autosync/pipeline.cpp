@@ -6,9 +6,9 @@
 #include <bit>
 #include <utility>
 
+#include "isa/a64/register_flow.h"
 #include "isa/autosync/resources.h"
 #include "isa/autosync/writer.h"
-#include "isa/register_flow.h"
 #include "isa/support/text.h"
 
 namespace kiln::isa::autosync {

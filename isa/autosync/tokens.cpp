@@ -6,8 +6,8 @@
 #include <bit>
 #include <utility>
 
+#include "isa/a64/register_flow.h"
 #include "isa/autosync/resources.h"
-#include "isa/register_flow.h"
 
 namespace kiln::isa::autosync {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/load_store.h"
-#include "isa/register_flow.h"
+#include "isa/a64/load_store.h"
+#include "isa/a64/register_flow.h"
 #include "isa/support/text.h"
 
 namespace kiln::isa::autosync {

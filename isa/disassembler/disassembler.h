@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "isa/encoding.h"
-#include "isa/program_info.h"
+#include "isa/table/encoding.h"
+#include "isa/table/program_info.h"
 
 namespace kiln::isa {
 

@@ -9,7 +9,7 @@ namespace {
 constexpr std::string_view kIntroduction = R"(# NPU instructions
 
 `kiln dis --reference` writes this page from the table in `isa/table/`. [assembly.md](assembly.md)
-has the syntax and the scalar instructions, and `isa/encoding.h` the encoding.
+has the syntax and the scalar instructions, and `isa/table/encoding.h` the encoding.
 
 An operand followed by `=` and a value is optional, with that default. A tile or an address is read
 (in), written (out) or both. Any other operand may be a register, but for a result, which must be.

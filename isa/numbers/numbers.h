@@ -1,7 +1,7 @@
 // Number formats, one value at a time. This is the plain reference for isa/numbers/convert.h.
 #pragma once
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 
 namespace kiln {
 

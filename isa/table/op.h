@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 
 namespace kiln::isa {
 

@@ -9,8 +9,8 @@
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 #include "tests/fuzz/target.h"
-#include "tools/debugger/gdb_server.h"
 #include "tools/debugger/session_target.h"
+#include "tools/gdb/gdb_server.h"
 
 namespace kiln::fuzz {
 namespace {

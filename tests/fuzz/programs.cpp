@@ -4,9 +4,9 @@
 #include <filesystem>
 
 #include "isa/autosync/auto_sync.h"
-#include "isa/encoding.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
+#include "isa/table/encoding.h"
 #include "linker/build.h"
 #include "linker/listing.h"
 #include "linker/source_map.h"

@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "emu/command/finding.h"
 #include "emu/memory/memories.h"
+#include "emu/model/finding.h"
 #include "isa/numbers/simd_targets.h"
 #include "isa/support/arithmetic.h"
 

@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "emu/dma/place.h"
 #include "emu/memory/storage.h"
+#include "emu/units/dma/place.h"
 
 namespace kiln::test {
 

@@ -5,10 +5,10 @@
 #include "isa/assembler/lexer.h"
 #include "isa/support/error.h"
 #include "tools/cli/run_flags.h"
-#include "tools/debugger/gdb_port.h"
-#include "tools/debugger/gdb_server.h"
-#include "tools/debugger/prompt.h"
+#include "tools/console/prompt.h"
 #include "tools/debugger/session_target.h"
+#include "tools/gdb/gdb_port.h"
+#include "tools/gdb/gdb_server.h"
 #include "tools/run/delivery.h"
 
 namespace kiln::cli {

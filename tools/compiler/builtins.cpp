@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
-#include "isa/encoding.h"
 #include "isa/support/text.h"
+#include "isa/table/encoding.h"
 #include "isa/table/special_registers.h"
 
 namespace kiln::compiler {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 
 namespace kiln::compiler {
 

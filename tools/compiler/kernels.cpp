@@ -6,10 +6,10 @@
 #include <cstring>
 #include <set>
 
-#include "isa/encoding.h"
-#include "isa/program_info.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/text.h"
+#include "isa/table/encoding.h"
+#include "isa/table/program_info.h"
 
 namespace kiln::compiler {
 namespace {

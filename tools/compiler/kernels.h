@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 #include "tools/compiler/elf_file.h"
 
 namespace kiln::compiler {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "isa/types.h"
+#include "isa/types/types.h"
 
 namespace kiln::compiler {
 

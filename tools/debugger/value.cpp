@@ -6,11 +6,11 @@
 #include <bit>
 
 #include "isa/assembler/instruction.h"
-#include "isa/layout.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 #include "isa/table/special_registers.h"
+#include "isa/types/layout.h"
 #include "linker/memory_map.h"
 #include "tools/debugger/variables.h"
 

@@ -1,4 +1,4 @@
-# `make lint` checks everything; `make lint FOLDERS="emu/cube tests/emu/cube"` checks some folders.
+# `make lint` checks everything; `make lint FOLDERS="emu/units/cube tests/emu/units/cube"` checks some folders.
 FOLDERS ?= isa linker emu tools tests firmware
 FORMATTED := $(foreach kind,cpp h asc,$(call find,$(FOLDERS),*.$(kind)))
 # Kernels and host programs are in the Ascend dialect, which only `kiln cc` can parse.

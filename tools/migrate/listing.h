@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "isa/encoding.h"
+#include "isa/table/encoding.h"
 #include "linker/source_map.h"
 #include "tools/migrate/migration.h"
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "emu/memory/storage.h"
-#include "isa/layout.h"
 #include "isa/numbers/numbers.h"
+#include "isa/types/layout.h"
 
 namespace kiln::migrate {
 namespace {

@@ -1,6 +1,6 @@
 #include "tools/profile/peaks.h"
 
-#include "emu/timing/timing_profile.h"
+#include "emu/chip/timing_profile.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::profile {

@@ -4,7 +4,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "emu/machine/observer.h"
+#include "emu/model/observer.h"
 #include "tools/profile/timeline.h"
 #include "tools/profile/traffic.h"
 

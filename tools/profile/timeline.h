@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/command/ids.h"
+#include "emu/model/ids.h"
 
 namespace kiln::profile {
 

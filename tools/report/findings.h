@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/command/finding.h"
+#include "emu/model/finding.h"
 #include "linker/source_map.h"
 
 namespace kiln::emu {

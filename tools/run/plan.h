@@ -6,8 +6,8 @@
 #include <functional>
 
 #include "emu/chip/profile.h"
-#include "emu/machine/options.h"
-#include "emu/machine/task.h"
+#include "emu/model/options.h"
+#include "emu/model/task.h"
 #include "tools/report/findings.h"
 #include "tools/run/options.h"
 #include "tools/tensor/compare.h"

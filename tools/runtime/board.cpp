@@ -9,7 +9,7 @@
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
-#include "tools/debugger/gdb_port.h"
+#include "tools/gdb/gdb_port.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "emu/machine/options.h"
+#include "emu/model/options.h"
 #include "tools/report/findings.h"
 
 namespace kiln::runtime {

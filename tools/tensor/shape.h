@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/layout.h"
+#include "isa/types/layout.h"
 
 namespace kiln::tensor {
 

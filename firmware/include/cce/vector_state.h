@@ -22,7 +22,7 @@ KILN_INLINE void release_library_mask() {
   if (library_owns_mask) write_mask(~uint64_t{0}, ~uint64_t{0});
 }
 
-// As in emu/vector/status.h.
+// As in emu/units/vector/status.h.
 enum StatusOffset { kSum = 16, kExtreme = 24, kKeptCount = 32, kMergeCounts = 40 };
 
 }  // namespace detail

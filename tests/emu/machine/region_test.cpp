@@ -1,4 +1,4 @@
-#include "emu/command/region.h"
+#include "emu/model/region.h"
 
 #include <doctest/doctest.h>
 

@@ -75,7 +75,7 @@ TEST_CASE("every row goes through text, words and the disassembler at its operan
   }
 }
 
-// Worked by hand from isa/encoding.h, since a wrong table would agree with itself.
+// Worked by hand from isa/table/encoding.h, since a wrong table would agree with itself.
 TEST_CASE("set_flag has the words that the encoding describes") {
   const auto image = build("set_flag mte2, v, x3");
   CHECK(linker::words_of(*image, image->code.at(0)) ==

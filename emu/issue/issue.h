@@ -1,0 +1,109 @@
+// What the behaviour of an instruction sees, and all that it can do. A behaviour turns operands
+// into commands; it throws Fault for what the chip would stop on.
+#pragma once
+
+#include <any>
+#include <optional>
+#include <typeindex>
+
+#include "emu/chip/profile.h"
+#include "emu/model/command.h"
+#include "emu/model/finding.h"
+#include "isa/table/program_info.h"
+
+namespace kiln::isa {
+enum class SpecialRegister : uint8_t;
+}
+
+namespace kiln::emu {
+
+struct Marker;
+class ScalarUnit;
+
+struct TileOperand {
+  const isa::Tile& tile;
+  uint16_t id;
+  uint32_t buffer;  // the index, modulo the tile's count
+
+  [[nodiscard]] uint64_t address() const { return tile.address + buffer * tile.buffer_bytes; }
+};
+
+class Issue {
+ public:
+  Issue(ScalarUnit& unit, const isa::Instruction& instruction, const uint64_t* values)
+      : unit_(unit), instruction_(instruction), values_(values) {}
+
+  // All operands, in table order, checked against the row's ranges and alignments. A GM address
+  // comes without its L2 hint, which submit() passes on to the timing model.
+  //   const auto [dst, src, bytes] = issue.operands<3>();
+  template <size_t kCount>
+  [[nodiscard]] std::array<uint64_t, kCount> operands() const {
+    expect_operands(kCount);
+    std::array<uint64_t, kCount> values{};
+    for (size_t i = 0; i < kCount; ++i) values[i] = values_[i];
+    return values;
+  }
+  [[nodiscard]] uint64_t operand(size_t index) const { return values_[index]; }
+  [[nodiscard]] bool given(size_t index) const;
+  // A `number` operand as the bits of `type`. A literal or an S register is converted; an X
+  // register holds the bits already.
+  [[nodiscard]] uint64_t number(size_t index, Type type) const;
+  [[nodiscard]] TileOperand tile(size_t index) const;
+  void set_result(size_t index, uint64_t value);
+
+  [[nodiscard]] Type type(size_t suffix = 0) const;
+  [[nodiscard]] std::string mnemonic() const;  // with its type suffixes
+  [[nodiscard]] const Profile& chip() const;
+  [[nodiscard]] CoreId core() const;
+  [[nodiscard]] KernelKind kernel_kind() const;
+  [[nodiscard]] Origin origin() const;
+  [[nodiscard]] uint64_t& special(isa::SpecialRegister name);
+
+  // Throws an `unsupported` fault that names the replacement, if the chip lacks the feature.
+  void require(std::string_view feature) const;
+
+  // Checks that this core has the pipe and that every access is inside a memory, then queues the
+  // command. One instruction may submit several.
+  void submit(Pipe pipe, Payload payload);
+  void submit(SetFlag set);
+  void submit(WaitFlag wait);
+  void submit_barrier(Pipe pipe);
+  void submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id);
+  void submit_cross_wait(Pipe pipe, uint64_t mode, uint64_t id);
+
+  void mark(Marker marker);
+
+  // A finding at this instruction, after which the run goes on. Silent under --no-check.
+  void report(FindingKind kind, Severity severity, std::string message, std::string fix);
+  void report(Finding finding);
+
+  // Constants, globals or stack, as scalar code would read them but at no cost. Throws Fault.
+  [[nodiscard]] std::string read_string(uint64_t address) const;
+  void read_local(uint64_t address, void* destination, uint64_t bytes) const;
+
+  // State that a family of instructions keeps on this core, fresh for each block. Snapshots copy
+  // it. The reference is good for this instruction only.
+  template <class State>
+  State& state() {
+    std::any& slot = state_slot(typeid(State));
+    if (!slot.has_value()) slot = State{};
+    return *std::any_cast<State>(&slot);
+  }
+
+  // While free, scalar instructions take no time: they stand for work of another unit.
+  void set_scalar_free(bool free);
+
+  // For the instructions that are part of the scalar unit itself.
+  [[nodiscard]] ScalarUnit& scalar_unit() const { return unit_; }
+  [[nodiscard]] const isa::Instruction& instruction() const { return instruction_; }
+
+ private:
+  void expect_operands(size_t count) const;
+  std::any& state_slot(std::type_index key);
+
+  ScalarUnit& unit_;
+  const isa::Instruction& instruction_;
+  const uint64_t* values_;
+};
+
+}  // namespace kiln::emu

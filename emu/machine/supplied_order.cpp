@@ -1,0 +1,35 @@
+#include "emu/machine/chip.h"
+#include "emu/machine/pipes.h"
+
+namespace kiln::emu {
+
+bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequence,
+                           const Access& access) {
+  const SyncMode mode = chip.sync_mode(origin.task);
+  const bool among_status_writers = access.region.space == Space::status && origin.pipe == Pipe::v;
+  if (mode == SyncMode::manual || among_status_writers) return false;
+  const auto conflicts = [&](const CommandPtr& command) {
+    const Payload* payload = command->payload();
+    if (payload == nullptr || command->sequence >= sequence) return false;
+    if (payload->resolver || &access == &kAnyAccess) return true;
+    return std::ranges::any_of(payload->accesses, [&](const Access& earlier) {
+      return (earlier.writes() || access.writes()) && overlap(earlier.region, access.region);
+    });
+  };
+  for (size_t index = 0; index < kPipeCount; ++index) {
+    const auto earlier = static_cast<Pipe>(index);
+    if (!supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, access.region.space)) {
+      continue;
+    }
+    const PipeState& pipe = chip.state.cores[origin.core].pipes[index];
+    // Without a seed, a pipe's own commands complete in order. A V barrier still costs its time.
+    const bool in_order =
+        chip.profile->ordered_pipe[index] || (earlier != Pipe::v && !chip.options.seed);
+    if (earlier == origin.pipe && in_order) continue;
+    if (std::ranges::any_of(pipe.running, conflicts, &Running::command)) return true;
+    if (earlier != origin.pipe && std::ranges::any_of(pipe.queue, conflicts)) return true;
+  }
+  return false;
+}
+
+}  // namespace kiln::emu

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "emu/model/ids.h"
+
+namespace kiln::emu {
+
+enum class ExitCache : uint8_t { flush, invalidate, keep };
+
+// Ordering supplied for the kernel. `vendor`: dependences within V, and on an AIV between S and
+// V, MTE2 or MTE3, on chip only. `automatic`: every dependence inside a core.
+enum class SyncMode : uint8_t { manual, vendor, automatic };
+
+inline constexpr Cycle kDefaultMaxCycles = 4'000'000'000;
+
+struct Options {
+  unsigned devices = 1;
+  ExitCache exit_cache = ExitCache::flush;
+  std::optional<SyncMode> sync = {};  // default: vendor for C++, else manual
+  std::optional<uint64_t> seed = {};  // perturbs the schedule
+  bool check = true;                  // false drops the findings that do not end the run
+  bool timing_only = false;
+  Cycle max_cycles = kDefaultMaxCycles;
+  unsigned threads = 1;
+};
+
+// Whether `mode` orders a conflict in `space` between these two pipes of one core.
+constexpr bool supplies_order(SyncMode mode, CoreKind kind, Pipe earlier, Pipe later, Space space) {
+  if (mode != SyncMode::vendor) return mode == SyncMode::automatic;
+  if (kind != CoreKind::aiv || space == Space::gm) return false;
+  return earlier == Pipe::s || later == Pipe::s || (earlier == Pipe::v && later == Pipe::v);
+}
+
+}  // namespace kiln::emu

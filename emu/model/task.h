@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "emu/model/ids.h"
+#include "linker/image.h"
+
+namespace kiln::emu {
+
+// One kernel argument, passed as the A64 calling convention does.
+struct Argument {
+  enum class Kind : uint8_t { integer, real, structure };
+
+  Kind kind = Kind::integer;
+  uint64_t bits = 0;                    // an integer or an address; the bits of a float
+  std::vector<std::byte> content = {};  // a structure
+};
+
+// One kernel on one or more blocks.
+struct Launch {
+  linker::ImagePtr image;
+  std::string kernel = {};                    // empty: the image's only kernel
+  KernelKind kind = KernelKind::unspecified;  // unspecified: what the kernel declares
+  uint32_t blocks = 1;
+  std::vector<Argument> arguments = {};
+  unsigned device = 0;
+  std::vector<TaskId> after = {};  // starts once these have ended
+  std::string name = {};           // empty: the kernel's
+};
+
+struct Task {
+  TaskId id = 0;
+  Launch launch;  // with kernel, kind and name filled in
+  isa::Kernel kernel;
+};
+
+// What one core is running. In a mixed kernel, up to three cores share a block.
+struct Block {
+  TaskId task = 0;
+  uint32_t index = 0;
+};
+
+}  // namespace kiln::emu

@@ -1,0 +1,261 @@
+// The register instructions that work within lanes.
+#include <fmt/core.h>
+
+#include "emu/units/registers/recorder.h"
+#include "emu/units/vector/mode.h"
+#include "isa/support/arithmetic.h"
+#include "isa/table/special_registers.h"
+
+namespace kiln::emu {
+namespace {
+
+using namespace registers;
+using vector::Binary;
+using vector::Unary;
+
+constexpr unsigned kCtrlKeepFp8Nan = 50;
+constexpr unsigned kCtrlWrapCasts = 59;
+constexpr unsigned kCtrlOverridesCasts = 60;
+
+enum class Second : uint8_t { none, vector, scalar };
+
+// For operands dst, a, perhaps b, mask, inactive.
+MicroOp lanewise(Issue& issue, Recorder& recorder, Kind kind, Second second) {
+  MicroOp op = recorder.start(kind);
+  const size_t mask = second == Second::none ? 2 : 3;
+  op.dst = recorder.data(0);
+  op.a = recorder.data(1);
+  if (second == Second::vector) op.b = recorder.data(2);
+  if (second == Second::scalar) op.scalar = issue.number(2, op.type);
+  op.mask = recorder.predicate(mask);
+  op.merge = issue.operand(mask + 1) != 0;
+  op.mode = vector::mode_for(issue, op.type);
+  return op;
+}
+
+template <class Operation>
+void arithmetic(Issue& issue, Kind kind, Operation operation, Second second, bool software) {
+  if (!vector::supports(operation, issue.type())) {
+    throw Fault(FindingKind::illegal, fmt::format("{} does not exist", issue.mnemonic()),
+                "convert to another type first");
+  }
+  Recorder recorder(issue);
+  MicroOp op = lanewise(issue, recorder, kind, second);
+  op.variant = static_cast<uint8_t>(operation);
+  op.software = software;
+  if (software) op.mode.flush_subnormals = false;
+  recorder.add(op);
+}
+
+void unary(Issue& issue, Unary operation) {
+  const bool software = operation >= Unary::exp && issue.operand(4) != 0;
+  arithmetic(issue, Kind::unary, operation, Second::none, software);
+}
+
+void binary(Issue& issue, Binary operation, Second second = Second::vector) {
+  const bool software = operation == Binary::div && issue.operand(5) != 0;
+  arithmetic(issue, Kind::binary, operation, second, software);
+}
+
+void accumulate(Issue& issue, Second second, bool scales_dst) {
+  Recorder recorder(issue);
+  MicroOp op = lanewise(issue, recorder, Kind::multiply_add, second);
+  op.c = op.dst;
+  if (scales_dst) std::swap(op.b, op.c);
+  recorder.add(op);
+}
+
+// For operands result, result, a, b, mask.
+MicroOp two_results(Recorder& recorder, Kind kind) {
+  MicroOp op = recorder.start(kind);
+  op.a = recorder.data(2);
+  op.b = recorder.data(3);
+  op.mask = recorder.predicate(4);
+  return op;
+}
+
+void with_carry(Issue& issue, bool subtract) {
+  Recorder recorder(issue);
+  MicroOp op = two_results(recorder, Kind::add_carry);
+  op.variant = subtract ? 1 : 0;
+  op.dst2 = recorder.predicate(0);
+  op.dst = recorder.data(1);
+  if (issue.given(5)) op.c = recorder.predicate(5);
+  recorder.add(op);
+}
+
+void compare(Issue& issue, Second second) {
+  Recorder recorder(issue);
+  MicroOp op = recorder.start(Kind::compare);
+  op.dst = recorder.predicate(0);
+  op.variant = static_cast<uint8_t>(issue.operand(1));
+  op.a = recorder.data(2);
+  if (second == Second::vector) op.b = recorder.data(3);
+  if (second == Second::scalar) op.scalar = issue.number(3, op.type);
+  op.mask = recorder.predicate(4);
+  recorder.add(op);
+}
+
+void choose_overflow(Issue& issue, MicroOp& op, bool asked_to_saturate) {
+  const uint64_t ctrl = issue.special(isa::SpecialRegister::ctrl);
+  const auto is_set = [&](unsigned bit) { return bit_field(ctrl, bit, 1) != 0; };
+  const bool to_integer = is_integer(op.type);
+  const bool saturate = is_set(kCtrlOverridesCasts)
+                            ? !is_set(to_integer ? kCtrlWrapCasts : vector::kCtrlKeepInfinities)
+                            : asked_to_saturate;
+  const bool widens = bits_of(op.type) > bits_of(op.source_type);
+  if (to_integer) {
+    op.wrap = !saturate && !(widens && is_integer(op.source_type));
+    return;
+  }
+  const bool has_no_infinity = op.type >= Type::e2m1;
+  const bool always_fits =
+      widens || op.type == Type::f32 || (op.type == Type::bf16 && op.source_type == Type::f16);
+  if (!has_no_infinity && (always_fits || !saturate)) return;
+  op.mode.overflow = Overflow::saturate;
+  op.keep_nan = is_set(kCtrlKeepFp8Nan) && (op.type == Type::e4m3 || op.type == Type::e5m2);
+}
+
+}  // namespace
+
+namespace behaviour {
+
+void vr_abs(Issue& issue) { unary(issue, Unary::abs); }
+void vr_neg(Issue& issue) { unary(issue, Unary::neg); }
+void vr_relu(Issue& issue) { unary(issue, Unary::relu); }
+void vr_not(Issue& issue) { unary(issue, Unary::bit_not); }
+void vr_exp(Issue& issue) { unary(issue, Unary::exp); }
+void vr_ln(Issue& issue) { unary(issue, Unary::ln); }
+void vr_log2(Issue& issue) { unary(issue, Unary::log2); }
+void vr_log10(Issue& issue) { unary(issue, Unary::log10); }
+void vr_sqrt(Issue& issue) { unary(issue, Unary::sqrt); }
+void vr_rsqrt(Issue& issue) { unary(issue, Unary::rsqrt); }
+void vr_reciprocal(Issue& issue) { unary(issue, Unary::reciprocal); }
+
+void vr_add(Issue& issue) { binary(issue, Binary::add); }
+void vr_sub(Issue& issue) { binary(issue, Binary::sub); }
+void vr_mul(Issue& issue) { binary(issue, Binary::mul); }
+void vr_div(Issue& issue) { binary(issue, Binary::div); }
+void vr_max(Issue& issue) { binary(issue, Binary::max); }
+void vr_min(Issue& issue) { binary(issue, Binary::min); }
+void vr_mod(Issue& issue) { binary(issue, Binary::mod); }
+void vr_abs_diff(Issue& issue) { binary(issue, Binary::abs_diff); }
+void vr_prelu(Issue& issue) { binary(issue, Binary::leaky_relu); }
+void vr_and(Issue& issue) { binary(issue, Binary::bit_and); }
+void vr_or(Issue& issue) { binary(issue, Binary::bit_or); }
+void vr_xor(Issue& issue) { binary(issue, Binary::bit_xor); }
+void vr_shl(Issue& issue) { binary(issue, Binary::shift_left); }
+void vr_shr(Issue& issue) { binary(issue, Binary::shift_right); }
+
+void vr_adds(Issue& issue) { binary(issue, Binary::add, Second::scalar); }
+void vr_muls(Issue& issue) { binary(issue, Binary::mul, Second::scalar); }
+void vr_maxs(Issue& issue) { binary(issue, Binary::max, Second::scalar); }
+void vr_mins(Issue& issue) { binary(issue, Binary::min, Second::scalar); }
+void vr_prelus(Issue& issue) { binary(issue, Binary::leaky_relu, Second::scalar); }
+void vr_shls(Issue& issue) { binary(issue, Binary::shift_left, Second::scalar); }
+void vr_shrs(Issue& issue) { binary(issue, Binary::shift_right, Second::scalar); }
+
+void vr_mul_add(Issue& issue) { accumulate(issue, Second::vector, false); }
+void vr_mul_dst_add(Issue& issue) { accumulate(issue, Second::vector, true); }
+void vr_axpy(Issue& issue) { accumulate(issue, Second::scalar, false); }
+void vr_add_carry(Issue& issue) { with_carry(issue, false); }
+void vr_sub_carry(Issue& issue) { with_carry(issue, true); }
+void vr_compare(Issue& issue) { compare(issue, Second::vector); }
+void vr_compares(Issue& issue) { compare(issue, Second::scalar); }
+
+void vr_mul_wide(Issue& issue) {
+  Recorder recorder(issue);
+  MicroOp op = two_results(recorder, Kind::multiply_wide);
+  op.dst = recorder.data(0);
+  op.dst2 = recorder.data(1);
+  recorder.add(op);
+}
+
+void vr_exp_sub(Issue& issue) {
+  Recorder recorder(issue);
+  std::array<Slot, 2> sources = {recorder.data(1), recorder.data(2)};
+  const std::array<Slot, 2> scratch = {recorder.slot(Bank::internal, kScratch),
+                                       recorder.slot(Bank::internal, kScratch2)};
+  const MicroOp wide{.type = Type::f32, .lane = 4, .free = true, .mask = recorder.predicate(3)};
+  for (size_t i = 0; issue.type() == Type::f16 && i < sources.size(); ++i) {
+    MicroOp widen = wide;
+    widen.kind = Kind::cast;
+    widen.source_type = Type::f16;
+    widen.scalar = issue.operand(4);
+    widen.a = sources[i];
+    widen.dst = sources[i] = scratch[i];
+    recorder.add(widen);
+  }
+  MicroOp op = wide;
+  op.kind = Kind::binary;
+  op.variant = static_cast<uint8_t>(Binary::sub);
+  op.dst = scratch[0];
+  op.a = sources[0];
+  op.b = sources[1];
+  recorder.add(op);
+  op = wide;
+  op.kind = Kind::unary;
+  op.variant = static_cast<uint8_t>(Unary::exp);
+  op.free = false;
+  op.mode = vector::mode_for(issue, Type::f32);
+  op.dst = recorder.data(0);
+  op.a = scratch[0];
+  recorder.add(op);
+}
+
+void vr_select(Issue& issue) {
+  Recorder recorder(issue);
+  MicroOp op = recorder.start(Kind::select);
+  op.dst = recorder.data(0);
+  op.a = recorder.data(1);
+  op.b = recorder.data(2);
+  op.mask = recorder.predicate(3);
+  recorder.add(op);
+}
+
+void vr_move(Issue& issue) {
+  Recorder recorder(issue);
+  recorder.add(lanewise(issue, recorder, Kind::move, Second::none));
+}
+
+void vr_fill(Issue& issue) {
+  Recorder recorder(issue);
+  MicroOp op = recorder.start(Kind::fill);
+  op.dst = recorder.data(0);
+  op.scalar = issue.number(1, op.type);
+  if (issue.given(2)) op.mask = recorder.predicate(2);
+  op.merge = issue.given(2) && issue.operand(3) != 0;
+  recorder.add(op);
+}
+
+void vr_round(Issue& issue) {
+  Recorder recorder(issue);
+  MicroOp op = lanewise(issue, recorder, Kind::round, Second::none);
+  op.variant = static_cast<uint8_t>(issue.operand(3));
+  op.merge = issue.operand(4) != 0;
+  recorder.add(op);
+}
+
+void vr_cast(Issue& issue) {
+  Recorder recorder(issue);
+  MicroOp op = recorder.start(Kind::cast);
+  op.source_type = issue.type(1);
+  const unsigned wide = std::max(bits_of(op.type), bits_of(op.source_type));
+  const unsigned narrow = std::min(bits_of(op.type), bits_of(op.source_type));
+  op.lane = static_cast<uint8_t>(narrow == 4 ? wide / 4 : wide / 8);
+  op.dst = recorder.data(0);
+  op.a = recorder.data(1);
+  op.mask = recorder.predicate(2);
+  op.variant = static_cast<uint8_t>(issue.operand(3));
+  op.scalar = issue.operand(4);
+  op.merge = issue.operand(6) != 0;
+  if (op.scalar >= wide / narrow) {
+    throw Fault(FindingKind::illegal, fmt::format("{} has no part {}", issue.mnemonic(), op.scalar),
+                fmt::format("use a part below {}", wide / narrow));
+  }
+  choose_overflow(issue, op, issue.operand(5) != 0);
+  recorder.add(op);
+}
+
+}  // namespace behaviour
+}  // namespace kiln::emu

@@ -1,0 +1,71 @@
+// What the scalar unit does with the SIMT instructions. Threads run theirs in thread_block.cpp.
+#include <fmt/core.h>
+
+#include "emu/issue/issue.h"
+#include "emu/machine/scalar_unit.h"
+#include "emu/units/simt/call.h"
+
+namespace kiln::emu {
+namespace {
+
+void check_call(const simt::Call& call, const Program& program) {
+  if (call.entry % 4 != 0 || program.slot(call.entry).kind == Slot::Kind::data) {
+    throw Fault(FindingKind::illegal, fmt::format("{:#x} is not the address of code", call.entry),
+                "pass the thread function's label, or its address in a register");
+  }
+  const auto [x, y, z] = call.size;
+  if (x * y * z > simt::kMaxThreads) {
+    throw Fault(FindingKind::illegal,
+                fmt::format("{} x {} x {} threads are more than {}", x, y, z, simt::kMaxThreads),
+                "start fewer threads, and let each loop");
+  }
+}
+
+void submit(Issue& issue, simt::Call call) {
+  ScalarUnit& unit = issue.scalar_unit();
+  const Program& program = unit.program();
+  check_call(call, program);
+  if (call.threads() == 0) return;
+  call.globals.resize(program.globals_bytes());
+  if (!call.globals.empty()) {
+    issue.read_local(memory_map::kGlobals.base, call.globals.data(), call.globals.size());
+  }
+  call.image_gm = program.gm_address(memory_map::kImageGm.base, unit.task().launch.device);
+  const auto last_fact = static_cast<uint64_t>(isa::find_op("core_info")->operands[1].max);
+  for (uint64_t fact = 0; fact <= last_fact; ++fact) call.facts.push_back(core_fact(unit, fact));
+  issue.submit(Pipe::v, {.resolver = [call = std::make_shared<const simt::Call>(std::move(call))](
+                                         Machine& machine, const Origin& origin) {
+                 return simt::run_threads(*call, machine, origin);
+               }});
+}
+
+[[noreturn]] void refuse_outside_threads(const Issue& issue) {
+  throw Fault(FindingKind::illegal, fmt::format("{} runs only in a SIMT thread", issue.mnemonic()),
+              "start the function with `simt.call`; in C++, with asc_vf_call and a dim3");
+}
+
+}  // namespace
+
+namespace behaviour {
+
+void simt_call(Issue& issue) {
+  simt::Call call{.entry = issue.operand(0), .size = {issue.operand(1), 1, 1}};
+  for (size_t i = 0; i < call.registers.size(); ++i) call.registers[i] = issue.operand(2 + i);
+  submit(issue, std::move(call));
+}
+
+void simt_call_block(Issue& issue) {
+  const auto [entry, x, y, z, block, bytes] = issue.operands<6>();
+  simt::Call call{.entry = entry, .size = {x, y, z}, .block = std::vector<std::byte>(bytes)};
+  if (bytes > 0) issue.read_local(block, call.block.data(), bytes);
+  submit(issue, std::move(call));
+}
+
+void simt_id(Issue& issue) { refuse_outside_threads(issue); }
+void simt_barrier(Issue& issue) { refuse_outside_threads(issue); }
+void simt_fence(Issue& issue) { refuse_outside_threads(issue); }
+void simt_atomic(Issue& issue) { refuse_outside_threads(issue); }
+void simt_warp(Issue& issue) { refuse_outside_threads(issue); }
+
+}  // namespace behaviour
+}  // namespace kiln::emu

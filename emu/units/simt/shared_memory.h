@@ -1,0 +1,82 @@
+// UB and GM as the threads of one SIMT function see them. Stores stay here until the command
+// completes. Atomics on GM act at once, so that two cores never get the same old value.
+#pragma once
+
+#include <functional>
+#include <set>
+
+#include "emu/model/finding.h"
+#include "emu/units/simt/order.h"
+
+namespace kiln::emu {
+class Storage;
+}
+
+namespace kiln::emu::simt {
+
+struct Actor {
+  ThreadId thread = 0;
+  uint32_t pc = 0;
+};
+
+// Addresses are as scalar code has them, and an access has at most 8 bytes. Throws Fault.
+class SharedMemory {
+ public:
+  SharedMemory(const Storage& storage, const Origin& origin, Order& order)
+      : storage_(storage), origin_(origin), order_(order) {}
+
+  uint64_t load(Actor actor, uint64_t address, unsigned bytes);
+  void store(Actor actor, uint64_t address, unsigned bytes, uint64_t value);
+  // Gives the old value.
+  uint64_t update(Actor actor, uint64_t address, unsigned bytes,
+                  const std::function<uint64_t(uint64_t)>& change);
+
+  // The exact accesses, and an action that makes the stores.
+  [[nodiscard]] Payload payload() const;
+  [[nodiscard]] std::vector<Finding>& races() { return races_; }
+
+ private:
+  static constexpr unsigned kLine = 32;
+
+  struct Touch {
+    uint32_t pc = 0;
+    Moment when = 0;  // 0: never
+    ThreadId thread = 0;
+    Access::Mode mode = Access::Mode::read;
+  };
+
+  // Two touches by different threads are enough: one of them is not the next thread's own.
+  struct Cell {
+    std::array<Touch, 2> writes;
+    std::array<Touch, 2> reads;
+  };
+
+  struct Line {
+    std::byte* memory = nullptr;
+    unsigned present = 0;  // bytes, where a buffer ends in this line
+    uint32_t read = 0;
+    uint32_t stored = 0;
+    uint32_t updated = 0;
+    std::array<std::byte, kLine> values = {};
+    std::array<Cell, kLine> cells = {};
+
+    [[nodiscard]] std::byte& current(unsigned at) {
+      return (stored >> at & 1) != 0 ? values[at] : memory[at];
+    }
+  };
+
+  Line& line_of(Actor actor, uint64_t address, Access::Mode mode);
+  void list(Access::Mode mode, uint32_t Line::* bytes, std::vector<Access>& accesses) const;
+  void note(Cell& cell, const Touch& touch, uint64_t address, bool same_value);
+  void report(const Touch& earlier, const Touch& later, uint64_t address);
+
+  const Storage& storage_;
+  Origin origin_;
+  Order& order_;
+  std::map<uint64_t, Line> lines_;  // by address
+  std::pair<uint64_t, Line*> last_ = {0, nullptr};
+  std::set<std::pair<uint32_t, uint32_t>> reported_;
+  std::vector<Finding> races_;
+};
+
+}  // namespace kiln::emu::simt

@@ -1,0 +1,111 @@
+// The rows of isa/table/markers.def.
+#include "emu/issue/issue.h"
+#include "emu/model/marker.h"
+
+namespace kiln::emu::behaviour {
+namespace {
+
+using Kind = Marker::Kind;
+
+std::string text_at(const Issue& issue, uint64_t address) {
+  return address == 0 ? std::string() : issue.read_string(address);
+}
+
+void mark_range(Issue& issue, Kind kind) {
+  const auto [space, address, bytes, name] = issue.operands<4>();
+  issue.mark({.kind = kind,
+              .space = static_cast<Space>(space),
+              .address = address,
+              .bytes = bytes,
+              .name = text_at(issue, name)});
+}
+
+void mark_step(Issue& issue, Kind kind) {
+  const auto [queue, address] = issue.operands<2>();
+  issue.mark({.kind = kind, .address = address, .queue = queue});
+}
+
+// Replaces each %d and %s with the operand at `next`, which moves on.
+std::string filled_in(const Issue& issue, const std::string& text, size_t& next, size_t end) {
+  std::string result;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char conversion = text[i] == '%' && next < end ? text[i + 1] : '\0';
+    if (conversion != 'd' && conversion != 's') {
+      result += text[i];
+      continue;
+    }
+    const uint64_t value = issue.operand(next++);
+    result +=
+        conversion == 'd' ? std::to_string(static_cast<int64_t>(value)) : text_at(issue, value);
+    ++i;
+  }
+  return result;
+}
+
+}  // namespace
+
+void region_begin(Issue& issue) { mark_range(issue, Kind::region_begin); }
+
+void region_end(Issue& issue) {
+  const auto [space, address] = issue.operands<2>();
+  issue.mark({.kind = Kind::region_end, .space = static_cast<Space>(space), .address = address});
+}
+
+void ub_check(Issue& issue) {
+  const auto [slot, first, last, kinds] = issue.operands<4>();
+  issue.mark({.kind = Kind::guard,
+              .address = first * kBlockBytes,
+              .bytes = last < first ? 0 : (last - first + 1) * kBlockBytes,
+              .queue = slot,
+              .value = kinds});
+}
+
+void queue_create(Issue& issue) {
+  const auto [queue, position, depth] = issue.operands<3>();
+  issue.mark({.kind = Kind::queue_create,
+              .queue = queue,
+              .value = depth,
+              .name = text_at(issue, position)});
+}
+
+void queue_buffer(Issue& issue) {
+  const auto [queue, space, address, bytes, name] = issue.operands<5>();
+  issue.mark({.kind = Kind::queue_buffer,
+              .space = static_cast<Space>(space),
+              .address = address,
+              .bytes = bytes,
+              .queue = queue,
+              .name = text_at(issue, name)});
+}
+
+void queue_alloc(Issue& issue) { mark_step(issue, Kind::queue_alloc); }
+void queue_enqueue(Issue& issue) { mark_step(issue, Kind::queue_enqueue); }
+void queue_dequeue(Issue& issue) { mark_step(issue, Kind::queue_dequeue); }
+void queue_free(Issue& issue) { mark_step(issue, Kind::queue_free); }
+
+void queue_destroy(Issue& issue) {
+  issue.mark({.kind = Kind::queue_destroy, .queue = issue.operand(0)});
+}
+
+void queue_resident(Issue& issue) { mark_range(issue, Kind::resident); }
+
+void claim_cross(Issue& issue) {
+  const auto [id, name] = issue.operands<2>();
+  issue.mark({.kind = Kind::claim_cross, .value = id, .name = text_at(issue, name)});
+}
+
+void own_cross(Issue& issue) { issue.mark({.kind = Kind::own_cross}); }
+
+void report_finding(Issue& issue) {
+  constexpr uint64_t kFatal = 2;
+  constexpr size_t kOperands = 8;
+  const auto kind = static_cast<FindingKind>(issue.operand(0));
+  const uint64_t severity = issue.operand(1);
+  size_t next = 4;
+  std::string message = filled_in(issue, text_at(issue, issue.operand(2)), next, kOperands);
+  std::string fix = filled_in(issue, text_at(issue, issue.operand(3)), next, kOperands);
+  if (severity == kFatal) throw Fault(kind, message, std::move(fix));
+  issue.report(kind, static_cast<Severity>(severity), std::move(message), std::move(fix));
+}
+
+}  // namespace kiln::emu::behaviour

@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "emu/issue/issue.h"
+#include "emu/machine/scalar_unit.h"
+
+namespace kiln::emu::behaviour {
+namespace {
+
+EventFlag flag_of(const Issue& issue) {
+  const auto [from, to, id] = issue.operands<3>();
+  return {static_cast<Pipe>(from), static_cast<Pipe>(to), static_cast<uint8_t>(id)};
+}
+
+// What the hardware does with steps out of turn is undefined. Here they are left out.
+void report_out_of_turn(Issue& issue, uint64_t id, Pipe holder) {
+  issue.report(FindingKind::flag, Severity::error,
+               fmt::format("{} of mutex {}, which is {}", issue.mnemonic(), id,
+                           holder == Pipe::all ? "not locked"
+                                               : fmt::format("locked by {}", name_of(holder))),
+               "lock and unlock in turn, and name the same pipe in both");
+}
+
+}  // namespace
+
+void set_flag(Issue& issue) { issue.submit(SetFlag{flag_of(issue)}); }
+void wait_flag(Issue& issue) { issue.submit(WaitFlag{flag_of(issue)}); }
+void pipe_barrier(Issue& issue) { issue.submit_barrier(static_cast<Pipe>(issue.operand(0))); }
+
+void cross_set(Issue& issue) {
+  const auto [pipe, mode, id] = issue.operands<3>();
+  issue.submit_cross_set(static_cast<Pipe>(pipe), mode, id);
+}
+
+void cross_wait(Issue& issue) {
+  const auto [id, pipe, mode] = issue.operands<3>();
+  issue.submit_cross_wait(static_cast<Pipe>(pipe), mode, id);
+}
+
+void mutex_lock(Issue& issue) {
+  const auto [pipe, id] = issue.operands<2>();
+  Mutex& mutex = issue.scalar_unit().core().mutexes[id];
+  if (mutex.holder != Pipe::all) return report_out_of_turn(issue, id, mutex.holder);
+  mutex.holder = static_cast<Pipe>(pipe);
+  issue.scalar_unit().queue(mutex.holder, Lock{static_cast<uint8_t>(id), mutex.locks_issued++});
+}
+
+void mutex_unlock(Issue& issue) {
+  const auto [pipe, id] = issue.operands<2>();
+  Mutex& mutex = issue.scalar_unit().core().mutexes[id];
+  if (mutex.holder != static_cast<Pipe>(pipe)) report_out_of_turn(issue, id, mutex.holder);
+  if (mutex.holder == Pipe::all) return;
+  issue.scalar_unit().queue(mutex.holder, Unlock{static_cast<uint8_t>(id), mutex.locks_issued - 1});
+  mutex.holder = Pipe::all;
+}
+
+}  // namespace kiln::emu::behaviour
