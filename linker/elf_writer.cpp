@@ -13,7 +13,7 @@ namespace kiln::linker {
 namespace {
 
 constexpr uint64_t kSegmentAlignment = 16;
-constexpr size_t kMaxSegments = 5;
+constexpr size_t kWrittenSegments = 5;
 
 template <class Item>
 std::string_view bytes_of_all(const std::vector<Item>& items) {
@@ -31,7 +31,7 @@ class ElfWriter {
   explicit ElfWriter(const isa::Program& program) : program_(program) {}
 
   std::string write() && {
-    file_.resize(sizeof(Elf64_Ehdr) + kMaxSegments * sizeof(Elf64_Phdr));
+    file_.resize(sizeof(Elf64_Ehdr) + kWrittenSegments * sizeof(Elf64_Phdr));
     for (const isa::Section& section : program_.sections) add_program_section(section);
     add_section(kInfoSection, SHT_PROGBITS, write_info(program_));
     if (!program_.lines.empty()) {

@@ -61,7 +61,7 @@ class Record {
   }
 
   [[noreturn]] void fail(std::string_view key) const {
-    throw InputError(fmt::format("{} {} has no valid '{}'", kind, isa::quoted(name), key));
+    throw InputError(fmt::format("{} {} has no valid '{}'", kind, isa::in_quotes(name), key));
   }
 
   std::string_view kind;
@@ -81,7 +81,7 @@ uint64_t entry_of(const Record& record, std::string_view key, const Image& image
   const auto holds = [&](const AddressRange& r) { return r.begin <= *address && *address < r.end; };
   if (*address % 4 != 0 || std::ranges::none_of(image.code, holds)) {
     throw InputError(
-        fmt::format("kernel {} has no instruction at its entry", isa::quoted(record.name)));
+        fmt::format("kernel {} has no instruction at its entry", isa::in_quotes(record.name)));
   }
   return *address;
 }
@@ -154,7 +154,7 @@ void read_info(std::string_view text, Image& image) {
       const auto version = parse_unsigned(record.name);
       if (!version || *version > kFormatVersion) {
         throw InputError(fmt::format("it has format version {}, and this Kiln reads up to {}",
-                                     isa::quoted(record.name), kFormatVersion));
+                                     isa::in_quotes(record.name), kFormatVersion));
       }
       versioned = true;
     } else if (record.kind == "language") {

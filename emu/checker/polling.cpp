@@ -10,8 +10,6 @@
 namespace kiln::emu::checker {
 namespace {
 
-using Kind = Effect::Kind;
-
 constexpr size_t kMaxStates = 20000;
 constexpr size_t kMaxCallDepth = 16;
 constexpr unsigned kMaxPathLength = 600;
@@ -74,7 +72,7 @@ class Search {
         }
       }
       if (walk.pc == pc_ || !step(effect, walk)) continue;
-      if (effect.kind == Kind::branch) {
+      if (effect.kind == Effect::Kind::branch) {
         open.emplace_back(walk, length + 1).first.pc = effect.target;
       }
       open.emplace_back(std::move(walk), length + 1);
@@ -112,32 +110,32 @@ class Search {
     walk.pc = effect.next;
     walk.changed |= effect.stepped & ~walk.fresh;
     switch (effect.kind) {
-      case Kind::compute:
+      case Effect::Kind::compute:
         compute(walk, effect.writes, may_start_over(effect, walk) ? 0 : effect.reads,
                 (effect.reads & walk.polled) != 0);
         return true;
-      case Kind::load:
+      case Effect::Kind::load:
         compute(walk, effect.writes, effect.on_stack ? 0 : effect.addresses,
                 effect.on_stack ? walk.stack_polled : by_dma_);
         return by_dma_ || effect.on_stack || (effect.addresses & walk.changed) == 0;
-      case Kind::store:
+      case Effect::Kind::store:
         walk.stack_polled = walk.stack_polled || (effect.reads & walk.polled) != 0;
         return effect.on_stack || by_dma_;
-      case Kind::branch:
+      case Effect::Kind::branch:
         walk.tested = walk.tested || (effect.reads & walk.polled) != 0;
         return true;
-      case Kind::call:
+      case Effect::Kind::call:
         walk.returns.push_back(effect.next);
         [[fallthrough]];
-      case Kind::jump:
+      case Effect::Kind::jump:
         walk.pc = effect.target;
         return effect.target != 0 && walk.returns.size() <= kMaxCallDepth;
-      case Kind::ret:
+      case Effect::Kind::ret:
         if (walk.returns.empty()) return false;
         walk.pc = walk.returns.back();
         walk.returns.pop_back();
         return true;
-      case Kind::npu:
+      case Effect::Kind::npu:
         return step_npu(effect, walk);
       default:
         return false;

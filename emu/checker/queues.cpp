@@ -14,7 +14,6 @@ KILN_NAMES(emu::BufferStep, "free", "allocated", "enqueued", "dequeued")
 namespace kiln::emu::checker {
 namespace {
 
-using Kind = Marker::Kind;
 using Buffer = QueueView::Buffer;
 
 constexpr size_t kBuffersPerPosition = 8;
@@ -50,12 +49,12 @@ void report_too_many(Machine& machine, const Marker& marker, Cycle cycle, const 
 }
 
 void report_no_buffer(Machine& machine, const QueueView& queue, const Marker& marker, Cycle cycle) {
-  if (marker.kind == Kind::queue_dequeue) {
+  if (marker.kind == Marker::Kind::queue_dequeue) {
     return report(machine, marker, cycle,
                   fmt::format("dequeue from the {} queue, which is empty", queue.position),
                   "enqueue a buffer first");
   }
-  if (marker.kind != Kind::queue_alloc || marker.address != Marker::kNoBuffer) {
+  if (marker.kind != Marker::Kind::queue_alloc || marker.address != Marker::kNoBuffer) {
     return report(
         machine, marker, cycle,
         fmt::format("the {} queue has no buffer at {:#x}", queue.position, marker.address),
@@ -102,9 +101,10 @@ void report_leaks(Machine& machine, const QueueView& queue, Cycle cycle) {
 }  // namespace
 
 void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle cycle) {
-  if (marker.kind == Kind::resident) return check_resident(machine, marker, cycle);
-  if (marker.kind == Kind::queue_destroy) return destroy(machine, places, marker.queue, cycle);
-  if (marker.kind == Kind::queue_create) {
+  if (marker.kind == Marker::Kind::resident) return check_resident(machine, marker, cycle);
+  if (marker.kind == Marker::Kind::queue_destroy)
+    return destroy(machine, places, marker.queue, cycle);
+  if (marker.kind == Marker::Kind::queue_create) {
     destroy(machine, places, marker.queue, cycle);
     if (queues_.size() == kMaxFollowed) return report_too_many(machine, marker, cycle, "queues");
     queues_.push_back({marker.queue, marker.name, marker.value, marker.origin});
@@ -115,7 +115,8 @@ void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle 
     return report(machine, marker, cycle, "this queue has not been made, or has ended",
                   "make the queue and give it buffers before its first use");
   }
-  if (marker.kind == Kind::queue_buffer) return add_buffer(machine, places, *queue, marker, cycle);
+  if (marker.kind == Marker::Kind::queue_buffer)
+    return add_buffer(machine, places, *queue, marker, cycle);
   step(machine, *queue, marker, cycle);
 }
 
@@ -152,10 +153,10 @@ void Queues::add_buffer(Machine& machine, Places& places, QueueView& queue, cons
 void Queues::step(Machine& machine, QueueView& queue, const Marker& marker, Cycle cycle) {
   const auto buffer = std::ranges::find(queue.buffers, marker.address, &Buffer::address);
   if (buffer == queue.buffers.end()) return report_no_buffer(machine, queue, marker, cycle);
-  const BufferStep next = marker.kind == Kind::queue_alloc     ? BufferStep::allocated
-                          : marker.kind == Kind::queue_enqueue ? BufferStep::enqueued
-                          : marker.kind == Kind::queue_dequeue ? BufferStep::dequeued
-                                                               : BufferStep::free;
+  const BufferStep next = marker.kind == Marker::Kind::queue_alloc     ? BufferStep::allocated
+                          : marker.kind == Marker::Kind::queue_enqueue ? BufferStep::enqueued
+                          : marker.kind == Marker::Kind::queue_dequeue ? BufferStep::dequeued
+                                                                       : BufferStep::free;
   if (queue.depth != 0 &&
       !may_follow(buffer->step, next, buffer->space, queue.position == "TSCM")) {
     report(machine, marker, cycle,

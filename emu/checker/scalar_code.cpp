@@ -11,8 +11,6 @@
 namespace kiln::emu::checker {
 namespace {
 
-using Kind = Effect::Kind;
-
 constexpr size_t kLongestInstructionWords = 128;
 constexpr unsigned kFirstVector = 32;
 
@@ -45,8 +43,8 @@ void describe_operands(const cs_insn& instruction, Effect& effect) {
                                  ARM64_INS_BSL, ARM64_INS_BIT, ARM64_INS_BIF});
   effect.selects = is_one_of(instruction.id, {ARM64_INS_CSEL, ARM64_INS_CSINC, ARM64_INS_CSINV,
                                               ARM64_INS_CSNEG, ARM64_INS_CSET, ARM64_INS_CSETM});
-  if (name.starts_with("ld")) effect.kind = Kind::load;
-  if (name.starts_with("st")) effect.kind = Kind::store;
+  if (name.starts_with("ld")) effect.kind = Effect::Kind::load;
+  if (name.starts_with("st")) effect.kind = Effect::Kind::store;
   for (size_t i = 0; i < detail.op_count; ++i) {
     const cs_arm64_op& operand = detail.operands[i];
     if (operand.type == ARM64_OP_MEM) {
@@ -56,12 +54,12 @@ void describe_operands(const cs_insn& instruction, Effect& effect) {
       effect.displacement = operand.mem.disp;
       break;
     }
-    if (operand.type == ARM64_OP_IMM && effect.kind >= Kind::jump) {
+    if (operand.type == ARM64_OP_IMM && effect.kind >= Effect::Kind::jump) {
       effect.target = static_cast<uint64_t>(operand.imm);
     }
     if (operand.type != ARM64_OP_REG) continue;
-    const bool written =
-        effect.kind == Kind::load || (effect.kind == Kind::compute && i == 0 && !compares);
+    const bool written = effect.kind == Effect::Kind::load ||
+                         (effect.kind == Effect::Kind::compute && i == 0 && !compares);
     if (written) effect.writes |= bit_of(operand.reg);
     if (!written || merges || operand.vector_index >= 0) effect.reads |= bit_of(operand.reg);
   }
@@ -69,31 +67,33 @@ void describe_operands(const cs_insn& instruction, Effect& effect) {
   if (detail.cc != ARM64_CC_INVALID) effect.reads |= kConditionFlags;
 }
 
-Kind control_kind(const cs_insn& instruction) {
+Effect::Kind control_kind(const cs_insn& instruction) {
   switch (instruction.id) {
     case ARM64_INS_B:
-      return instruction.detail->arm64.cc == ARM64_CC_INVALID ? Kind::jump : Kind::branch;
+      return instruction.detail->arm64.cc == ARM64_CC_INVALID ? Effect::Kind::jump
+                                                              : Effect::Kind::branch;
     case ARM64_INS_BR:
-      return Kind::jump;
+      return Effect::Kind::jump;
     case ARM64_INS_CBZ:
     case ARM64_INS_CBNZ:
     case ARM64_INS_TBZ:
     case ARM64_INS_TBNZ:
-      return Kind::branch;
+      return Effect::Kind::branch;
     case ARM64_INS_BL:
     case ARM64_INS_BLR:
-      return Kind::call;
+      return Effect::Kind::call;
     case ARM64_INS_RET:
-      return Kind::ret;
+      return Effect::Kind::ret;
     default:
-      return Kind::compute;
+      return Effect::Kind::compute;
   }
 }
 
 Effect npu_effect(std::span<const uint32_t> words, uint64_t pc) {
   const isa::Decoded decoded = isa::decode(words);
   if (!decoded.error.empty()) return {};
-  Effect effect{.kind = Kind::npu, .next = pc + 4 * decoded.words, .op = decoded.instruction.op};
+  Effect effect{
+      .kind = Effect::Kind::npu, .next = pc + 4 * decoded.words, .op = decoded.instruction.op};
   for (size_t i = 0; i < decoded.instruction.arguments.size(); ++i) {
     const isa::Argument& argument = decoded.instruction.arguments[i];
     Registers reg = 0;

@@ -49,7 +49,7 @@ void check_entries(const Program& program, Diagnostics& diagnostics) {
         (kernel.kind == KernelKind::aic || has_instruction_at(program, kernel.aiv_entry))) {
       continue;
     }
-    diagnostics.add(program.files[0], "kernel " + quoted(kernel.name) +
+    diagnostics.add(program.files[0], "kernel " + in_quotes(kernel.name) +
                                           " has no instruction at its entry; put its code right "
                                           "after .kernel, and data in .rodata or .data");
   }

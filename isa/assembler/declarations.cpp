@@ -25,7 +25,7 @@ Enum keyword(std::string_view text, Enum first, Enum last, std::string_view what
   for (size_t i = index_of(first); i <= index_of(last); ++i) {
     names += fmt::format(" {}", names_of<Enum>()[i]);
   }
-  throw SyntaxError{text, fmt::format("{} is not {}; use one of{}", quoted(text), what, names)};
+  throw SyntaxError{text, fmt::format("{} is not {}; use one of{}", in_quotes(text), what, names)};
 }
 
 // An `x` may be part of a name or a number, so the separator is the one between two expressions.

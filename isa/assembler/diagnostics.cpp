@@ -70,7 +70,7 @@ std::string habit_note(const Statement& statement) {
 
 }  // namespace
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   const size_t end = character_start(text, kShownBytes / 2);
   return fmt::format("'{}{}'", text.substr(0, end), end < text.size() ? "..." : "");
 }

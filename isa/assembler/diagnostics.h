@@ -28,6 +28,6 @@ class Diagnostics {
 };
 
 // The text in quotes, cut short if it is long.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 }  // namespace kiln::isa

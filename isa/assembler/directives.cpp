@@ -134,7 +134,7 @@ void section(Pass& pass, const Statement& s) {
     std::string names;
     for (const Section& known : pass.program().sections) names += " " + known.name;
     throw SyntaxError{s.operands[0],
-                      "unknown section " + quoted(s.operands[0]) + "; use one of" + names};
+                      "unknown section " + in_quotes(s.operands[0]) + "; use one of" + names};
   }
   if (s.name == ".pushsection") pass.push_section();
   pass.enter_section(*index);
@@ -150,7 +150,7 @@ void alias(Pass& pass, const Statement& s) {
     throw SyntaxError{s.head, "write NAME .req REGISTER"};
   }
   const auto target = pass.find_register(s.operands[1]);
-  if (!target) throw SyntaxError{s.operands[1], quoted(s.operands[1]) + " is not a register"};
+  if (!target) throw SyntaxError{s.operands[1], in_quotes(s.operands[1]) + " is not a register"};
   pass.define_alias(s.operands[0], *target);
 }
 

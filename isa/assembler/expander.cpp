@@ -47,7 +47,8 @@ class Constants : public Names {
     for (const auto& [symbol, value] : values) {
       if (value) known.push_back(symbol);
     }
-    return quoted(name) + " is not a constant defined above this line" + did_you_mean(name, known);
+    return in_quotes(name) + " is not a constant defined above this line" +
+           did_you_mean(name, known);
   }
 };
 
@@ -189,7 +190,7 @@ class Expander {
           define_macro(statement, take_body(statement, rest, opens_macro, ".endm")));
       charge(statement, defined->body.size());
       if (!macros_.emplace(defined->name, defined).second) {
-        throw SyntaxError{statement.operands[0], "macro " + quoted(defined->name) +
+        throw SyntaxError{statement.operands[0], "macro " + in_quotes(defined->name) +
                                                      " is already defined; .purgem it first"};
       }
     } else {
@@ -259,7 +260,7 @@ class Expander {
     if (kind == "eq") return value == 0;
     if (kind == "lt" || kind == "ge") return (value < 0) == (kind == "lt");
     if (kind == "gt" || kind == "le") return (value > 0) == (kind == "gt");
-    throw SyntaxError{test.head, "unknown directive " + quoted(test.name) +
+    throw SyntaxError{test.head, "unknown directive " + in_quotes(test.name) +
                                      did_you_mean(test.name, expander_directives())};
   }
 
@@ -350,7 +351,7 @@ class Expander {
         candidates, [](const std::string& path) { return access(path.c_str(), F_OK) == 0; });
     if (found == candidates.end()) {
       throw SyntaxError{operand,
-                        "cannot find " + quoted(name) + " beside this file or in any -I folder"};
+                        "cannot find " + in_quotes(name) + " beside this file or in any -I folder"};
     }
     std::string text;
     try {

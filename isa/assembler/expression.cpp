@@ -77,7 +77,7 @@ class Parser {
   Value whole() {
     accept("#");
     const Value value = binary(1);
-    if (!rest_.empty()) throw SyntaxError{rest_, "unexpected " + quoted(rest_)};
+    if (!rest_.empty()) throw SyntaxError{rest_, "unexpected " + in_quotes(rest_)};
     return value;
   }
 
@@ -154,7 +154,7 @@ class Parser {
     const std::string_view word = rest_.substr(0, name_length(rest_));
     if (word.empty()) {
       throw SyntaxError{
-          rest_, rest_.empty() ? "expected a value" : "expected a value, not " + quoted(rest_)};
+          rest_, rest_.empty() ? "expected a value" : "expected a value, not " + in_quotes(rest_)};
     }
     const bool local_label = is_digits(word.substr(0, word.size() - 1)) &&
                              std::string_view("bfBF").find(word.back()) < 4;
@@ -181,7 +181,8 @@ class Parser {
                                                              "sizeof"};
     const std::string function = lower_case(name);
     if (std::ranges::find(kFunctions, function) == kFunctions.end()) {
-      throw SyntaxError{name, "unknown function " + quoted(name) + did_you_mean(name, kFunctions)};
+      throw SyntaxError{name,
+                        "unknown function " + in_quotes(name) + did_you_mean(name, kFunctions)};
     }
     if (function == "sizeof") {
       skip_spaces();
@@ -209,10 +210,10 @@ class Parser {
     const char* end = word.data() + word.size();
     const auto parsed = std::from_chars(word.data() + (prefixed ? 2 : 0), end, bits, base);
     if (parsed.ec == std::errc::result_out_of_range) {
-      throw SyntaxError{word, quoted(word) + " does not fit in 64 bits"};
+      throw SyntaxError{word, in_quotes(word) + " does not fit in 64 bits"};
     }
     if (parsed.ec != std::errc{} || parsed.ptr != end) {
-      throw SyntaxError{word, fmt::format("{} is not a number in base {}", quoted(word), base)};
+      throw SyntaxError{word, fmt::format("{} is not a number in base {}", in_quotes(word), base)};
     }
     take(word.size());
     return wrapped(bits);
@@ -223,7 +224,7 @@ class Parser {
     const auto parsed = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
     take(static_cast<size_t>(parsed.ptr - rest_.data()));
     if (parsed.ec != std::errc{} || name_length(rest_) > 0) {
-      throw SyntaxError{word, quoted(word) + " is not a number"};
+      throw SyntaxError{word, in_quotes(word) + " is not a number"};
     }
     return {0, value};
   }
@@ -238,7 +239,7 @@ class Parser {
 std::optional<Value> Names::find(std::string_view) const { return std::nullopt; }
 
 std::string Names::why_unknown(std::string_view name) const {
-  return "undefined symbol " + quoted(name);
+  return "undefined symbol " + in_quotes(name);
 }
 
 int64_t Names::tile_address(std::string_view name, int64_t) const {

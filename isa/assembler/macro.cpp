@@ -93,7 +93,7 @@ Macro::Parameters bind_arguments(const Macro& macro, const Statement& invocation
   for (const Macro::Parameter& parameter : bound) {
     if (parameter.required && parameter.value.empty()) {
       throw SyntaxError{invocation.head, fmt::format("macro '{}' needs the argument {}", macro.name,
-                                                     quoted(parameter.name))};
+                                                     in_quotes(parameter.name))};
     }
   }
   return bound;

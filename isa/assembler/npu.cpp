@@ -66,7 +66,7 @@ std::optional<Argument> parse_register_argument(std::string_view text, const Ope
   const bool is_number = operand.kind == OperandKind::number;
   if (found->kind == 's' && is_number) return Argument{Source::s_register, found->number};
   throw SyntaxError{text, fmt::format("operand '{}' takes an X {}register, not {}", operand.name,
-                                      is_number ? "or S " : "", quoted(text))};
+                                      is_number ? "or S " : "", in_quotes(text))};
 }
 
 Argument parse_tile(std::string_view text, const Operand& operand, const Scope& scope) {
@@ -123,8 +123,8 @@ size_t operand_named(const Op& op, std::string_view written) {
   for (const Operand& operand : op.operands) names.push_back(operand.name);
   const auto found = std::ranges::find(names, lower_case(written), lower_case);
   if (found != names.end()) return static_cast<size_t>(found - names.begin());
-  throw SyntaxError{written, fmt::format("no operand is named {}: {}{}", quoted(written), usage(op),
-                                         did_you_mean(written, names))};
+  throw SyntaxError{written, fmt::format("no operand is named {}: {}{}", in_quotes(written),
+                                         usage(op), did_you_mean(written, names))};
 }
 
 }  // namespace

@@ -61,7 +61,7 @@ std::string Pass::why_no_instruction(const Statement& statement) const {
   if (statement.name.starts_with('.')) {
     auto names = directive_names();
     for (const std::string_view name : expander_directives()) names.push_back(name);
-    return "unknown directive " + quoted(statement.head) + did_you_mean(statement.name, names);
+    return "unknown directive " + in_quotes(statement.head) + did_you_mean(statement.name, names);
   }
   auto names = scalar_mnemonics();
   for (const Op& op : all_ops()) names.push_back(op.mnemonic);
@@ -73,7 +73,7 @@ std::string Pass::why_no_instruction(const Statement& statement) const {
   const auto before =
       statement.line.substr(0, static_cast<size_t>(statement.text.data() - statement.line.data()));
   if (trim(before).ends_with(';')) hint += " (a comment starts with //, not ;)";
-  return "unknown instruction " + quoted(statement.head) + hint;
+  return "unknown instruction " + in_quotes(statement.head) + hint;
 }
 
 void Pass::instruction(const Statement& statement) {

@@ -54,7 +54,7 @@ std::string Pass::why_unknown(std::string_view name) const {
     return fmt::format("there is no label '{}:' {} this line", name.substr(0, name.size() - 1),
                        looks_forward(name) ? "below" : "above");
   }
-  if (find_register(name)) return quoted(name) + " is a register; a constant is needed here";
+  if (find_register(name)) return in_quotes(name) + " is a register; a constant is needed here";
   std::vector<std::string_view> names;
   for (const auto& [symbol, definition] : previous_->symbols_) {
     if (!symbol.starts_with(".L ")) names.emplace_back(symbol);
@@ -63,7 +63,7 @@ std::string Pass::why_unknown(std::string_view name) const {
   for (const auto& [alias, target] : aliases_) names.push_back(alias);
   // Sorted, so that a tie between two near names always goes one way.
   if (nearest_name(name, names)) std::ranges::sort(names);
-  return "undefined symbol " + quoted(name) + did_you_mean(name, names);
+  return "undefined symbol " + in_quotes(name) + did_you_mean(name, names);
 }
 
 const Tile* Pass::placed_tile(std::string_view name) const {
@@ -80,8 +80,8 @@ uint16_t Pass::tile_number(std::string_view name) const {
   std::vector<std::string_view> names;
   for (const TileRequest& request : previous_->program_.tiles)
     names.emplace_back(request.tile.name);
-  throw SyntaxError{name,
-                    quoted(name) + " is not a tile declared by .tile" + did_you_mean(name, names)};
+  throw SyntaxError{
+      name, in_quotes(name) + " is not a tile declared by .tile" + did_you_mean(name, names)};
 }
 
 int64_t Pass::tile_address(std::string_view name, int64_t buffer) const {
@@ -115,13 +115,13 @@ std::string Pass::register_hint(std::string_view text) const {
 }
 
 void Pass::claim(std::string_view name) const {
-  if (!is_symbol_name(name)) throw SyntaxError{name, quoted(name) + " is not a valid name"};
+  if (!is_symbol_name(name)) throw SyntaxError{name, in_quotes(name) + " is not a valid name"};
   const auto symbol = symbols_.find(std::string(name));
   const auto tile = tiles_.find(name);
   if (symbol == symbols_.end() && tile == tiles_.end()) return;
   const uint64_t line = symbol != symbols_.end() ? symbol->second.position.line
                                                  : program_.tiles[tile->second].tile.declared_at;
-  throw SyntaxError{name, fmt::format("{} is already defined {}", quoted(name),
+  throw SyntaxError{name, fmt::format("{} is already defined {}", in_quotes(name),
                                       line == 0 ? "by -D" : fmt::format("at line {}", line))};
 }
 
@@ -141,16 +141,16 @@ void Pass::define_constant(std::string_view name, Value value, bool once) {
 void Pass::define_alias(std::string_view name, Register target) {
   if (!is_symbol_name(name) || parse_register(name)) {
     throw SyntaxError{name,
-                      quoted(name) + " cannot be an alias; choose a name that is no register"};
+                      in_quotes(name) + " cannot be an alias; choose a name that is no register"};
   }
   if (aliases_.try_emplace(name, target).first->second != target) {
-    throw SyntaxError{name, quoted(name) + " already names another register; .unreq it first"};
+    throw SyntaxError{name, in_quotes(name) + " already names another register; .unreq it first"};
   }
 }
 
 void Pass::remove_alias(std::string_view name) {
   if (aliases_.erase(name) == 0) {
-    throw SyntaxError{name, quoted(name) + " is not a register alias" + register_hint(name)};
+    throw SyntaxError{name, in_quotes(name) + " is not a register alias" + register_hint(name)};
   }
 }
 

@@ -75,11 +75,11 @@ Register Operands::any(size_t i, std::string_view kinds, Sp sp) const {
       wanted += wanted.empty() ? "" : kind == kinds.back() ? " or " : ", ";
       wanted += static_cast<char>(kind - 'a' + 'A');
     }
-    fail(i, fmt::format("expected a register of kind {}, not {}{}", wanted, quoted(text(i)),
+    fail(i, fmt::format("expected a register of kind {}, not {}{}", wanted, in_quotes(text(i)),
                         found ? "" : scope_.register_hint(text(i))));
   }
   if (found->is_general() && found->number == 31 && found->is_sp != (sp == Sp::yes)) {
-    fail(i, fmt::format("{} cannot be used here", quoted(text(i))));
+    fail(i, fmt::format("{} cannot be used here", in_quotes(text(i))));
   }
   return *found;
 }

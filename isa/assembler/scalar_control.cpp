@@ -67,7 +67,7 @@ uint32_t write_system(Operands& o, uint32_t base) {
 }
 
 // clang-format off
-constexpr Form kForms[] = {
+constexpr Form kControlForms[] = {
     {"b", branch, 0x14000000},               {"bl", branch, 0x94000000},
     {"br", branch_to_register, 0xd61f0000},  {"blr", branch_to_register, 0xd63f0000},
     {"ret", return_to, 0xd65f0000},
@@ -84,6 +84,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> control_forms() { return kForms; }
+std::span<const Form> control_forms() { return kControlForms; }
 
 }  // namespace kiln::isa::a64

@@ -23,7 +23,7 @@ uint32_t arithmetic(Operands& o, uint32_t base) {
   return base | registers(o, kCount);
 }
 
-uint32_t select(Operands& o, uint32_t base) {
+uint32_t float_select(Operands& o, uint32_t base) {
   o.expect(4);
   return base | registers(o, 3) | o.condition(3) << 12;
 }
@@ -40,7 +40,7 @@ uint32_t compare(Operands& o, uint32_t base) {
   return base | compared(o) | 8;
 }
 
-uint32_t compare_if(Operands& o, uint32_t base) {
+uint32_t float_compare_if(Operands& o, uint32_t base) {
   o.expect(4);
   return base | compared(o) | o.number(1, o.any(0, "sd").kind) << 16 | o.condition(3) << 12 |
          o.field(2, 0, 15, "the flags");
@@ -81,7 +81,7 @@ uint32_t move_constant(const Operands& o) {
          "`fmov s0, wzr` for 0, and `ldr s0, =VALUE` for the rest");
 }
 
-uint32_t move(Operands& o, uint32_t base) {
+uint32_t float_move(Operands& o, uint32_t base) {
   o.expect(2);
   if (!o.find_register(1)) return move_constant(o);
   const Register d = o.any(0, "xwsd"), n = o.any(1, "xwsd");
@@ -92,8 +92,8 @@ uint32_t move(Operands& o, uint32_t base) {
 }
 
 // clang-format off
-constexpr Form kForms[] = {
-    {"fmov", move, 0x1e204000},            {"fabs", arithmetic<2>, 0x1e20c000},
+constexpr Form kFloatForms[] = {
+    {"fmov", float_move, 0x1e204000},            {"fabs", arithmetic<2>, 0x1e20c000},
     {"fneg", arithmetic<2>, 0x1e214000},   {"fsqrt", arithmetic<2>, 0x1e21c000},
     {"frintn", arithmetic<2>, 0x1e244000}, {"frintp", arithmetic<2>, 0x1e24c000},
     {"frintm", arithmetic<2>, 0x1e254000}, {"frintz", arithmetic<2>, 0x1e25c000},
@@ -103,11 +103,11 @@ constexpr Form kForms[] = {
     {"fadd", arithmetic<3>, 0x1e202800},   {"fsub", arithmetic<3>, 0x1e203800},
     {"fmax", arithmetic<3>, 0x1e204800},   {"fmin", arithmetic<3>, 0x1e205800},
     {"fmaxnm", arithmetic<3>, 0x1e206800}, {"fminnm", arithmetic<3>, 0x1e207800},
-    {"fnmul", arithmetic<3>, 0x1e208800},  {"fcsel", select, 0x1e200c00},
+    {"fnmul", arithmetic<3>, 0x1e208800},  {"fcsel", float_select, 0x1e200c00},
     {"fmadd", arithmetic<4>, 0x1f000000},  {"fmsub", arithmetic<4>, 0x1f008000},
     {"fnmadd", arithmetic<4>, 0x1f200000}, {"fnmsub", arithmetic<4>, 0x1f208000},
     {"fcmp", compare, 0x1e202000},         {"fcmpe", compare, 0x1e202010},
-    {"fccmp", compare_if, 0x1e200400},     {"fccmpe", compare_if, 0x1e200410},
+    {"fccmp", float_compare_if, 0x1e200400},     {"fccmpe", float_compare_if, 0x1e200410},
     {"fcvtns", to_integer, 0x1e000000},    {"fcvtnu", to_integer, 0x1e010000},
     {"fcvtas", to_integer, 0x1e040000},    {"fcvtau", to_integer, 0x1e050000},
     {"fcvtps", to_integer, 0x1e080000},    {"fcvtpu", to_integer, 0x1e090000},
@@ -119,6 +119,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> float_forms() { return kForms; }
+std::span<const Form> float_forms() { return kFloatForms; }
 
 }  // namespace kiln::isa::a64

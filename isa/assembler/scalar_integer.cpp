@@ -273,7 +273,7 @@ uint32_t compare_if(Operands& o, uint32_t base) {
 }
 
 // clang-format off
-constexpr Form kForms[] = {
+constexpr Form kIntegerForms[] = {
     {"add", add_subtract, 0},                {"adds", add_subtract, kSetsFlags},
     {"sub", add_subtract, kSubtract},        {"subs", add_subtract, kSubtract | kSetsFlags},
     {"cmn", add_subtract, kSetsFlags, 0},    {"cmp", add_subtract, kSubtract | kSetsFlags, 0},
@@ -322,6 +322,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> integer_forms() { return kForms; }
+std::span<const Form> integer_forms() { return kIntegerForms; }
 
 }  // namespace kiln::isa::a64

@@ -143,7 +143,7 @@ uint32_t store_exclusive(Operands& o, uint32_t base) {
 }
 
 // clang-format off
-constexpr Form kForms[] = {
+constexpr Form kMemoryForms[] = {
     {"str", single, 0},                 {"stur", single, kUnscaled},
     {"strb", single, kByte},            {"sturb", single, kByte | kUnscaled},
     {"strh", single, kHalf},            {"sturh", single, kHalf | kUnscaled},
@@ -166,6 +166,6 @@ constexpr Form kForms[] = {
 
 }  // namespace
 
-std::span<const Form> memory_forms() { return kForms; }
+std::span<const Form> memory_forms() { return kMemoryForms; }
 
 }  // namespace kiln::isa::a64

@@ -62,8 +62,8 @@ class As : public Subcommand {
   linker::AssemblyOptions options_;
 };
 
-As command;
-const Registration registration("as", "Assemble a kernel into an ELF image", command);
+As as_command;
+const Registration as_registration("as", "Assemble a kernel into an ELF image", as_command);
 
 }  // namespace
 }  // namespace kiln::cli

@@ -24,7 +24,7 @@ class Cc final : public Subcommand {
 };
 
 Cc cc;
-const Registration registration(
+const Registration cc_registration(
     "cc",
     "Compile C++ to an image (-o K.elf) or to a host program. Takes files, --chip, --cores, "
     "and a compiler's -c, -o, -I, -D, -l, -O, -g and others",

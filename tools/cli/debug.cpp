@@ -93,9 +93,10 @@ class Debug final : public Subcommand {
   bool batch_ = false;
   std::string gdb_;
   std::optional<uint64_t> history_megabytes_;
-} command;
+} debug_command;
 
-const Registration registration("debug", "Debug a kernel at a prompt, or with gdb", command);
+const Registration debug_registration("debug", "Debug a kernel at a prompt, or with gdb",
+                                      debug_command);
 
 }  // namespace
 }  // namespace kiln::cli

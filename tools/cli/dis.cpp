@@ -41,9 +41,10 @@ class Dis : public Subcommand {
   bool reference_ = false;
 };
 
-Dis command;
-const Registration registration("dis", "Disassemble K.elf into source that assembles back to it",
-                                command);
+Dis dis_command;
+const Registration dis_registration("dis",
+                                    "Disassemble K.elf into source that assembles back to it",
+                                    dis_command);
 
 }  // namespace
 }  // namespace kiln::cli

@@ -30,9 +30,10 @@ class Migrate final : public Subcommand {
  private:
   run::RunOptions options_;
   std::string target_;
-} command;
+} migrate_command;
 
-const Registration registration("migrate", "List what a 220x kernel needs to run on 351x", command);
+const Registration migrate_registration("migrate", "List what a 220x kernel needs to run on 351x",
+                                        migrate_command);
 
 }  // namespace
 }  // namespace kiln::cli

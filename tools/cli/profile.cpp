@@ -75,9 +75,10 @@ class Profile final : public Subcommand {
   std::string html_;
   std::string compare_;
   std::optional<uint64_t> rows_;
-} command;
+} profile_command;
 
-const Registration registration("profile", "Run a kernel and explain where its time goes", command);
+const Registration profile_registration("profile", "Run a kernel and explain where its time goes",
+                                        profile_command);
 
 }  // namespace
 }  // namespace kiln::cli

@@ -27,9 +27,9 @@ class Run final : public Subcommand {
 
  private:
   run::RunOptions options_;
-} command;
+} run_command;
 
-const Registration registration("run", "Run a kernel and check it for hazards", command);
+const Registration run_registration("run", "Run a kernel and check it for hazards", run_command);
 
 }  // namespace
 }  // namespace kiln::cli

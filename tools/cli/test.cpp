@@ -99,9 +99,9 @@ class Test final : public Subcommand {
   std::string junit_;
   std::string sarif_;
   std::string lcov_;
-} command;
+} test_command;
 
-const Registration registration("test", "Run test cases in parallel", command);
+const Registration test_registration("test", "Run test cases in parallel", test_command);
 
 }  // namespace
 }  // namespace kiln::cli

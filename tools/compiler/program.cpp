@@ -16,7 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kMaxOutputBytes = uint64_t{4} << 30;
+constexpr uint64_t kMaxProgramBytes = uint64_t{4} << 30;
 constexpr unsigned kModuleVersion = 1;
 
 // Defines the __kiln_module() of firmware/include/kiln/launch.h. The image goes in as an object
@@ -49,7 +49,7 @@ std::string embed_image(const std::string& object, const std::string& symbol,
       {clang_path(), "-c", "-I", work.path(), work.file("image.s"), "-o", work.file("image.o")});
   run_or_throw(
       {lld_path(), "-r", work.file("host.o"), work.file("image.o"), "-o", work.file("both.o")});
-  return read_file(work.file("both.o"), kMaxOutputBytes);
+  return read_file(work.file("both.o"), kMaxProgramBytes);
 }
 
 Product c_object(const std::string& path, const Command& command) {
@@ -58,7 +58,7 @@ Product c_object(const std::string& path, const Command& command) {
   object.warnings =
       run_or_throw(Arguments{clang_path(), "-fPIC"} + search_flags(command.options) +
                    command.host_flags + Arguments{"-x", "c", "-c", path, "-o", work.file("c.o")});
-  object.bytes = read_file(work.file("c.o"), kMaxOutputBytes);
+  object.bytes = read_file(work.file("c.o"), kMaxProgramBytes);
   object.inputs = {path};
   return object;
 }
@@ -129,7 +129,7 @@ void write_dependencies(const Command& command, const std::string& output, const
 }
 
 void write_executable(const std::string& path, const std::string& built) {
-  write_file(path, read_file(built, kMaxOutputBytes));
+  write_file(path, read_file(built, kMaxProgramBytes));
   if (fs::is_regular_file(path)) fs::permissions(path, fs::status(built).permissions());
 }
 

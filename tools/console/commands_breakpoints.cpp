@@ -98,7 +98,7 @@ int take_number(Console& console, std::string_view& text) {
   const std::string_view word = take_word(text);
   const int number = isa::is_digits(word) && word.size() < 9 ? std::stoi(std::string(word)) : -1;
   if (number < 0 || !console.debugger.breakpoints.contains(number)) {
-    throw InputError(fmt::format("No breakpoint number {}.", isa::quoted(word)));
+    throw InputError(fmt::format("No breakpoint number {}.", isa::in_quotes(word)));
   }
   return number;
 }
@@ -170,7 +170,7 @@ void last_writer(Console& console, std::string_view text) {
 constexpr std::string_view kWatchUsage = "EXPRESSION [thread N] [if CONDITION]";
 constexpr std::string_view kBreakUsage = "[LOCATION] [thread N] [if CONDITION]";
 
-constexpr ConsoleCommand kCommands[] = {
+constexpr ConsoleCommand kBreakpointCommands[] = {
     {"break b br hbreak", kBreakUsage,
      "Stop at a location, on every core or on one.\nA location is LINE, FILE:LINE, +OFFSET, a "
      "symbol or *ADDRESS.",
@@ -196,6 +196,6 @@ constexpr ConsoleCommand kCommands[] = {
 
 }  // namespace
 
-CommandGroup breakpoint_commands() { return kCommands; }
+CommandGroup breakpoint_commands() { return kBreakpointCommands; }
 
 }  // namespace kiln::debugger

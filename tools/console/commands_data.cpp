@@ -41,7 +41,7 @@ Format take_format(Console& console, std::string_view& text) {
     } else {
       throw InputError(
           fmt::format("Undefined output format {}; use x d u o t a c f s i, b h w g, or a type.",
-                      isa::quoted(word)));
+                      isa::in_quotes(word)));
     }
   }
   if (format.letter == 'f' && format.type >= Type::i16) {
@@ -238,7 +238,7 @@ void show_variables(Console& console, std::string_view) {
   if (!any) console.say("No {}.", kParameters ? "arguments" : "locals");
 }
 
-constexpr ConsoleCommand kCommands[] = {
+constexpr ConsoleCommand kDataCommands[] = {
     {"print p", "[/F] EXPRESSION",
      "Evaluate an expression, or show a buffer or a tile as a matrix.\n"
      "C's operators and casts; $x0 $w0 $s0 $d0 $sp $pc $block $cycle and special registers; "
@@ -266,6 +266,6 @@ constexpr ConsoleCommand kCommands[] = {
 
 }  // namespace
 
-CommandGroup data_commands() { return kCommands; }
+CommandGroup data_commands() { return kDataCommands; }
 
 }  // namespace kiln::debugger

@@ -268,7 +268,7 @@ void select_thread(Console& console, std::string_view text) {
 
 constexpr std::string_view kCores = "[THREAD | all]";
 
-constexpr ConsoleCommand kCommands[] = {
+constexpr ConsoleCommand kMachineCommands[] = {
     {"thread t core", "[N | NAME] | apply all|N COMMAND", "Choose a core, by number or as aiv3.",
      select_thread},
     {"info-threads cores", "", "The cores that have had a block.", show_threads},
@@ -287,6 +287,6 @@ constexpr ConsoleCommand kCommands[] = {
 
 }  // namespace
 
-CommandGroup machine_commands() { return kCommands; }
+CommandGroup machine_commands() { return kMachineCommands; }
 
 }  // namespace kiln::debugger

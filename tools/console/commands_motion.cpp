@@ -141,7 +141,7 @@ void show_history(Console& console, std::string_view) {
       history.snapshot_count(), history.bytes() >> 20, history.max_bytes() >> 20);
 }
 
-constexpr ConsoleCommand kCommands[] = {
+constexpr ConsoleCommand kMotionCommands[] = {
     {"run r", "", "Run the kernel from its start.", run},
     {"start", "", "Run to the kernel's first line.", start},
     {"starti", "", "Run to the first instruction.", start_instruction},
@@ -175,6 +175,6 @@ constexpr ConsoleCommand kCommands[] = {
 
 }  // namespace
 
-CommandGroup motion_commands() { return kCommands; }
+CommandGroup motion_commands() { return kMotionCommands; }
 
 }  // namespace kiln::debugger

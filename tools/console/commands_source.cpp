@@ -78,7 +78,7 @@ Breakpoint at_line(Console& console, std::string_view file, uint64_t line) {
   }
   if (nearest == nullptr)
     throw InputError(
-        fmt::format("No code at or after line {} in file {}.", line, isa::quoted(file)));
+        fmt::format("No code at or after line {} in file {}.", line, isa::in_quotes(file)));
   const linker::ImagePtr& image = console.look().image_of(console.debugger.selected);
   const auto matches = [&](const linker::SourceFrame& frame) {
     return frame.line == nearest->line && frame.file == nearest->file;
@@ -154,10 +154,10 @@ FileLine line_of(Console& console, std::string_view text) {
       if (names_file(frame.file, found->file)) return {frame.file, found->line};
     }
   }
-  throw InputError(fmt::format("No source file named {}.", isa::quoted(found->file)));
+  throw InputError(fmt::format("No source file named {}.", isa::in_quotes(found->file)));
 }
 
-void list(Console& console, std::string_view text) {
+void list_source(Console& console, std::string_view text) {
   Console::Cursor& cursor = console.cursor;
   uint64_t last = 0;
   if (cursor.line == 0 || (!text.empty() && !console.is_repeat)) {
@@ -227,8 +227,8 @@ void select_frame(Console& console, std::string_view text) {
   console.show_source_line(current_frame(console), false);
 }
 
-constexpr ConsoleCommand kCommands[] = {
-    {"list l", "[LOCATION | FIRST,LAST]", "Show source lines.", list, true},
+constexpr ConsoleCommand kSourceCommands[] = {
+    {"list l", "[LOCATION | FIRST,LAST]", "Show source lines.", list_source, true},
     {"disassemble disas", "[/s] [ADDRESS[,END | ,+BYTES]]",
      "Show a function's instructions; /s adds source lines.", disassemble},
     {"backtrace bt where", "[N]", "Show the calls that led here, inlined ones too.", backtrace},
@@ -239,7 +239,7 @@ constexpr ConsoleCommand kCommands[] = {
 
 }  // namespace
 
-CommandGroup source_commands() { return kCommands; }
+CommandGroup source_commands() { return kSourceCommands; }
 
 Breakpoint resolve_location(Console& console, std::string_view text) {
   if (text.empty()) return at_address(console, current_frame(console).pc);

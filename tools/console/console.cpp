@@ -62,8 +62,8 @@ const ConsoleCommand& find_command(std::string_view word, bool topics) {
   if (matches.size() == 1) return **matches.begin();
   const char* kind = topics ? "info command" : "command";
   if (!matches.empty())
-    throw InputError(fmt::format("Ambiguous {} {}:{}.", kind, isa::quoted(word), choices));
-  throw InputError(fmt::format("Undefined {}: {} (try \"help\"){}", kind, isa::quoted(word),
+    throw InputError(fmt::format("Ambiguous {} {}:{}.", kind, isa::in_quotes(word), choices));
+  throw InputError(fmt::format("Undefined {}: {} (try \"help\"){}", kind, isa::in_quotes(word),
                                did_you_mean(word, names)));
 }
 
@@ -210,7 +210,7 @@ CoreId Console::parse_core(std::string_view text) {
     if (text == look().core_name(core) || text == std::to_string(id + 1)) return core;
   }
   throw InputError(
-      fmt::format("Unknown thread {}; \"info threads\" lists them.", isa::quoted(text)));
+      fmt::format("Unknown thread {}; \"info threads\" lists them.", isa::in_quotes(text)));
 }
 
 std::string Console::thread_name(CoreId core) {

@@ -15,7 +15,7 @@
 namespace kiln::debugger {
 namespace {
 
-constexpr char kInterrupt = '\x03';
+constexpr char kInterruptByte = '\x03';
 
 std::string checksum(std::string_view payload) {
   unsigned sum = 0;
@@ -95,7 +95,7 @@ void GdbLink::send(std::string_view payload) {
 bool GdbLink::take_interrupt() {
   pollfd waiting{input_, POLLIN, 0};
   if (buffer_.size() - position_ < kMaxPacketBytes && poll(&waiting, 1, 0) > 0) fill();
-  const size_t at = buffer_.find(kInterrupt, position_);
+  const size_t at = buffer_.find(kInterruptByte, position_);
   if (at != std::string::npos) buffer_.erase(at, 1);
   return at != std::string::npos || closed_;
 }

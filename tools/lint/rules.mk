@@ -2,7 +2,8 @@
 FOLDERS ?= isa linker emu tools tests firmware
 FORMATTED := $(foreach kind,cpp h asc,$(call find,$(FOLDERS),*.$(kind)))
 # Kernels and host programs are in the Ascend dialect, which only `kiln cc` can parse.
-TIDIED := $(filter-out firmware/% tests/e2e/%,$(call find,$(FOLDERS),*.cpp))
+TIDIED := $(filter $(foreach folder,$(FOLDERS),$(BUILD)/obj/$(folder)/%), \
+	$(OBJECTS) $(UNIT_OBJECTS) $(call objects,$(call find,emu tools tests,*_main.cpp)))
 PYTHON_FILES := $(call find,$(FOLDERS),*.py)
 TYPED_PYTHON := $(filter-out tests/%,$(PYTHON_FILES))
 
@@ -23,11 +24,19 @@ lint-python: | packages-lint
 	$(if $(TYPED_PYTHON),@$(PYTHON) -m mypy --strict --scripts-are-modules \
 		--cache-dir $(BUILD)/mypy $(TYPED_PYTHON))
 
-lint-tidy: $(patsubst %.cpp,$(BUILD)/tidy/%.ok,$(TIDIED))
+lint-tidy: $(patsubst $(BUILD)/obj/%.o,$(BUILD)/tidy/%.ok,$(TIDIED))
 
-# The object file is rebuilt whenever the source or one of its headers changes.
+define tidy
+@mkdir -p $(@D)
+@echo "  TIDY $*"
+@clang-tidy-22 --quiet --config-file=.clang-tidy $(1) -- $(LANGUAGE) -DHWY_COMPILE_ONLY_STATIC \
+	-fno-caret-diagnostics
+@touch $@
+endef
+
+# An object file is rebuilt whenever a source or one of its headers changes.
+$(BUILD)/tidy/%.group.ok: $(BUILD)/obj/%.group.o .clang-tidy | packages-lint
+	$(call tidy,$(BUILD)/groups/$*.cpp)
+
 $(BUILD)/tidy/%.ok: $(BUILD)/obj/%.o .clang-tidy | packages-lint
-	@mkdir -p $(@D)
-	@echo "  TIDY $*.cpp"
-	@clang-tidy-22 --quiet $*.cpp -- $(LANGUAGE) -DHWY_COMPILE_ONLY_STATIC -fno-caret-diagnostics
-	@touch $@
+	$(call tidy,$*.cpp)

@@ -3,6 +3,7 @@
 
 #include "isa/support/text.h"
 #include "tools/report/findings.h"
+#include "tools/report/result.h"
 
 namespace kiln::report {
 namespace {
@@ -60,10 +61,6 @@ std::string format_site(const ResolvedSite& site, bool colour) {
   if (!site.excerpt.empty())
     text += fmt::format("{:>7} | {}\n", site.line, printable(site.excerpt));
   return text + format_stack(site);
-}
-
-std::string counted(uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 }  // namespace

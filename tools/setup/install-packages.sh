@@ -3,14 +3,15 @@
 set -euo pipefail
 
 case "${1:-}" in
-  build) wanted=(g++ make libunicorn-dev libcapstone-dev libcli11-dev libhwy-dev libfmt-dev
+  build) wanted=(g++ make clang-19 lld-19 libstdc++-12-dev-arm64-cross
+                 libunicorn-dev libcapstone-dev libcli11-dev libhwy-dev libfmt-dev
                  nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev libmimalloc-dev) ;;
   test) wanted=(doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
-                clang-19 lld-19 libopenblas-dev qemu-user chromium cmake pkg-config git
-                dpkg-dev libstdc++-12-dev-arm64-cross) ;;
-  lint) wanted=(doctest-dev libopenblas-dev clang-19 clang-format-19 clang-tidy-22 flake8 mypy
+                libopenblas-dev qemu-user chromium cmake pkg-config git
+                dpkg-dev) ;;
+  lint) wanted=(doctest-dev libopenblas-dev clang-format-19 clang-tidy-22 flake8 mypy
                 python3-numpy) ;;
-  sanitize) wanted=(clang-19 libclang-rt-19-dev llvm-19) ;;
+  sanitize) wanted=(libclang-rt-19-dev llvm-19) ;;
   *) echo "usage: $0 build|test|lint|sanitize" >&2; exit 2 ;;
 esac
 

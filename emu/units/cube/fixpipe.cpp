@@ -18,8 +18,7 @@
 namespace kiln::emu {
 namespace {
 
-constexpr uint64_t kSide = kFractalRows;
-constexpr uint64_t kSourceRowBytes = kSide * sizeof(float);
+constexpr uint64_t kSourceRowBytes = kFractalRows * sizeof(float);
 constexpr uint64_t kMaxColumns = 4095;
 
 // How the values of one column change.
@@ -126,7 +125,7 @@ void convert_row(const Fixpipe& request, std::span<const Quantiser> columns, uin
 
 uint64_t output_c0(const Fixpipe& request) {
   const bool by_block = bits_of(request.dst_type) < 16 || request.split_channels;
-  return by_block ? c0_of(request.dst_type) : kSide;
+  return by_block ? c0_of(request.dst_type) : kFractalRows;
 }
 
 // Columns [first, first + count * width) of a row go out in `count` pieces.
@@ -149,7 +148,7 @@ std::array<Pieces, 2> pieces_of(const Fixpipe& request) {
   const uint64_t whole = request.n / c0;
   const uint64_t rest = request.n % c0;
   // Columns too few to merge into a block keep their narrower rows.
-  const uint64_t last_row = c0 > kSide ? round_up(rest, kSide) : c0;
+  const uint64_t last_row = c0 > kFractalRows ? round_up(rest, kFractalRows) : c0;
   return {Pieces{0, whole, c0, 0, request.dst_step, bytes_of(type, c0)},
           Pieces{whole * c0, rest != 0 ? 1U : 0U, rest, whole * request.dst_step, 0,
                  bytes_of(type, last_row)}};
@@ -157,9 +156,9 @@ std::array<Pieces, 2> pieces_of(const Fixpipe& request) {
 
 void move_matrix(const Fixpipe& request, std::span<const Quantiser> columns, std::byte* dst,
                  const std::byte* src) {
-  const Loop tiles{request.n / kSide, kSourceRowBytes, request.src_rows * kSourceRowBytes};
+  const Loop tiles{request.n / kFractalRows, kSourceRowBytes, request.src_rows * kSourceRowBytes};
   const uint64_t src_row_step = request.src_row_stride * kSourceRowBytes;
-  const uint64_t rest = request.n % kSide * sizeof(float);
+  const uint64_t rest = request.n % kFractalRows * sizeof(float);
   const auto gather_rows = [&](std::byte* to, uint64_t first, uint64_t count, uint64_t step) {
     const std::byte* from = src + first * src_row_step;
     simd::copy_accumulator_rows(to, from, {count, step, src_row_step}, tiles);
@@ -226,14 +225,14 @@ void validate(const Fixpipe& request) {
 
 void add_reads(Payload& payload, const Fixpipe& request) {
   const uint64_t pitch = request.src_rows * kSourceRowBytes;
-  Format format = fractal_format(request.src_type, request.n > kSide ? pitch : 0);
-  format.c0 = kSide;
+  Format format = fractal_format(request.src_type, request.n > kFractalRows ? pitch : 0);
+  format.c0 = kFractalRows;
   const Place src{Space::l0c, request.src};
   const Loop rows{request.m, 0, request.src_row_stride * kSourceRowBytes};
-  const uint64_t tiles = request.n / kSide;
+  const uint64_t tiles = request.n / kFractalRows;
   add_accesses(payload, src.run(kSourceRowBytes),
                Loops{rows, Loop{tiles, 0, pitch}, request.matrices}, Access::Mode::read, format);
-  add_accesses(payload, src.plus(tiles * pitch).run(request.n % kSide * sizeof(float)),
+  add_accesses(payload, src.plus(tiles * pitch).run(request.n % kFractalRows * sizeof(float)),
                Loops{rows, request.matrices}, Access::Mode::read, format);
   const auto add_table = [&](uint64_t address, Type type) {
     require_aligned({Space::fb, address});
@@ -288,7 +287,7 @@ Payload fixpipe(const Fixpipe& request) {
 
 Payload fixpipe_to_both(const Fixpipe& request, Halves halves, CoreId aic) {
   const bool by_rows = halves == Halves::rows;
-  if (by_rows ? request.m % 2 != 0 : request.n % (2 * kSide) != 0) {
+  if (by_rows ? request.m % 2 != 0 : request.n % (2 * kFractalRows) != 0) {
     throw Fault(FindingKind::align,
                 fmt::format("{} x {} results cannot be halved by {}", request.m, request.n,
                             by_rows ? "rows" : "columns"),
@@ -304,8 +303,8 @@ Payload fixpipe_to_both(const Fixpipe& request, Halves halves, CoreId aic) {
   Payload both = fixpipe(half);
   if (!both.action) return both;
   half.dst.owner = aiv_of(aic, 1);
-  half.src += kSourceRowBytes *
-              (by_rows ? half.m * request.src_row_stride : half.n / kSide * request.src_rows);
+  half.src += kSourceRowBytes * (by_rows ? half.m * request.src_row_stride
+                                         : half.n / kFractalRows * request.src_rows);
   append(both, fixpipe(half));
   // Each destination has a port of its own, so `bytes` stays that of one half.
   std::get<TransferWork>(both.work).elements *= 2;

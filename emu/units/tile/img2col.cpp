@@ -13,7 +13,7 @@ namespace {
 enum : size_t {
   kMap = 2,
   kFilter = 4,
-  kOffset = 6,
+  kWindowOffset = 6,
   kSize = 8,
   kStride = 10,
   kDilation,
@@ -77,7 +77,7 @@ void timg2col(Issue& issue) {
   View matrix = src;  // only for its bounds
   matrix.corner = {};
   matrix.shape = {output_pixels(issue, request), ceil_div(src.valid.cols, c0) * plane_cols};
-  const Extent offset = extent_of(issue, kOffset);
+  const Extent offset = extent_of(issue, kWindowOffset);
   const View origin = matrix.part(offset, {});
   const Extent size = extent_of(issue, kSize,
                                 {std::min(matrix.shape.rows - offset.rows, dst.shape.rows),

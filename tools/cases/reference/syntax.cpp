@@ -19,7 +19,7 @@ struct Operator {
   unsigned precedence;
 };
 
-constexpr unsigned kNot = 3, kComparison = 4, kUnary = 11;
+constexpr unsigned kNot = 3, kComparison = 4, kUnaryLevel = 11;
 
 // A symbol comes before those that it starts with.
 // clang-format off
@@ -103,7 +103,7 @@ class Parser {
       take(found->symbol);
       Node call{.kind = Node::Kind::call, .text = std::string(found->symbol)};
       adopt(call, std::move(left));
-      adopt(call, expression(found->symbol == "**" ? kUnary : found->precedence + 1));
+      adopt(call, expression(found->symbol == "**" ? kUnaryLevel : found->precedence + 1));
       left = std::move(call);
     }
     --depth_;
@@ -114,7 +114,7 @@ class Parser {
     for (const std::string_view symbol : {"-", "+", "~", "not"}) {
       if (!take(symbol)) continue;
       Node call{.kind = Node::Kind::call, .text = fmt::format("unary {}", symbol)};
-      adopt(call, expression(symbol == "not" ? kNot : kUnary));
+      adopt(call, expression(symbol == "not" ? kNot : kUnaryLevel));
       return call;
     }
     Node node = primary();
