@@ -1,0 +1,7 @@
+#pragma once
+
+#include "dlog_pub.h"
+
+#define REPORT_INNER_ERR_MSG(code, ...) KILN_LOG(DLOG_ERROR, __VA_ARGS__)
+#define REPORT_INNER_ERROR REPORT_INNER_ERR_MSG
+#define REPORT_CALL_ERROR REPORT_INNER_ERR_MSG

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "base/dlog_pub.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "extended_kernel_context.h"

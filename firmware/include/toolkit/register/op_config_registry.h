@@ -1,0 +1,3 @@
+#pragma once
+
+#include "op_def_registry.h"

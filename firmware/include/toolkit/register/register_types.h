@@ -1,0 +1,3 @@
+#pragma once
+
+#include "op_impl_registry.h"
