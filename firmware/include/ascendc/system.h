@@ -22,7 +22,7 @@ KILN_INLINE int64_t GetTaskRation() { return GetTaskRatio(); }
 KILN_INLINE int64_t GetBlockIdx() { return get_block_idx() * GetTaskRatio() + GetSubBlockIdx(); }
 KILN_INLINE int64_t GetSystemCycle() { return get_sys_cnt(); }
 KILN_INLINE int64_t GetProgramCounter() { return get_pc(); }
-KILN_INLINE void GetArchVersion(uint32_t& version) { version = KILN_ARCH; }
+KILN_INLINE void GetArchVersion(uint32_t& version) { version = get_arch_ver() >> 32; }
 KILN_INLINE void Trap() { trap(); }
 constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
 constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }

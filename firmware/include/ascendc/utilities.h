@@ -30,18 +30,23 @@ KILN_INLINE void InitGlobalMemory(GlobalTensor<T>& output, uint64_t count, T val
   InitOutput(output, count, value);
 }
 
-// From float to int32_t, in any of the four directed or nearest modes.
+// From float: to int32_t in a directed or nearest mode, or to half by rounding to odd.
 template <class From, class To, RoundMode kMode>
 KILN_INLINE To ScalarCast(From value) {
-  static_assert(std::is_same_v<From, float> && std::is_same_v<To, int32_t> &&
-                    kMode != RoundMode::CAST_ODD && kMode != RoundMode::CAST_NONE,
-                "Kiln's ScalarCast converts float to int32_t, with a named rounding");
-  const double whole = kMode == RoundMode::CAST_FLOOR   ? __builtin_floorf(value)
-                       : kMode == RoundMode::CAST_CEIL  ? __builtin_ceilf(value)
-                       : kMode == RoundMode::CAST_ROUND ? __builtin_roundf(value)
-                       : kMode == RoundMode::CAST_TRUNC ? __builtin_truncf(value)
-                                                        : __builtin_rintf(value);
-  return whole != whole ? 0 : static_cast<To>(Std::min(Std::max(whole, INT32_MIN), INT32_MAX));
+  static_assert(std::is_same_v<From, float>, "ScalarCast converts from float");
+  if constexpr (std::is_same_v<To, half>) {
+    static_assert(kMode == RoundMode::CAST_ODD, "ScalarCast to half takes CAST_ODD");
+    return conv_f322f16o(value);
+  } else {
+    static_assert(std::is_same_v<To, int32_t> && kMode != RoundMode::CAST_ODD &&
+                      kMode != RoundMode::CAST_NONE,
+                  "ScalarCast converts to half, or to int32_t with a named rounding");
+    return kMode == RoundMode::CAST_FLOOR   ? conv_f322s32f(value)
+           : kMode == RoundMode::CAST_CEIL  ? conv_f322s32c(value)
+           : kMode == RoundMode::CAST_ROUND ? conv_f322s32a(value)
+           : kMode == RoundMode::CAST_TRUNC ? conv_f322s32z(value)
+                                            : conv_f322s32r(value);
+  }
 }
 
 }  // namespace AscendC

@@ -2,23 +2,14 @@
 #pragma once
 
 #include "cce/dma.h"
-
-// In the order of Fixpipe's `mode` operand. The modes of 220x fit the 5 bits of its packed form.
-// clang-format off
-enum QuantMode_t : uint8_t {
-  NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, REQ8, VREQ8, QF322B8_PRE, VQF322B8_PRE, REQ4, VREQ4,
-  QF322S4_PRE, VQF322S4_PRE, SHIFTS322S16, VSHIFTS322S16, QS322BF16_PRE, VQS322BF16_PRE,
-  QF322F16_PRE, VQF322F16_PRE, QF322BF16_PRE, VQF322BF16_PRE, QF322F32_PRE, VQF322F32_PRE,
-  QF322FP8_PRE, VQF322FP8_PRE, QF322HIF8_PRE, VQF322HIF8_PRE, QF322HIF8_PRE_HYBRID,
-  VQF322HIF8_PRE_HYBRID,
-};
-// clang-format on
-enum class QuantMode_post : uint8_t { NoConv };
+#include "cce/quant_modes.h"
 
 namespace __cce_scalar {
 enum addr_cal_mode_t : uint8_t { inc, dec };
-}
-using __cce_scalar::addr_cal_mode_t;
+using ::copy_ubuf_to_gm_align_v2;
+using ::copy_ubuf_to_ubuf;
+}  // namespace __cce_scalar
+using namespace __cce_scalar;
 
 namespace kiln {
 
@@ -88,6 +79,7 @@ KILN_REGISTER_SETTER(set_loop3_para, fix_nd)
 KILN_REGISTER_SETTER(set_channel_para, fix_channel)
 #undef KILN_REGISTER_SETTER
 
+KILN_INLINE int64_t get_fpc() { return __kiln_sreg_get(kiln::SpecialRegister::fix_config); }
 KILN_INLINE void set_l1_3d_size(uint64_t bytes) { __kiln_set_l1_boundary(bytes); }
 KILN_INLINE void set_lrelu_alpha(float alpha) {
   __kiln_sreg_set(kiln::SpecialRegister::leaky_alpha, kiln::bits_in(alpha));
@@ -123,22 +115,23 @@ KILN_LOAD_2D(load_cbuf_to_ca_s4, load_cbuf_to_ca, __ca__, kiln::Type::i4)
 KILN_LOAD_2D(load_cbuf_to_cb_s4, load_cbuf_to_cb, __cb__, kiln::Type::i4)
 #undef KILN_LOAD_2D
 
-#define KILN_LOAD_FROM_GM(name, to)                                                       \
+#define KILN_LOAD_FROM_GM(name, row, to, type)                                            \
   template <class T>                                                                      \
   KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count, \
                         uint16_t src_stride, uint16_t dst_gap, uint8_t sid,               \
                         addr_cal_mode_t direction) {                                      \
-    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride, dst_gap,  \
-                                            direction);                                   \
+    __kiln_##row<type>(dst, src, count, start, src_stride, dst_gap, direction);           \
   }                                                                                       \
   template <class T>                                                                      \
   KILN_INLINE void name(to T* dst, const __gm__ void* src, uint16_t start, uint8_t count, \
                         uint16_t src_stride, uint8_t sid) {                               \
-    __kiln_##name<kiln::fractal_type_of<T>>(dst, src, count, start, src_stride);          \
+    __kiln_##row<type>(dst, src, count, start, src_stride);                               \
   }
-KILN_LOAD_FROM_GM(load_gm_to_ca, __ca__)
-KILN_LOAD_FROM_GM(load_gm_to_cb, __cb__)
-KILN_LOAD_FROM_GM(load_gm_to_cbuf, __cbuf__)
+KILN_LOAD_FROM_GM(load_gm_to_ca, load_gm_to_ca, __ca__, kiln::fractal_type_of<T>)
+KILN_LOAD_FROM_GM(load_gm_to_cb, load_gm_to_cb, __cb__, kiln::fractal_type_of<T>)
+KILN_LOAD_FROM_GM(load_gm_to_cbuf, load_gm_to_cbuf, __cbuf__, kiln::fractal_type_of<T>)
+KILN_LOAD_FROM_GM(load_gm_to_ca_s4, load_gm_to_ca, __ca__, kiln::Type::i4)
+KILN_LOAD_FROM_GM(load_gm_to_cb_s4, load_gm_to_cb, __cb__, kiln::Type::i4)
 #undef KILN_LOAD_FROM_GM
 
 // set_mte2_src_para gives the source stride.
@@ -240,6 +233,16 @@ KILN_IMG2COL(img2colv2_cbuf_to_cb, img2col_cbuf_to_cb, __cb__, kiln::fractal_typ
     name(c, a, b, (uint64_t)c >> 32, m, k, n, unit_flag, shape_flag, from_bias, from_zero);        \
   }                                                                                                \
   template <class A, class B>                                                                      \
+  KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint16_t m, uint16_t k,          \
+                        uint16_t n, uint8_t feature_offset, uint8_t mask_offset,                   \
+                        uint8_t unit_flag, bool shape_flag, bool weight_offset, bool from_bias,    \
+                        bool from_zero) {                                                          \
+    if (feature_offset != 0 || weight_offset) {                                                    \
+      kiln::refuse("Kiln lacks the feature and weight offsets of " #name, "leave them at 0");      \
+    }                                                                                              \
+    name(c, a, b, m, k, n, unit_flag, shape_flag, from_bias, from_zero);                           \
+  }                                                                                                \
+  template <class A, class B>                                                                      \
   KILN_INLINE void name(__cc__ void* c, __ca__ A* a, __cb__ B* b, uint64_t config) {               \
     name(c, a, b, kiln::field(config, 0, 12), kiln::field(config, 12, 12),                         \
          kiln::field(config, 24, 12), kiln::field(config, 55, 2), kiln::field(config, 61, 1),      \
@@ -273,17 +276,17 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
 #define KILN_FIXPIPE(name, to)                                                                    \
   template <class T>                                                                              \
   KILN_INLINE void name(to void* dst, __cc__ T* src, KILN_FIX_SHAPE, KILN_FIX_MODES) {            \
-    __kiln_##name<kiln::accumulator_type_of<T>>(dst, src, m, n, src_rows, dst_stride,             \
-                                                kiln::fix_layout(to_rows, false), mode,           \
-                                                activation, unit_flag, split, 0, !to_rows);       \
+    __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
+        dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, false),                   \
+        kiln::fix_mode(mode), activation, unit_flag, split, 0, !to_rows);                         \
   }                                                                                               \
   template <class T>                                                                              \
   KILN_INLINE void name(to void* dst, __cc__ T* src, KILN_FIX_SHAPE, uint8_t cache, uint8_t clip, \
                         KILN_FIX_MODES, KILN_FIX_POST_STAGE) {                                    \
     KILN_REFUSE_POST_STAGE;                                                                       \
-    __kiln_##name<kiln::accumulator_type_of<T>>(dst, src, m, n, src_rows, dst_stride,             \
-                                                kiln::fix_layout(to_rows, to_columns), mode,      \
-                                                activation, unit_flag, split, clip);              \
+    __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
+        dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns),              \
+        kiln::fix_mode(mode), activation, unit_flag, split, clip);                                \
   }                                                                                               \
   template <class T>                                                                              \
   KILN_INLINE void name(to void* dst, __cc__ T* src, uint64_t sizes, uint64_t modes) {            \
@@ -291,13 +294,21 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
     const kiln::FixLayout layout = kiln::fix_layout(field(modes, 43, 1), field(modes, 62, 1));    \
     __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
         dst, src, field(sizes, 16, 16), field(sizes, 4, 12), field(modes, 0, 16), sizes >> 32,    \
-        layout, field(modes, 34, 5) | field(modes, 29, 1) << 5, field(modes, 39, 3),              \
-        field(modes, 32, 2), field(modes, 42, 1), field(modes, 30, 2),                            \
+        layout, kiln::fix_mode(field(modes, 34, 5) | field(modes, 29, 1) << 5),                   \
+        field(modes, 39, 3), field(modes, 32, 2), field(modes, 42, 1), field(modes, 30, 2),       \
         KILN_ARCH == 2201 && layout == kiln::FixLayout::nz);                                      \
   }
 KILN_FIXPIPE(copy_matrix_cc_to_gm, __gm__)
 KILN_FIXPIPE(copy_matrix_cc_to_cbuf, __cbuf__)
 #undef KILN_FIXPIPE
+
+// The mode alone makes the results 4 bits wide.
+template <class T>
+KILN_INLINE void copy_matrix_cc_to_cbuf_b4(__cbuf__ void* dst, __cc__ T* src, KILN_FIX_SHAPE,
+                                           KILN_FIX_MODES) {
+  copy_matrix_cc_to_cbuf(dst, src, sid, n, m, dst_stride, src_rows, unit_flag, mode, activation,
+                         split, to_rows);
+}
 
 // `dual` is 1 to halve the rows between the AIVs, 2 to halve the columns, or 0 to write to `aiv`.
 template <class T>
@@ -306,8 +317,8 @@ KILN_INLINE void copy_matrix_cc_to_ub(__ubuf__ void* dst, __cc__ T* src, KILN_FI
                                       KILN_FIX_POST_STAGE) {
   KILN_REFUSE_POST_STAGE;
   __kiln_copy_matrix_cc_to_ub<kiln::accumulator_type_of<T>>(
-      dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns), mode, activation,
-      unit_flag, split, clip, 0, kiln::fix_target(dual, aiv));
+      dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns),
+      kiln::fix_mode(mode), activation, unit_flag, split, clip, 0, kiln::fix_target(dual, aiv));
 }
 #undef KILN_FIX_SHAPE
 #undef KILN_FIX_MODES

@@ -309,6 +309,12 @@ KILN_NDDMA(32)
   }                                                                                                \
   KILN_INLINE void create_##buffer##_matrix_bf16(to void* dst, int64_t config, bfloat16_t value) { \
     create_##buffer##_matrix(dst, config, value);                                                  \
+  }                                                                                                \
+  KILN_INLINE void create_##buffer##_matrix_h(to void* dst, int64_t config, half value) {          \
+    create_##buffer##_matrix(dst, config, value);                                                  \
+  }                                                                                                \
+  KILN_INLINE void create_##buffer##_matrix_ui(to void* dst, int64_t config, uint32_t value) {     \
+    create_##buffer##_matrix(dst, config, value);                                                  \
   }
 KILN_FILL(cbuf, __cbuf__)
 KILN_FILL(ca, __ca__)

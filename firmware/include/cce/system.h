@@ -1,6 +1,7 @@
 // Intrinsics of the scalar unit: flags, barriers, the DataCache, CTRL and facts about the core.
 #pragma once
 
+#include "cce/scalar.h"
 #include "kiln/core.h"
 
 namespace kiln {
@@ -78,9 +79,38 @@ KILN_INLINE int64_t get_pc() { return (int64_t)__builtin_return_address(0); }
 // Kiln has no instruction cache, so a preload is complete at once.
 template <class Address>
 KILN_INLINE void preload(Address, int64_t = 0) {}
+KILN_INLINE void icache_preload(int64_t length) { preload(get_pc(), length); }
 KILN_INLINE int64_t get_icache_prl_st() { return 0; }
 constexpr uint64_t get_imm(uint64_t value) { return value; }
 KILN_INLINE void trap() { __kiln_assert_true(0, "the kernel called trap()"); }
+KILN_INLINE void trap(uint64_t code) {
+  __kiln_assert_true(0, "the kernel called trap(%#lx)", code);
+}
+// Bits 43:32 name the generation. Assumed: its number, read as hexadecimal.
+KILN_INLINE int64_t get_arch_ver() { return int64_t{KILN_ARCH == 2201 ? 0x220 : 0x310} << 32; }
+
+// Marks for the vendor's profiler and sanitizer, which have no effect on the chip. Kiln profiles
+// and checks the whole run.
+namespace bisheng::cce {
+KILN_INLINE void metrics_prof_start() {}
+KILN_INLINE void metrics_prof_stop() {}
+}  // namespace bisheng::cce
+KILN_INLINE void __sync_all_stub(int32_t cores, bool aivs_only) {}
+KILN_INLINE void __ib_set_stub(int32_t block, int32_t event, bool aivs_only) {}
+KILN_INLINE void __ib_wait_stub(int32_t block, int32_t event, bool aivs_only) {}
+
+// Guards UB. `config` holds the first block in 63:48 and the last in 47:32. Bits 31 down to 26
+// forbid scalar, vector and transfer reads and writes, and bit 0 turns the guard on.
+#define KILN_DEFINE(slot)                                                               \
+  KILN_INLINE void set_data_exp_##slot(uint64_t config) {                               \
+    const uint32_t kinds = __builtin_bitreverse32(config) & 63;                         \
+    __kiln_ub_check(slot, config >> 48, config >> 32 & 0xffff, config & 1 ? kinds : 0); \
+  }
+KILN_DEFINE(0)
+KILN_DEFINE(1)
+KILN_DEFINE(2)
+KILN_DEFINE(3)
+#undef KILN_DEFINE
 
 KILN_INLINE void set_flag(pipe_t from, pipe_t to, uint64_t id) { __kiln_set_flag(from, to, id); }
 KILN_INLINE void wait_flag(pipe_t from, pipe_t to, uint64_t id) { __kiln_wait_flag(from, to, id); }
@@ -156,8 +186,11 @@ enum atomic_type_t {
 };
 enum atomic_op_t { ATOMIC_SUM };
 
+KILN_INLINE void set_st_atomic_cfg(uint64_t config) {
+  __kiln_sreg_set(kiln::SpecialRegister::store_atomic, config);
+}
 KILN_INLINE void set_st_atomic_cfg(atomic_type_t type, atomic_op_t operation) {
-  __kiln_sreg_set(kiln::SpecialRegister::store_atomic, type | operation << 3);
+  set_st_atomic_cfg(type | operation << 3);
 }
 KILN_INLINE int64_t get_st_atomic_cfg() {
   return __kiln_sreg_get(kiln::SpecialRegister::store_atomic);
@@ -203,19 +236,6 @@ KILN_INLINE void set_ctrl(uint64_t value) {
   const Type type = kCtrlAtomicTypes[value >> 6 & 7];
   __kiln_sreg_set(SpecialRegister::atomic_type, type);
   __kiln_sreg_set(SpecialRegister::atomic_op, type == Type::none ? 0 : (value >> 9 & 3) + 1);
-}
-
-constexpr uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t{1} << bit); }
-constexpr uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t{1} << bit; }
-constexpr int64_t bcnt1(uint64_t value) { return __builtin_popcountll(value); }
-constexpr int64_t bcnt0(uint64_t value) { return bcnt1(~value); }
-constexpr int64_t clz(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
-// The position of the lowest such bit, or -1.
-constexpr int64_t sff1(uint64_t value) { return value == 0 ? -1 : __builtin_ctzll(value); }
-constexpr int64_t sff0(uint64_t value) { return sff1(~value); }
-// How many bits below the sign equal it; -1 if all do.
-constexpr int64_t sflbits(int64_t value) {
-  return value == 0 || value == -1 ? -1 : clz(value < 0 ? ~value : value) - 1;
 }
 
 #ifdef __CCE_AICORE__

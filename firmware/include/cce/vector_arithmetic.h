@@ -13,10 +13,28 @@
 #define KILN_PASS_TWO_WALKS \
   repeat, dst_block, src0_block, src1_block, dst_repeat, src0_repeat, src1_repeat
 
+// The same parameters, out of one word. The repeats are its top byte.
+#define KILN_UNPACK_ONE_WALK(word)                                                            \
+  word >> 56, kiln::field(word, 0, 16), kiln::field(word, 16, 16), kiln::field(word, 32, 12), \
+      kiln::field(word, 44, 12)
+#define KILN_UNPACK_TWO_WALKS(word)                                                       \
+  word >> 56, kiln::field(word, 0, 8), kiln::field(word, 8, 8), kiln::field(word, 16, 8), \
+      kiln::field(word, 24, 8), kiln::field(word, 32, 8), kiln::field(word, 40, 8)
+
+// Two parameters that some forms keep from an older generation.
+#define KILN_STRIDE_MODES bool repeat_stride_mode = false, bool stride_size_mode = false
+#define KILN_REFUSE_STRIDE_MODES              \
+  if (repeat_stride_mode || stride_size_mode) \
+  kiln::refuse("this chip has no repeat stride mode or stride size mode", "pass false for both")
+
 #define KILN_DEFINE(name)                                                     \
   template <class T>                                                          \
   KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, KILN_ONE_WALK) { \
     __kiln_##name<kiln::type_of<T>>(dst, src, KILN_PASS_ONE_WALK);            \
+  }                                                                           \
+  template <class T>                                                          \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, uint64_t walk) { \
+    name(dst, src, KILN_UNPACK_ONE_WALK(walk));                               \
   }
 KILN_DEFINE(vabs)
 KILN_DEFINE(vrelu)
@@ -34,6 +52,11 @@ KILN_DEFINE(vcopy)
   KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src0, kiln::UbSource src1, \
                         KILN_TWO_WALKS) {                                          \
     __kiln_##name<kiln::type_of<T>>(dst, src0, src1, KILN_PASS_TWO_WALKS);         \
+  }                                                                                \
+  template <class T>                                                               \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src0, kiln::UbSource src1, \
+                        uint64_t walks) {                                          \
+    name(dst, src0, src1, KILN_UNPACK_TWO_WALKS(walks));                           \
   }
 KILN_DEFINE(vadd)
 KILN_DEFINE(vsub)
@@ -51,8 +74,14 @@ KILN_DEFINE(vmaddrelu)
 
 #define KILN_DEFINE(name)                                                                   \
   template <class T, class Scalar>                                                          \
-  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, Scalar value, KILN_ONE_WALK) { \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, Scalar value, KILN_ONE_WALK,   \
+                        KILN_STRIDE_MODES) {                                                \
+    KILN_REFUSE_STRIDE_MODES;                                                               \
     __kiln_##name<kiln::type_of<T>>(dst, src, static_cast<T>(value), KILN_PASS_ONE_WALK);   \
+  }                                                                                         \
+  template <class T, class Scalar>                                                          \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, Scalar value, uint64_t walk) { \
+    name(dst, src, value, KILN_UNPACK_ONE_WALK(walk));                                      \
   }
 KILN_DEFINE(vadds)
 KILN_DEFINE(vmuls)
@@ -88,8 +117,14 @@ KILN_INLINE void vaxpy(__ubuf__ T* dst, __ubuf__ U* src, Scalar value, KILN_ONE_
 }
 
 template <class T, class U>
-KILN_INLINE void vmla(__ubuf__ T* dst, __ubuf__ U* src0, kiln::UbSource src1, KILN_TWO_WALKS) {
+KILN_INLINE void vmla(__ubuf__ T* dst, __ubuf__ U* src0, kiln::UbSource src1, KILN_TWO_WALKS,
+                      KILN_STRIDE_MODES) {
+  KILN_REFUSE_STRIDE_MODES;
   __kiln_vmla<kiln::type_of<T>, kiln::type_of<U>>(dst, src0, src1, KILN_PASS_TWO_WALKS);
+}
+template <class T, class U>
+KILN_INLINE void vmla(__ubuf__ T* dst, __ubuf__ U* src0, kiln::UbSource src1, uint64_t walks) {
+  vmla(dst, src0, src1, KILN_UNPACK_TWO_WALKS(walks));
 }
 
 // Bits are always packed, so these ignore the destination's strides.

@@ -35,6 +35,14 @@ KILN_INLINE void vreducev2(__ubuf__ T* dst, kiln::UbSource src, kiln::UbSource b
                                      bits_repeat);
 }
 
+// The results are packed, so the destination's strides and the bits' block stride say nothing.
+template <class T>
+KILN_INLINE void vreduce(__ubuf__ T* dst, kiln::UbSource src, kiln::UbSource bits, uint8_t repeat,
+                         uint8_t /*dst_block*/, uint8_t src_block, uint8_t /*bits_block*/,
+                         uint8_t /*dst_repeat*/, uint8_t src_repeat, uint8_t bits_repeat) {
+  vreducev2(dst, src, bits, repeat, src_block, 0, src_repeat, bits_repeat);
+}
+
 template <class T>
 KILN_INLINE void vtranspose(__ubuf__ T* dst, kiln::UbSource src) {
   static_assert(sizeof(T) == 2, "vtranspose takes 16-bit elements");
@@ -73,4 +81,12 @@ KILN_INLINE void vmrgsort4(__ubuf__ T* dst, const List* lists, uint64_t lengths,
   __kiln_vmrgsort4<kiln::type_of<T>>(dst, at[0], at[1], at[2], at[3], lengths & 0xffff,
                                      lengths >> 16 & 0xffff, lengths >> 32 & 0xffff, lengths >> 48,
                                      valid, config >> 12 & 1, config & 0xff);
+}
+template <class T, class List>
+KILN_INLINE void vmrgsort4(__ubuf__ T* dst, const List* lists, uint8_t repeat, uint16_t length0,
+                           uint16_t length1, uint16_t length2, uint16_t length3, bool stop,
+                           uint8_t valid) {
+  const uint64_t lengths =
+      length0 | uint64_t{length1} << 16 | uint64_t{length2} << 32 | uint64_t{length3} << 48;
+  vmrgsort4(dst, lists, lengths, repeat | (valid & 15) << 8 | stop << 12);
 }

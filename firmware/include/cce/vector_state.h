@@ -1,7 +1,7 @@
 // The vector unit's mask, its other registers and its scalar results.
 #pragma once
 
-#include "kiln/core.h"
+#include "cce/dma.h"
 
 namespace kiln {
 
@@ -61,4 +61,7 @@ KILN_INLINE void set_va_reg_sb(ub_addr8_t target, const Address* list) {
 
 KILN_INLINE void vld_va_reg(ub_addr8_t target, const __ubuf__ uint64_t* list, vpart_t part) {
   __kiln_load_va(target, list + (part == H128 ? 8 : 0));
+}
+KILN_INLINE void ldva(ub_addr8_t target, uint64_t list, bool high) {
+  vld_va_reg(target, (const __ubuf__ uint64_t*)list, high ? H128 : L128);
 }

@@ -14,6 +14,8 @@
 
 #include "cce/cube.h"
 #include "cce/dma.h"
+#include "cce/image.h"
+#include "cce/lacking.h"
 #include "cce/registers.h"
 #include "cce/simt.h"
 #include "cce/vector.h"

@@ -182,9 +182,9 @@ KILN_INLINE void copy_result(const Dst& dst, const Src& src, AscendC::Te::Fixpip
   constexpr bool kTable = kScaled && !std::is_integral_v<Scale>;
   constexpr auto kTrait = Trait::value;
   constexpr FixLayout kLayout = fix_layout(!To::fractal && !To::by_columns, To::by_columns);
-  // Each mode with a table follows its scalar twin.
-  constexpr QuantMode_t kMode = QuantMode_t(
-      quant_mode<T, U, kScaled>(kTrait.roundMode == AscendC::Te::RoundMode::HYBRID) + kTable);
+  constexpr QuantMode_t kScalarMode =
+      quant_mode<T, U, kScaled>(kTrait.roundMode == AscendC::Te::RoundMode::HYBRID);
+  constexpr QuantMode_t kMode = kTable ? per_column(kScalarMode) : kScalarMode;
 
   const To& to = dst.Layout();
   const From& from = src.Layout();

@@ -27,9 +27,10 @@ struct FixCall {
 
 template <class U>
 KILN_INLINE void issue(const FixCall& call) {
-#define KILN_OPERANDS                                                                         \
-  call.dst, call.src, call.m, call.n, call.src_rows, call.dst_stride, call.layout, call.mode, \
-      call.activation, call.unit_flag, call.split, call.clip, call.stride_in_blocks
+#define KILN_OPERANDS                                                              \
+  call.dst, call.src, call.m, call.n, call.src_rows, call.dst_stride, call.layout, \
+      fix_mode(call.mode), call.activation, call.unit_flag, call.split, call.clip, \
+      call.stride_in_blocks
   constexpr Type kType = accumulator_type_of<U>;
   if (call.space == Space::gm) return __kiln_copy_matrix_cc_to_gm<kType>(KILN_OPERANDS);
   if (call.space == Space::l1) return __kiln_copy_matrix_cc_to_cbuf<kType>(KILN_OPERANDS);
@@ -94,7 +95,7 @@ KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsV220& params) {
   if (kLayout == FixLayout::nd) {
     set_fix_batch(params.ndNum, params.srcNdStride * kRowsPerBatchStride, params.dstNdStride);
   }
-  if (params.quantPre > F322BF16) set_quant_pre(params.deqScalar);
+  if (is_scaled(params.quantPre)) set_quant_pre(params.deqScalar);
   return {{},
           0,
           0,
@@ -120,7 +121,7 @@ KILN_INLINE FixCall prepare(const AscendC::FixpipeParamsArch3510<kFormat>& param
     set_fix_batch(batch.dnNum, batch.srcNzMatrixStride, batch.dstDnMatrixStride);
     set_channel_para(uint64_t{batch.srcNzC0Stride} << 48);
   }
-  if (params.quantPre > F322BF16) set_quant_pre(params.deqScalar);
+  if (is_scaled(params.quantPre)) set_quant_pre(params.deqScalar);
   if (params.preReluMode > AscendC::ReluMode::NORMAL_RELU ||
       params.preClipReluMode != AscendC::ClipReluMode::NOCLIP_RELU) {
     refuse("Fixpipe takes only a plain ReLU on this chip", "set reluEn alone");

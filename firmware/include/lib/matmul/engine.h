@@ -293,7 +293,7 @@ class Engine {
     }
   }
 
-  // The mode with one parameter; the next one takes a table.
+  // The mode with one parameter.
   static constexpr QuantMode_t scaled_mode() {
     constexpr bool kIntegers = std::is_same_v<Sum, int32_t>;
     if (type_of<C> == Type::f16) return kIntegers ? DEQF16 : QF322F16_PRE;
@@ -306,7 +306,7 @@ class Engine {
 
   KILN_INLINE QuantMode_t mode() const {
     if (job_.scales != Job::Scales::none) {
-      return QuantMode_t(scaled_mode() + (job_.scales == Job::Scales::per_column));
+      return job_.scales == Job::Scales::per_column ? per_column(scaled_mode()) : scaled_mode();
     }
     if (std::is_same_v<C, Sum>) return NoQuant;
     if (std::is_same_v<Sum, int32_t> || sizeof(C) != 2) {
