@@ -26,6 +26,11 @@ constexpr const char* kBufferFix =
 [[noreturn]] void fault_outside_gm(const Storage& storage, std::string_view what,
                                    const Access& access) {
   const Region& region = access.region;
+  if (const std::string* name = storage.freed_at(region.base)) {
+    throw Fault(FindingKind::bounds,
+                fmt::format("{} {} {} after it was freed", what, verb(access), *name),
+                "wait for the kernel before freeing its buffers, and pass no freed pointer");
+  }
   const auto above = storage.buffers().upper_bound(region.base);
   constexpr uint64_t kNear = uint64_t{1} << 30;
   if (above != storage.buffers().begin() && region.base - std::prev(above)->first < kNear) {

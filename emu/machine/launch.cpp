@@ -104,6 +104,8 @@ TaskId add_task(Chip& chip, Launch launch) {
     }
   }
   Program& program = program_for(chip, launch.image);
+  chip.scalar->put_registers_away();  // since the stacks may move
+  chip.storage.provide_globals(program.globals_bytes());
   program.place_gm_data(chip.machine, launch.device);
   // A restored state has forgotten the launches made after it was saved.
   chip.tasks.resize(id);

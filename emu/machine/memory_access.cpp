@@ -42,11 +42,11 @@ Fault outside_memory(uint64_t address, uint64_t bytes, bool stores) {
 
 std::byte* ScalarUnit::local_bytes(uint64_t address, uint64_t bytes) const {
   if (kStack.contains(address) && bytes <= kStack.end() - address) {
-    return locals_ + kGlobals.bytes + (address - kStack.base);
+    return locals_ + (address - kStack.base);
   }
   const uint64_t offset = address - kGlobals.base;
   const uint64_t size = program_->globals_bytes();
-  return offset < size && bytes <= size - offset ? locals_ + offset : nullptr;
+  return offset < size && bytes <= size - offset ? locals_ + kStack.bytes + offset : nullptr;
 }
 
 const std::byte* ScalarUnit::private_bytes(uint64_t address, uint64_t bytes) const {

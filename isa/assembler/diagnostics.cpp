@@ -109,7 +109,7 @@ void Diagnostics::throw_if_any() const {
   std::string text;
   for (const Entry& entry : sorted) text += entry.text;
   if (full()) text += fmt::format("stopped after {} errors\n", kMaxErrors);
-  throw InputError(text);
+  throw PlacedError(text);
 }
 
 }  // namespace kiln::isa

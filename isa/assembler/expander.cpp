@@ -89,7 +89,7 @@ class Expander {
       operands_read_ += static_cast<uint64_t>(std::ranges::count(line, ','));
       if (statements_read_ + static_cast<size_t>(pieces) > kMaxStatements ||
           operands_read_ > kMaxText / kOperandBytes) {
-        throw InputError(fmt::format(
+        throw PlacedError(fmt::format(
             "{}:{}: error: with its includes, the source has more than {} statements or {} "
             "operands; split it, or pass large data as an argument",
             path, position.line, kMaxStatements, kMaxText / kOperandBytes));
@@ -355,7 +355,7 @@ class Expander {
     }
     std::string text;
     try {
-      text = read_text_file(*found);
+      text = unify_lines(read_file(*found, kMaxTextFileBytes));
     } catch (const InputError& error) {
       throw SyntaxError{operand, error.what()};
     }
@@ -389,7 +389,7 @@ Listing expand(const std::string& text, const std::string& path,
   source.files.push_back(path);
   Expander expander(source, include_dirs, diagnostics);
   for (const std::string& definition : defines) expander.define(definition);
-  expander.run_file(normalise_text(text), path);
+  expander.run_file(unify_lines(text), path);
   source.macro_names = expander.macro_names();
   return source;
 }

@@ -10,4 +10,10 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// An InputError whose text is as a compiler's, "FILE:LINE: error: ...", and is printed as it is.
+class PlacedError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 }  // namespace kiln

@@ -6,28 +6,38 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cerrno>
-#include <climits>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <memory>
+#include <filesystem>
+#include <utility>
 
 #include "isa/support/error.h"
+#include "isa/support/outputs.h"
+#include "isa/support/parse_whole.h"
+#include "isa/support/temporary.h"
 #include "isa/support/text.h"
 
 namespace kiln {
 namespace {
 
-std::string folder_of(const std::string& path) {
-  const size_t slash = path.rfind('/');
-  return slash == std::string::npos ? "." : path.substr(0, slash + 1);
-}
+constexpr int kMostLinks = 40;  // as in Linux
 
-std::string temporary_name(const std::string& beside) {
-  static std::atomic<unsigned> count;
-  return fmt::format("{}/.kiln-{}-{}.tmp", folder_of(beside), getpid(), count++);
+// Where a chain of links ends, whether or not a file is there. It ends early in /proc/self/fd,
+// whose links stand for open descriptors. Gives nothing, with errno set, if a folder is missing.
+std::optional<std::filesystem::path> follow_links(std::filesystem::path path) {
+  namespace fs = std::filesystem;
+  for (int links = 0; links <= kMostLinks; ++links) {
+    std::error_code error;
+    const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", error);
+    errno = error.value();
+    if (error) return std::nullopt;
+    path = folder / path.filename();
+    if (!fs::is_symlink(path, error) || fs::equivalent(folder, "/proc/self/fd", error)) return path;
+    path = folder / fs::read_symlink(path, error);
+  }
+  errno = ELOOP;
+  return std::nullopt;
 }
 
 struct FileCloser {
@@ -43,6 +53,7 @@ std::string read_file(const std::string& path, uint64_t max_bytes) {
   };
   const std::unique_ptr<FILE, FileCloser> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw unreadable();
+  note_input(path);
   const auto check_size = [&](uint64_t size) {
     if (size <= max_bytes) return;
     throw InputError(fmt::format(
@@ -68,34 +79,52 @@ std::string read_text_file(const std::string& path, uint64_t max_bytes) {
 }
 
 AtomicFile::AtomicFile(const std::string& path) : path_(path) {
-  struct stat old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  if (exists && !S_ISREG(old.st_mode)) {
-    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    if (descriptor_ < 0) fail();
+  const std::optional<std::filesystem::path> end = follow_links(path);
+  if (!end) fail();
+  if (std::error_code none;
+      std::filesystem::equivalent(end->parent_path(), "/proc/self/fd", none)) {
+    inherited_ = parse_whole<int>(end->filename().native()).value_or(-1);
+    if (fcntl(inherited_, F_GETFD) < 0) fail();
     return;
   }
-  std::array<char, PATH_MAX> resolved{};
-  target_ = exists && realpath(path.c_str(), resolved.data()) != nullptr ? resolved.data() : path;
-  // A file without a name leaves nothing behind when the process is killed.
-  if (access("/proc/self/fd", X_OK) == 0) {
-    descriptor_ = open(folder_of(target_).c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+  struct stat old{};
+  const bool exists = stat(end->c_str(), &old) == 0;
+  if (!exists && errno != ENOENT) fail();
+  if (exists && S_ISDIR(old.st_mode)) {
+    errno = EISDIR;
+    fail();
   }
-  if (descriptor_ < 0) {
-    const std::string name = temporary_name(target_);
-    descriptor_ = open(name.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
-    if (descriptor_ < 0) fail();
-    temporary_ = name;
-  }
-  if (exists) fchmod(descriptor_, old.st_mode & 0777);
+  // Renaming would replace a read-only file as readily as any other.
+  if (exists && eaccess(end->c_str(), W_OK) != 0) fail();
+  if (exists && !S_ISREG(old.st_mode)) return;
+  if (eaccess(end->parent_path().c_str(), W_OK | X_OK) != 0) fail();
+  target_ = *end;
 }
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void AtomicFile::open() {
+  require_no_clash(path_);
+  if (inherited_ >= 0) {
+    std::fflush(nullptr);  // what has been printed to the same descriptor comes first
+    descriptor_ = fcntl(inherited_, F_DUPFD_CLOEXEC, 0);
+  } else if (target_.empty()) {
+    descriptor_ = ::open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    temporary_ =
+        std::make_unique<TemporaryPath>(std::filesystem::path(target_).replace_filename(".kiln-"));
+    descriptor_ = ::open(temporary_->path().c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ < 0) fail();
+  if (struct stat old{}; temporary_ && stat(target_.c_str(), &old) == 0) {
+    fchmod(descriptor_, old.st_mode & 0777);
+  }
 }
 
 void AtomicFile::write(std::span<const std::byte> bytes) {
+  if (descriptor_ < 0) open();
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail();
@@ -104,20 +133,17 @@ void AtomicFile::write(std::span<const std::byte> bytes) {
 }
 
 void AtomicFile::commit() {
-  if (target_.empty()) return;
-  if (temporary_.empty()) {
-    const std::string name = temporary_name(target_);
-    const std::string self = fmt::format("/proc/self/fd/{}", descriptor_);
-    if (linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
-    temporary_ = name;
-  }
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail();
-  temporary_.clear();
+  if (descriptor_ < 0) open();
+  require_no_clash(path_);
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (temporary_ && std::rename(temporary_->path().c_str(), target_.c_str()) != 0) fail();
+  temporary_.reset();
 }
 
 void AtomicFile::fail() const {
   throw InputError(
-      fmt::format("{}: cannot write: {}; check that the folder exists, is writable and has room",
+      fmt::format("{}: cannot write: {}; check that the folder exists and has room, and that it "
+                  "and the file are writable",
                   path_, std::strerror(errno)));
 }
 

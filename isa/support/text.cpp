@@ -1,6 +1,7 @@
 #include "isa/support/text.h"
 
 #include <iconv.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <bit>
@@ -36,35 +37,18 @@ uint32_t letters_of(std::string_view text) {
   return letters;
 }
 
-std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(bytes.size() * 2 + 4, '\0');
+// From where it is damaged, the bytes stay, for whoever reads them to refuse.
+std::string from_utf16(std::string_view bytes) {
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  std::string text(bytes.size() * 2, '\0');
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data();
   size_t in_left = bytes.size();
   size_t out_left = text.size();
-  const bool converted = iconv(converter, &in, &in_left, &out, &out_left) != SIZE_MAX;
+  iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (!converted) return std::nullopt;
   text.resize(text.size() - out_left);
-  return text;
-}
-
-bool is_ascii(char c) { return static_cast<unsigned char>(c) < 0x80; }
-
-std::string decode_text(std::string_view bytes) {
-  if (std::ranges::all_of(bytes, is_ascii)) return std::string(bytes);
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
-    if (auto text = to_utf8(bytes, "UTF-16")) return *text;
-  }
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
-  for (const char* encoding : {"UTF-8", "GB18030", "ISO-8859-1"}) {
-    if (auto text = to_utf8(bytes, encoding)) return *text;
-  }
-  std::string text(bytes);
-  std::ranges::replace_if(text, [](char c) { return !is_ascii(c); }, '?');
-  return text;
+  return text.append(in, in_left);
 }
 
 }  // namespace
@@ -124,8 +108,10 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string_vi
   return nearest ? "; did you mean '" + *nearest + "'?" : "";
 }
 
-std::string normalise_text(std::string_view bytes) {
-  const std::string decoded = decode_text(bytes);
+std::string unify_lines(std::string_view bytes) {
+  const bool is_utf16 = bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff");
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.remove_prefix(3);
+  const std::string decoded = is_utf16 ? from_utf16(bytes) : std::string(bytes);
   std::string text;
   text.reserve(decoded.size());
   for (size_t i = 0; i < decoded.size(); ++i) {
@@ -137,5 +123,9 @@ std::string normalise_text(std::string_view bytes) {
   }
   return text;
 }
+
+std::string valid_utf8(std::string_view bytes) { return utf8::replace_invalid(bytes); }
+
+std::string normalise_text(std::string_view bytes) { return valid_utf8(unify_lines(bytes)); }
 
 }  // namespace kiln

@@ -20,7 +20,14 @@ std::optional<std::string> nearest_name(std::string_view name,
 // "; did you mean 'x'?", or nothing.
 std::string did_you_mean(std::string_view name, const std::vector<std::string_view>& candidates);
 
-// Valid UTF-8 with LF line ends, from UTF-8 (with or without a BOM), UTF-16 with a BOM, or GBK.
+// The content of a text file: with LF line ends and no byte-order mark, and converted if that mark
+// says UTF-16. Other bytes stay as they are, whatever their encoding.
+std::string unify_lines(std::string_view bytes);
+
+// With U+FFFD for whatever is not UTF-8.
+std::string valid_utf8(std::string_view bytes);
+
+// Both of those.
 std::string normalise_text(std::string_view bytes);
 
 }  // namespace kiln

@@ -69,7 +69,7 @@ void run_array(const std::string& input) {
 
 void run_case(const std::string& input) {
   static const std::string kernel = scratch_file("k.s", ".kernel k, aiv\nret\n");
-  run::ProgramCache programs;
+  host::ProgramCache programs;
   run::RunOptions options;
   options.threads = 1;
   const auto runs =
@@ -108,7 +108,7 @@ void run_profile(const std::string& input) {
   if (input.size() % 2 != 0) options.arguments.insert(options.arguments.end(), 2, "u64:64");
   options.max_cycles = 20'000;
   options.threads = 1;
-  run::Session session(run::make_plan(options));
+  run::Session session(cases::make_plan(options));
   (void)session.finish(session.run());
 }
 

@@ -23,7 +23,7 @@ run::Plan plan_of(const std::string& path, const std::string& label) {
   options.path = path;
   options.case_label = label;
   options.threads = 1;
-  return cases::plan_chosen_run(options);
+  return cases::make_plan(options);
 }
 
 size_t image_hash(const run::Plan& plan) {

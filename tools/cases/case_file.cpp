@@ -9,14 +9,21 @@
 
 #include "isa/support/files.h"
 #include "isa/support/text.h"
+#include "tools/host/option_table.h"
 
 namespace kiln::cases {
 namespace {
 
-const std::string kSettingKeys =
-    "description kernel entry blocks cores chips defines include_dirs sync exit_cache devices "
-    "check timing_only suppress seeds data_seed max_cycles rtol atol params let sweep status error "
-    "output output_contains assert arg finding launch task";
+std::string setting_keys() {
+  std::string keys =
+      "description kernel entry blocks cores chips defines include_dirs check seeds data_seed rtol "
+      "atol params let sweep status error output output_contains assert arg finding launch task";
+  for (const host::Option& option : host::option_table()) {
+    if (option.has(host::Option::kCaseKey)) keys += fmt::format(" {}", option.name);
+  }
+  return keys;
+}
+
 const std::string kLaunchKeys = "name kernel entry blocks cores defines args device count";
 
 void check_keys(const Item& settings) {
@@ -135,7 +142,7 @@ void add_runs(std::vector<CaseRun>& runs, Item settings, const std::string& pref
   std::vector<std::string> chips;
   for (const Item& chip : merged.each("chips")) chips.push_back(chip.as_text());
   if (chips.empty() && merged.has("chips")) merged.need("chips").fail("name at least one chip");
-  if (chips.empty()) chips = {"220x"};
+  if (chips.empty()) chips = {host::kDefaultChip};
   if (!options.chip.empty()) chips = {options.chip};
   const std::vector<Item> points = sweep_points(merged);
   if (runs.size() + chips.size() * points.size() > kMaxRuns) {
@@ -184,17 +191,20 @@ std::vector<CaseRun> unfold_case(const Item& document, const run::RunOptions& op
   if (version != nullptr && version->text != std::to_string(kCaseVersion)) {
     version->fail(fmt::format("this Kiln reads cases of version {}", kCaseVersion));
   }
-  document.allow_keys("version variant " + kSettingKeys);
+  document.allow_keys("version variant " + setting_keys());
   if (version == nullptr) document.fail(fmt::format("start with `version = {}`", kCaseVersion));
   check_keys(document);
+  // Each run has a copy of the settings, which must not hold every variant.
+  Item base = document;
+  std::erase_if(base.items, [](const Item& member) { return member.key == "variant"; });
   std::vector<CaseRun> runs;
   std::set<std::string> names;
   for (const Item& variant : document.each("variant")) {
-    variant.allow_keys("name " + kSettingKeys);
+    variant.allow_keys("name " + setting_keys());
     check_keys(variant);
     const std::string& name = variant.need("name").as_text();
     if (!names.insert(name).second) variant.fail(fmt::format("two are named '{}'", name));
-    add_runs(runs, with_variant(document, variant), name + "/", options);
+    add_runs(runs, with_variant(base, variant), name + "/", options);
   }
   if (runs.empty()) add_runs(runs, document, "", options);
   return runs;

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "isa/support/text.h"
 #include "tools/cases/launches.h"
+#include "tools/host/option_table.h"
 #include "tools/report/json.h"
+#include "tools/run/arguments.h"
 #include "tools/run/session.h"
 
 namespace kiln::cases {
@@ -48,9 +51,16 @@ run::BufferPlan plan_buffer(const std::shared_ptr<Environment>& environment, siz
   return buffer;
 }
 
-void check_output(Environment& environment, const std::string& printed,
+void check_output(Environment& environment, const run::Session& session,
                   std::vector<std::string>& failures) {
+  const std::string printed = valid_utf8(session.printed());
   const auto differs = [&](const Item& item, std::string_view how) {
+    if (session.printed_too_much()) {
+      item.fail(
+          fmt::format("the kernel prints more than the limit of {} bytes that are kept for a case "
+                      "to check; print less",
+                      run::Session::kMaxPrintedBytes));
+    }
     failures.push_back(fmt::format("{}: error: mismatch: the output should {} {}, but is {}",
                                    item.place(), how, report::json_string(environment.text(item)),
                                    report::json_string(printed.substr(0, kQuotedOutputBytes))));
@@ -80,45 +90,28 @@ void check_assertions(Environment& environment, std::vector<std::string>& failur
   }
 }
 
-}  // namespace
-
-run::Plan plan_case_machine(Environment& environment, const run::RunOptions& options) {
-  run::plan_machine(options);  // so that a bad option is not blamed on the case
+// A case's lists add to the command line's. Its other values count only where that has none.
+void take_option(Environment& environment, const host::Option& option, run::RunOptions& options) {
+  using host::Option;
   const Item& settings = environment.settings();
-  run::RunOptions merged = options;
-  merged.chip = environment.run().chip;
-  if (merged.sync.empty()) merged.sync = environment.text_of(settings, "sync");
-  if (merged.exit_cache.empty()) merged.exit_cache = environment.text_of(settings, "exit_cache");
-  if (!merged.devices) merged.devices = environment.size_of(settings, "devices");
-  merged.no_check |= !environment.is_set(settings, "check", true);
-  merged.timing_only |= environment.is_set(settings, "timing_only");
-  for (std::string& text : environment.texts(settings.each("suppress"))) {
-    merged.suppressions.push_back(std::move(text));
+  const Item* item = settings.find(option.name);
+  if (item == nullptr || (!option.is<Option::List>() && !option.get(options).empty())) return;
+  std::vector<std::string> texts;
+  if (option.is<Option::List>()) {
+    texts = environment.texts(settings.each(option.name));
+  } else if (option.is<Option::Text>()) {
+    texts = {environment.text(*item)};
+  } else if (option.is<Option::Switch>()) {
+    texts = {environment.is_set(settings, option.name) ? "1" : "0"};
+  } else if (option.is<Option::Count>()) {
+    texts = {std::to_string(environment.size(*item))};
+  } else {
+    texts = {fmt::format("{}", environment.number(*item))};
   }
-  run::Plan plan = settings.blame([&] { return run::plan_machine(merged); });
-  environment.set_machine(plan.chip->family, plan.options.devices);
-  if (!options.max_cycles && settings.has("max_cycles")) {
-    plan.options.max_cycles = environment.size(settings.need("max_cycles"));
+  for (std::string& text : texts) {
+    if (option.has(Option::kInputPath)) text = environment.run().resolve(text);
+    item->blame([&] { option.set(options, text, "it"); });
   }
-  return plan;
-}
-
-void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
-                    const run::RunOptions& options, run::ProgramCache& programs) {
-  for (unsigned device = 0; device < plan.options.devices; ++device) {
-    for (size_t i = 0; i < environment->arguments().size(); ++i) {
-      if (environment->arguments()[i].kind != CaseArgument::Kind::buffer) continue;
-      plan.buffers.push_back(plan_buffer(environment, i, device, options));
-    }
-  }
-  plan.stages = plan_stages(environment, options, *plan.chip, programs);
-  plan.checks = [environment, values = !options.timing_only](run::Session& session) {
-    environment->bind(session, true);
-    std::vector<std::string> failures;
-    check_output(*environment, session.printed(), failures);
-    if (values) check_assertions(*environment, failures);
-    return failures;
-  };
 }
 
 run::Plan plan_chosen_run(const run::RunOptions& options) {
@@ -133,17 +126,64 @@ run::Plan plan_chosen_run(const run::RunOptions& options) {
   if (chosen == runs.end()) chosen = std::ranges::find_if(runs, matches);
   if (chosen == runs.end()) {
     throw InputError(fmt::format("{} has no run '{}'; `kiln test --list {}` names them",
-                                 options.path, options.case_label, run::shell_quote(options.path)));
+                                 options.path, options.case_label,
+                                 host::shell_quote(options.path)));
   }
   const auto environment = std::make_shared<Environment>(*chosen);
   run::Plan plan = plan_case_machine(*environment, options);
-  run::ProgramCache programs;
+  host::ProgramCache programs;
   plan_case_work(plan, environment, options, programs);
   if (candidates > 1) {
     plan.notes.push_back(fmt::format("running {}, the first of {}; --case chooses another",
                                      chosen->label, candidates));
   }
   if (options.timing_only) plan.notes.emplace_back("--timing-only skips goldens and assertions");
+  return plan;
+}
+
+}  // namespace
+
+run::Plan plan_case_machine(Environment& environment, const run::RunOptions& options) {
+  host::settings_of(options);  // so that a bad option is not blamed on the case
+  const Item& settings = environment.settings();
+  run::RunOptions merged = options;
+  merged.chip = environment.run().chip;
+  merged.no_check |= !environment.is_set(settings, "check", true);
+  const host::Option& budget = host::option_named("max_cycles");
+  for (const host::Option& option : host::option_table()) {
+    if (option.has(host::Option::kCaseKey) && &option != &budget) {
+      take_option(environment, option, merged);
+    }
+  }
+  run::Plan plan(settings.blame([&] { return host::settings_of(merged); }));
+  environment.set_machine(plan.chip->family, plan.options.devices);
+  take_option(environment, budget, merged);  // last, as it may depend on the machine
+  plan.options.max_cycles = merged.max_cycles.value_or(plan.options.max_cycles);
+  return plan;
+}
+
+void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
+                    const run::RunOptions& options, host::ProgramCache& programs) {
+  for (unsigned device = 0; device < plan.options.devices; ++device) {
+    for (size_t i = 0; i < environment->arguments().size(); ++i) {
+      if (environment->arguments()[i].kind != CaseArgument::Kind::buffer) continue;
+      plan.buffers.push_back(plan_buffer(environment, i, device, options));
+    }
+  }
+  plan.stages = plan_stages(environment, options, plan, programs);
+  plan.checks = [environment, values = !options.timing_only](run::Session& session) {
+    environment->bind(session, true);
+    std::vector<std::string> failures;
+    check_output(*environment, session, failures);
+    if (values) check_assertions(*environment, failures);
+    return failures;
+  };
+}
+
+run::Plan make_plan(const run::RunOptions& options) {
+  if (!lower_case(options.path).ends_with(".toml")) return run::plan_kernel(options);
+  run::Plan plan = plan_chosen_run(options);
+  run::add_goldens(plan, options);
   return plan;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tools/cases/environment.h"
-#include "tools/run/program.h"
+#include "tools/host/program.h"
 
 namespace kiln::cases {
 
@@ -12,9 +12,9 @@ run::Plan plan_case_machine(Environment& environment, const run::RunOptions& opt
 
 // Adds the buffers, launches and checks.
 void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
-                    const run::RunOptions& options, run::ProgramCache& programs);
+                    const run::RunOptions& options, host::ProgramCache& programs);
 
-// The first run of options.path that matches --case.
-run::Plan plan_chosen_run(const run::RunOptions& options);
+// For whatever options.path is: a kernel file, or a test case's first run that matches --case.
+run::Plan make_plan(const run::RunOptions& options);
 
 }  // namespace kiln::cases

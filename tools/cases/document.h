@@ -10,12 +10,6 @@
 
 namespace kiln::cases {
 
-// An InputError that already starts with a file and a line.
-class PlacedError : public InputError {
- public:
-  using InputError::InputError;
-};
-
 struct Item {
   enum class Kind : uint8_t { number, text, list, table };
 

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
+#include <utf8.h>
 
 #include <algorithm>
+#include <pugixml.hpp>
+#include <sstream>
 
 #include "isa/support/text.h"
 #include "tools/cases/suite.h"
@@ -8,47 +11,61 @@
 namespace kiln::cases {
 namespace {
 
-// XML 1.0 has no way to write most control characters.
-std::string escaped(std::string_view text) {
-  std::string result;
-  for (const char c : normalise_text(text)) {
-    if (c == '&' || c == '<' || c == '>' || c == '"') {
-      result += fmt::format("&#{};", static_cast<int>(c));
-    } else {
-      result += static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t' ? '?' : c;
-    }
-  }
-  return result;
+// XML 1.0 cannot hold most control characters or the last two of the first plane, even escaped.
+std::string xml_characters(std::string_view bytes) {
+  std::u32string text = utf8::utf8to32(valid_utf8(bytes));
+  const auto is_forbidden = [](char32_t c) {
+    return (c < U' ' && c != U'\n' && c != U'\t') || c == 0xfffe || c == 0xffff;
+  };
+  std::ranges::replace_if(text, is_forbidden, U'?');
+  return utf8::utf32to8(text);
+}
+
+void set_attribute(pugi::xml_node node, const char* name, std::string_view value) {
+  node.append_attribute(name) = xml_characters(value).c_str();
+}
+
+void add_totals(pugi::xml_node node, const std::vector<Verdict>& verdicts) {
+  double seconds = 0;
+  for (const Verdict& verdict : verdicts) seconds += verdict.seconds;
+  const auto count = [&](Verdict::Kind kind) {
+    return std::ranges::count(verdicts, kind, &Verdict::kind);
+  };
+  node.append_attribute("tests") = verdicts.size();
+  node.append_attribute("failures") = count(Verdict::Kind::failed);
+  node.append_attribute("errors") = count(Verdict::Kind::invalid);
+  set_attribute(node, "time", fmt::format("{:.3f}", seconds));
+}
+
+void add_test(pugi::xml_node suite, const CaseRun& run, const Verdict& verdict) {
+  pugi::xml_node test = suite.append_child("testcase");
+  set_attribute(test, "classname", run.path);
+  set_attribute(test, "file", run.path);
+  set_attribute(test, "name", run.label.empty() ? "load" : run.label);
+  set_attribute(test, "time", fmt::format("{:.3f}", verdict.seconds));
+  if (verdict.kind == Verdict::Kind::passed) return;
+  const pugi::xml_node objection =
+      test.append_child(verdict.kind == Verdict::Kind::failed ? "failure" : "error");
+  set_attribute(objection, "message", verdict.detail.substr(0, verdict.detail.find('\n')));
+  objection.text() = xml_characters(verdict.detail).c_str();
 }
 
 }  // namespace
 
 std::string junit_xml(const std::vector<Test>& tests, const std::vector<Verdict>& verdicts) {
-  std::string cases;
-  double seconds = 0;
-  for (size_t i = 0; i < tests.size(); ++i) {
-    const CaseRun& run = tests[i].run;
-    const Verdict& verdict = verdicts[i];
-    seconds += verdict.seconds;
-    cases += fmt::format(R"(    <testcase classname="{0}" file="{0}" name="{1}" time="{2:.3f}")",
-                         escaped(run.path), escaped(run.label.empty() ? "load" : run.label),
-                         verdict.seconds);
-    if (verdict.kind == Verdict::Kind::passed) {
-      cases += "/>\n";
-      continue;
-    }
-    cases += fmt::format(">\n      <{0} message=\"{1}\">{2}</{0}>\n    </testcase>\n",
-                         verdict.kind == Verdict::Kind::failed ? "failure" : "error",
-                         escaped(verdict.detail.substr(0, verdict.detail.find('\n'))),
-                         escaped(verdict.detail));
-  }
-  return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {0}>\n"
-      "  <testsuite name=\"kiln\" {0}>\n{1}  </testsuite>\n</testsuites>\n",
-      fmt::format(R"(tests="{}" failures="{}" errors="{}" time="{:.3f}")", tests.size(),
-                  std::ranges::count(verdicts, Verdict::Kind::failed, &Verdict::kind),
-                  std::ranges::count(verdicts, Verdict::Kind::invalid, &Verdict::kind), seconds),
-      cases);
+  pugi::xml_document document;
+  const pugi::xml_node declaration = document.append_child(pugi::node_declaration);
+  set_attribute(declaration, "version", "1.0");
+  set_attribute(declaration, "encoding", "UTF-8");
+  pugi::xml_node suites = document.append_child("testsuites");
+  add_totals(suites, verdicts);
+  const pugi::xml_node suite = suites.append_child("testsuite");
+  set_attribute(suite, "name", "kiln");
+  add_totals(suite, verdicts);
+  for (size_t i = 0; i < tests.size(); ++i) add_test(suite, tests[i].run, verdicts[i]);
+  std::ostringstream text;
+  document.save(text, "  ");
+  return text.str();
 }
 
 }  // namespace kiln::cases

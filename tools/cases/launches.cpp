@@ -144,11 +144,11 @@ void write_from_host(Environment& environment, run::Session& session, const Item
 class Planner {
  public:
   Planner(const std::shared_ptr<Environment>& environment, const run::RunOptions& options,
-          const emu::Profile& chip, run::ProgramCache& programs)
+          const host::Settings& machine, host::ProgramCache& programs)
       : shared_(environment),
         case_(*environment),
         options_(options),
-        chip_(chip),
+        machine_(machine),
         programs_(programs) {}
 
   std::vector<run::Stage> launches(const std::vector<Step>& steps) {
@@ -215,8 +215,11 @@ class Planner {
     step.item->fail("'kernel' is missing, and no .s, .cpp or .asc file has the case's name");
   }
 
-  run::Program program_of(const Step& step, At at, KernelKind cores) {
-    run::Program program{kernel_path(step, at), {}, options_.include_dirs, cores};
+  host::Program program_of(const Step& step, At at, KernelKind cores) {
+    host::Program program = machine_.build;
+    program.path = kernel_path(step, at);
+    program.cores = cores;
+    program.defines.clear();
     const auto name_in = [](const std::string& define) {
       return define.substr(0, define.find('='));
     };
@@ -238,14 +241,14 @@ class Planner {
       return given.empty() || step.item->has(key) ? case_.text_of(holder(step, key), key, at)
                                                   : given;
     };
-    const auto blocks = !options_.blocks || step.item->has("blocks")
-                            ? case_.size_of(holder(step, "blocks"), "blocks", at)
-                            : options_.blocks;
-    emu::Launch launch = step.item->blame([&] {
-      return run::plan_launch(chosen("entry", options_.entry), blocks,
-                              chosen("cores", options_.cores));
-    });
-    launch.image = programs_.get(program_of(step, at, launch.kind), chip_);
+    run::RunOptions merged;
+    merged.entry = chosen("entry", options_.entry);
+    merged.cores = chosen("cores", options_.cores);
+    merged.blocks = !options_.blocks || step.item->has("blocks")
+                        ? case_.size_of(holder(step, "blocks"), "blocks", at)
+                        : options_.blocks;
+    emu::Launch launch = step.item->blame([&] { return host::launch_of(merged); });
+    launch.image = programs_.get(program_of(step, at, launch.kind), *machine_.chip);
     launch.name = step.name;
     launch.device = at.device;
     return launch;
@@ -272,18 +275,18 @@ class Planner {
   std::shared_ptr<Environment> shared_;
   Environment& case_;
   const run::RunOptions& options_;
-  const emu::Profile& chip_;
-  run::ProgramCache& programs_;
+  const host::Settings& machine_;
+  host::ProgramCache& programs_;
   emu::TaskId next_id_ = 0;
 };
 
 }  // namespace
 
 std::vector<run::Stage> plan_stages(const std::shared_ptr<Environment>& environment,
-                                    const run::RunOptions& options, const emu::Profile& chip,
-                                    run::ProgramCache& programs) {
+                                    const run::RunOptions& options, const host::Settings& machine,
+                                    host::ProgramCache& programs) {
   const Item& settings = environment->settings();
-  Planner planner(environment, options, chip, programs);
+  Planner planner(environment, options, machine, programs);
   if (!settings.has("task") && !settings.has("launch")) {
     return planner.launches({{&environment->only_launch(), {}, ""}});
   }

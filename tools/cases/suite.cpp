@@ -33,7 +33,7 @@ std::vector<std::optional<uint64_t>> seeds_of(Environment& environment,
 
 class Trial {
  public:
-  Trial(const Test& test, run::RunOptions options, bool with_coverage, run::ProgramCache& programs)
+  Trial(const Test& test, run::RunOptions options, bool with_coverage, host::ProgramCache& programs)
       : test_(test),
         options_(std::move(options)),
         with_coverage_(with_coverage),
@@ -61,7 +61,7 @@ class Trial {
   void object(Verdict::Kind kind, const std::string& why) {
     verdict_.kind = kind;
     verdict_.detail = fmt::format("{}{}rerun: {}\n", why, why.ends_with('\n') ? "" : "\n",
-                                  run::command_for("test", options_));
+                                  host::command_for("test", options_));
   }
 
   void attempt() {
@@ -114,7 +114,7 @@ class Trial {
   const Test& test_;
   run::RunOptions options_;
   bool with_coverage_;
-  run::ProgramCache& programs_;
+  host::ProgramCache& programs_;
   Verdict verdict_;
   uint64_t runs_ = 0;
 };
@@ -124,11 +124,11 @@ class Trial {
 std::vector<Verdict> run_tests(const std::vector<Test>& tests, const run::RunOptions& options,
                                bool with_coverage,
                                const std::function<void(const Test&, const Verdict&)>& announce) {
-  const size_t threads = run::plan_machine(options).options.threads;
+  const size_t threads = host::settings_of(options).options.threads;
   const size_t workers = std::max<size_t>(std::min(threads, tests.size()), 1);
   run::RunOptions each = options;
   each.threads = threads / workers;
-  run::ProgramCache programs;
+  host::ProgramCache programs;
   std::vector<Verdict> verdicts(tests.size());
   std::vector<bool> done(tests.size());
   std::atomic<size_t> next = 0;

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <filesystem>
-
 #include "emu/chip/profile.h"
 #include "isa/autosync/auto_sync.h"
 #include "isa/support/error.h"
@@ -9,6 +7,7 @@
 #include "linker/build.h"
 #include "linker/image.h"
 #include "tools/cli/subcommand.h"
+#include "tools/host/options.h"
 
 namespace kiln::cli {
 namespace {
@@ -17,7 +16,7 @@ class As : public Subcommand {
  public:
   void declare(Flags& flags) override {
     flags.option("source", "K.s", source_, "The assembly source");
-    flags.option("-o,--output", "K.elf", output_, "The image to write; without it, only check");
+    flags.output("-o,--output", "K.elf", output_, "The image to write; without it, only check");
     flags.option("-D", "NAME[=VALUE]", options_.defines, "Define a symbol");
     flags.option("-I", "DIR", options_.include_dirs, "Look here for .include files");
     flags.option("--chip", "220x|351x|FILE", chip_, "The chip whose buffers the tiles must fit");
@@ -34,16 +33,13 @@ class As : public Subcommand {
     if (!cores) throw InputError(fmt::format("--cores takes aic, aiv or mix, not '{}'", cores_));
     if ((print_ || job_.reorder) && !auto_sync_)
       throw InputError("--print and --reorder need --auto-sync");
-    if (std::error_code ignored; std::filesystem::equivalent(source_, output_, ignored)) {
-      throw InputError(fmt::format("the output would overwrite the input {}", source_));
-    }
     const emu::ProfilePtr chip = emu::load_profile(chip_);
     options_.cores = *cores;
     options_.chip = chip->family;
     options_.buffer_bytes = chip->bytes;
     const auto image =
-        linker::read_image(linker::assemble_and_link(read_text_file(source_), source_, options_,
-                                                     auto_sync_ ? &job_ : nullptr),
+        linker::read_image(linker::assemble_and_link(read_file(source_, kMaxTextFileBytes), source_,
+                                                     options_, auto_sync_ ? &job_ : nullptr),
                            source_);
     for (const std::string& note : job_.notes) fmt::print(stderr, "{}\n", note);
     if (print_) fmt::print("{}", job_.source);
@@ -54,7 +50,7 @@ class As : public Subcommand {
  private:
   std::string source_;
   std::string output_;
-  std::string chip_ = "220x";
+  std::string chip_ = host::kDefaultChip;
   std::string cores_;
   bool auto_sync_ = false;
   bool print_ = false;

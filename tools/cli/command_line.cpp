@@ -24,7 +24,7 @@ std::map<std::string, Entry>& registry() {
 
 void require_if_positional(CLI::Option* option, const std::string& value_name) {
   option->type_name(value_name);
-  if (option->get_positional()) option->required();
+  if (option->get_positional() && !value_name.starts_with('[')) option->required();
 }
 
 template <class Number>
@@ -110,6 +110,25 @@ void Flags::option(const std::string& names, const std::string& value_name,
   add_number(app_, names, value_name, target, help, "a number");
 }
 
+void Flags::output(const std::string& names, const std::string& value_name, std::string& target,
+                   const std::string& help, Overwrite may_overwrite) {
+  const auto claim = [name = names.substr(0, names.find(',')), may_overwrite,
+                      &target](const std::string& path) {
+    if (!path.empty()) claim_output(path, name, may_overwrite);
+    target = path;
+  };
+  app_.add_option_function<std::string>(names, claim, help)->type_name(value_name)->take_last();
+}
+
+void Flags::each(const std::string& names, const std::string& value_name,
+                 const std::function<void(const std::string&)>& take, const std::string& help) {
+  const auto take_all = [take](const CLI::results_t& values) {
+    for (const std::string& value : values) take(value);
+    return true;
+  };
+  app_.add_option(names, take_all, help)->type_name(value_name)->take_all();
+}
+
 void Flags::rest(std::vector<std::string>& target) {
   app_.allow_extras();
   app_.final_callback([&app = app_, &target] { target = app.remaining(); });
@@ -117,6 +136,18 @@ void Flags::rest(std::vector<std::string>& target) {
 
 Registration::Registration(const char* name, const char* summary, Subcommand& subcommand) {
   registry().emplace(name, Entry{summary, &subcommand});
+}
+
+void parse_words(const std::function<void(Flags&)>& declare, std::vector<std::string> words) {
+  CLI::App app;
+  Flags flags(app);
+  declare(flags);
+  std::ranges::reverse(words);
+  try {
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(error.what());
+  }
 }
 
 int run_command_line(int argc, char** argv) {

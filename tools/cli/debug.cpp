@@ -4,6 +4,7 @@
 
 #include "isa/assembler/lexer.h"
 #include "isa/support/error.h"
+#include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/console/prompt.h"
 #include "tools/debugger/session_target.h"
@@ -41,7 +42,7 @@ class Debug final : public Subcommand {
     const uint64_t megabytes = history_megabytes_.value_or(debugger::kDefaultHistoryMegabytes);
     if (megabytes > kMaxHistoryMegabytes)
       throw InputError(fmt::format("--history-mb takes 0 to {}", kMaxHistoryMegabytes));
-    debugger::SessionTarget target(options_);
+    debugger::SessionTarget target(cases::make_plan(options_), options_);
     debugger::Debugger debugger(target, megabytes << 20);
     debugger.print_firmware_output = write_output;
     return gdb_.empty() ? prompt(target, debugger) : serve(target, debugger);

@@ -5,7 +5,7 @@
 #include "isa/support/files.h"
 #include "linker/listing.h"
 #include "tools/cli/subcommand.h"
-#include "tools/run/program.h"
+#include "tools/host/program.h"
 
 namespace kiln::cli {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 class Dis : public Subcommand {
  public:
   void declare(Flags& flags) override {
-    flags.option("-o,--output", "FILE", output_, "Write here, not to stdout");
+    flags.output("-o,--output", "FILE", output_, "Write here, not to stdout", Overwrite::sources);
     flags.flag("--reference", reference_, "Print the instruction reference, in place of an image");
     flags.rest(images_);
   }
@@ -25,7 +25,7 @@ class Dis : public Subcommand {
     const std::string text = reference_
                                  ? isa::instruction_reference()
                                  : linker::disassemble_image(linker::read_image(
-                                       read_file(images_[0], run::kMaxImageBytes), images_[0]));
+                                       read_file(images_[0], host::kMaxImageBytes), images_[0]));
     if (!output_.empty()) {
       write_file(output_, text);
     } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "isa/support/files.h"
+#include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/migrate/migration.h"
 
@@ -18,7 +19,7 @@ class Migrate final : public Subcommand {
     std::optional<AtomicFile> report;
     if (!options_.report.empty()) report.emplace(options_.report);
     const migrate::Migration migration =
-        migrate::migrate(options_, target_.empty() ? "351x" : target_);
+        migrate::migrate(options_, target_.empty() ? "351x" : target_, cases::make_plan);
     if (report) {
       report->write(migrate::migration_json(migration));
       report->commit();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "emu/checker/checker.h"
+#include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/profile/page.h"
 #include "tools/profile/recorder.h"
@@ -31,13 +32,13 @@ class Profile final : public Subcommand {
  public:
   void declare(Flags& flags) override {
     declare_run_flags(flags, options_);
-    flags.option("--html", "FILE", html_, "Write a page with swim lanes, source and a roofline");
+    flags.output("--html", "FILE", html_, "Write a page with swim lanes, source and a roofline");
     flags.option("--compare", "REPORT", compare_, "Compare with the --report of an earlier run");
     flags.option("--top", "N", rows_, "Rows in each ranking (default 10)");
   }
 
   int run() override {
-    run::Plan plan = run::make_plan(options_);
+    run::Plan plan = cases::make_plan(options_);
     const auto before = compare_.empty() ? profile::Figures{} : profile::read_figures(compare_);
     const auto page = html_.empty() ? nullptr : std::make_unique<AtomicFile>(html_);
     run::Delivery delivery(plan, options_);

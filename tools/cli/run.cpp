@@ -1,3 +1,4 @@
+#include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/run/delivery.h"
 #include "tools/run/explore.h"
@@ -11,7 +12,7 @@ class Run final : public Subcommand {
   void declare(Flags& flags) override { declare_run_flags(flags, options_); }
 
   int run() override {
-    run::Plan plan = run::make_plan(options_);
+    run::Plan plan = cases::make_plan(options_);
     run::Delivery delivery(plan, options_);
     run::Exploration exploration;
     if (options_.explore) {

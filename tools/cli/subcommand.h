@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "isa/support/outputs.h"
+
 namespace CLI {
 class App;
 }
@@ -17,7 +19,8 @@ namespace kiln::cli {
 enum ExitStatus : int { kClean = 0, kFindings = 1, kBadInput = 2, kUnfinished = 3 };
 
 // `names` is as in CLI11: "-o,--output", or "kernel" for a required positional argument.
-// `value_name` stands for the value in the help text.
+// A positional argument whose `value_name` is in brackets is optional. `value_name` stands for the
+// value in the help text.
 class Flags {
  public:
   explicit Flags(CLI::App& app) : app_(app) {}
@@ -32,6 +35,12 @@ class Flags {
               std::optional<uint64_t>& target, const std::string& help);
   void option(const std::string& names, const std::string& value_name,
               std::optional<double>& target, const std::string& help);
+  // A file to write. It is checked against every input and every other output; see outputs.h.
+  void output(const std::string& names, const std::string& value_name, std::string& target,
+              const std::string& help, Overwrite may_overwrite = Overwrite::results);
+  // `take` gets each value that is given, in order.
+  void each(const std::string& names, const std::string& value_name,
+            const std::function<void(const std::string&)>& take, const std::string& help);
   // Collects what no option matches, in order, for a subcommand that takes compiler flags.
   void rest(std::vector<std::string>& target);
 
@@ -50,6 +59,9 @@ class Subcommand {
 struct Registration {
   Registration(const char* name, const char* summary, Subcommand& subcommand);
 };
+
+// Parses `words` with the flags that `declare` declares. Throws InputError.
+void parse_words(const std::function<void(Flags&)>& declare, std::vector<std::string> words);
 
 // Parses the command line and runs the subcommand that it names.
 int run_command_line(int argc, char** argv);

@@ -36,9 +36,9 @@ class Test final : public Subcommand {
     flags.option("--shard", "I/N", selection_.shard, "Only the I-th of N equal parts of the suite");
     flags.flag("--list", list_, "Print the names of the tests, and run nothing");
     flags.flag("-q,--quiet", quiet_, "Print only failures and the totals");
-    flags.option("--junit", "FILE", junit_, "Write the results as JUnit XML");
-    flags.option("--sarif", "FILE", sarif_, "Write the findings as SARIF");
-    flags.option("--lcov", "FILE", lcov_, "Write the firmware's line coverage for lcov");
+    flags.output("--junit", "FILE", junit_, "Write the results as JUnit XML");
+    flags.output("--sarif", "FILE", sarif_, "Write the findings as SARIF");
+    flags.output("--lcov", "FILE", lcov_, "Write the firmware's line coverage for lcov");
     declare_machine_flags(flags, options_);
   }
 

@@ -9,8 +9,8 @@
 
 namespace kiln::debugger {
 
-SessionTarget::SessionTarget(run::RunOptions options)
-    : options_(std::move(options)), plan_(run::make_plan(options_)) {
+SessionTarget::SessionTarget(run::Plan plan, run::RunOptions options)
+    : options_(std::move(options)), plan_(std::move(plan)) {
   const run::Delivery trial(plan_, options_);  // refuses now what could not be written later
   plan_.notes.clear();
   if (options_.explore) {

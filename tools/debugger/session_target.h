@@ -9,7 +9,7 @@ namespace kiln::debugger {
 class SessionTarget : public Target {
  public:
   // Throws InputError.
-  explicit SessionTarget(run::RunOptions options);
+  SessionTarget(run::Plan plan, run::RunOptions options);
 
   emu::History::Subject subject() override;
   std::vector<NamedBuffer> buffers() override;

@@ -129,19 +129,20 @@ int Migration::exit_status() const {
   return (before && !before->finished()) || (after && !after->finished()) ? 3 : 0;
 }
 
-Migration migrate(const run::RunOptions& options, const std::string& target) {
+Migration migrate(const run::RunOptions& options, const std::string& target,
+                  const run::Planner& make_plan) {
   if (options.explore) throw InputError("migrate compares one schedule; use --seed, not --explore");
   run::RunOptions old_options = options;
   run::RunOptions new_options = options;
-  if (old_options.chip.empty()) old_options.chip = "220x";
+  if (old_options.chip.empty()) old_options.chip = host::kDefaultChip;
   new_options.chip = target;
   new_options.report.clear();
   const emu::ProfilePtr new_chip = emu::load_profile(target);
-  const run::Plan old_plan = run::make_plan(old_options);
+  const run::Plan old_plan = make_plan(old_options);
   Migration migration{.from = old_plan.chip->name, .to = new_chip->name, .notes = old_plan.notes};
   std::optional<run::Plan> new_plan;
   try {
-    new_plan = run::make_plan(new_options);
+    new_plan = make_plan(new_options);
     new_plan->notes.clear();
   } catch (const InputError& error) {
     add(migration, build_changes(error.what(), options.path, migration.to));

@@ -4,7 +4,7 @@
 #include <compare>
 
 #include "tools/report/result.h"
-#include "tools/run/options.h"
+#include "tools/run/plan.h"
 
 namespace kiln::migrate {
 
@@ -48,7 +48,8 @@ struct Migration {
 
 // Runs the kernel on options.chip and on `target`, and writes the output tensors and the trace of
 // the second run. Throws InputError if it cannot be built for the first.
-Migration migrate(const run::RunOptions& options, const std::string& target);
+Migration migrate(const run::RunOptions& options, const std::string& target,
+                  const run::Planner& make_plan);
 
 std::string format_migration(const Migration& migration);
 // The report of the run on the new chip, with a "migration" member.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <filesystem>
 
 #include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
@@ -82,6 +83,8 @@ void plan_input(BufferPlan& buffer, const std::string& path, std::optional<tenso
 
 // Without {device} in the path, only the first device's copy is written.
 void plan_output(BufferPlan& buffer, std::string_view pattern) {
+  if (tensor::is_npz_path(pattern))
+    throw InputError("cannot write a .npz archive; name a .npy file");
   buffer.is_output = true;
   if (buffer.device == 0 || pattern.find(kDeviceMark) != std::string_view::npos) {
     buffer.output_path = for_device(pattern, buffer.device);
@@ -100,6 +103,14 @@ size_t divide_paths(std::string_view paths, unsigned device) {
   return first;
 }
 
+// A file that exists is read as one, however much its name looks like TYPE:SHAPE:PATH.
+bool starts_with_file(std::string_view text, bool has_output, unsigned device) {
+  if (text.empty() || (has_output && text.find(':') == std::string_view::npos)) return false;
+  if (has_output) text = text.substr(0, divide_paths(text, device));
+  return text.find(':') != std::string_view::npos &&
+         access(for_device(text, device).c_str(), F_OK) == 0;
+}
+
 void plan_buffer(BufferPlan& buffer, std::string_view form, std::string_view rest) {
   if (form == "scratch") {
     const std::optional<uint64_t> bytes = parse_unsigned(rest);
@@ -115,10 +126,15 @@ void plan_buffer(BufferPlan& buffer, std::string_view form, std::string_view res
     return;
   }
   std::optional<tensor::Spec> spec;
-  if (starts_with_spec(rest)) spec = take_spec(rest);
+  if (!starts_with_file(rest, form == "inout", buffer.device) && starts_with_spec(rest))
+    spec = take_spec(rest);
   const size_t end = form == "inout" ? divide_paths(rest, buffer.device) : rest.size();
-  plan_input(buffer, for_device(rest.substr(0, end), buffer.device), spec);
-  if (form == "inout") plan_output(buffer, rest.substr(end + 1));
+  const std::string path = for_device(rest.substr(0, end), buffer.device);
+  plan_input(buffer, path, spec);
+  if (form != "inout") return;
+  plan_output(buffer, rest.substr(end + 1));
+  std::error_code missing;
+  buffer.updates_its_input = std::filesystem::equivalent(path, buffer.output_path, missing);
 }
 
 void add_golden(Plan& plan, std::string_view text, const RunOptions& options) {

@@ -4,10 +4,8 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <filesystem>
-#include <set>
 
-#include "isa/support/error.h"
+#include "isa/support/outputs.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
 #include "tools/report/json.h"
@@ -15,16 +13,16 @@
 namespace kiln::run {
 
 Delivery::Delivery(const Plan& plan, const RunOptions& options) {
-  std::set<std::string> taken;
-  const auto open = [&taken](const std::string& path) -> std::unique_ptr<AtomicFile> {
-    if (path.empty()) return nullptr;
-    const std::string whole = std::filesystem::absolute(path).lexically_normal();
-    if (!whole.starts_with("/dev/") && !taken.insert(whole).second) {
-      throw InputError(fmt::format("{}: named for two outputs; give each its own file", path));
-    }
-    return std::make_unique<AtomicFile>(path);
+  const auto open = [](const std::string& path) {
+    return path.empty() ? nullptr : std::make_unique<AtomicFile>(path);
   };
-  for (const BufferPlan& buffer : plan.buffers) tensors_.push_back(open(buffer.output_path));
+  for (const BufferPlan& buffer : plan.buffers) {
+    if (!buffer.output_path.empty()) {
+      claim_output(buffer.output_path, buffer.name,
+                   buffer.updates_its_input ? Overwrite::inputs : Overwrite::results);
+    }
+    tensors_.push_back(open(buffer.output_path));
+  }
   report_ = open(options.report);
   trace_ = open(options.trace);
   for (const std::string& note : plan.notes) fmt::print(stderr, "kiln: note: {}\n", note);

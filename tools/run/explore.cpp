@@ -51,7 +51,7 @@ void add_outcome(std::vector<report::Outcome>& outcomes, report::Status status, 
     outcome.seeds.push_back(*replay.seed);
     return;
   }
-  outcomes.push_back({status, digest, {*replay.seed}, command_for("run", replay)});
+  outcomes.push_back({status, digest, {*replay.seed}, host::command_for("run", replay)});
 }
 
 }  // namespace

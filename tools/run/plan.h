@@ -5,10 +5,7 @@
 
 #include <functional>
 
-#include "emu/chip/profile.h"
-#include "emu/model/options.h"
-#include "emu/model/task.h"
-#include "tools/report/findings.h"
+#include "tools/host/settings.h"
 #include "tools/run/options.h"
 #include "tools/tensor/compare.h"
 
@@ -26,6 +23,7 @@ struct BufferPlan {
   tensor::Tolerance tolerance = {};
   bool is_output = false;
   std::string output_path = {};
+  bool updates_its_input = false;  // that path is the file that fills it
 };
 
 struct LaunchPlan {
@@ -39,10 +37,10 @@ struct Stage {
   std::vector<LaunchPlan> launches = {};
 };
 
-struct Plan {
-  emu::ProfilePtr chip;
-  emu::Options options;
-  std::vector<report::Suppression> suppressions;
+struct Plan : host::Settings {
+  Plan() = default;
+  explicit Plan(host::Settings settings) : host::Settings(std::move(settings)) {}
+
   std::vector<BufferPlan> buffers;
   std::vector<Stage> stages;
   // After a finished run: what is wrong, beyond the goldens.
@@ -50,14 +48,10 @@ struct Plan {
   std::vector<std::string> notes;  // for the user, before the run
 };
 
-// Checks the options, opens the inputs and builds the kernel. Throws InputError.
-Plan make_plan(const RunOptions& options);
+// For a kernel file: checks the options, opens the inputs and builds it. Throws InputError.
+// cases::make_plan takes test cases too.
+Plan plan_kernel(const RunOptions& options);
 
-// The parts of make_plan that test cases share. Both throw InputError.
-// The chip, the machine's options and the suppressions.
-Plan plan_machine(const RunOptions& options);
-// A launch without its image.
-emu::Launch plan_launch(const std::string& entry, std::optional<uint64_t> blocks,
-                        const std::string& cores);
+using Planner = std::function<Plan(const RunOptions&)>;
 
 }  // namespace kiln::run

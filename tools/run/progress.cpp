@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <condition_variable>
-#include <thread>
+
+#include "tools/host/ticker.h"
 
 namespace kiln::run {
 namespace {
@@ -21,6 +21,7 @@ class ProgressLine : public emu::Observer {
 
   void draw(const emu::Machine& machine, std::string_view title) {
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_;
+    if (spent < kFirstUpdate) return;
     fmt::print(stderr, "\r{}{} cycles ({:.0f} us), {} cores busy, {:.0f} s\x1b[K", title,
                machine.now(), machine.chip().microseconds(machine.now()), busy_, spent.count());
     drawn_ = true;
@@ -49,15 +50,7 @@ emu::Stop run_with_progress(Session& session, std::string_view title) {
   auto owned = std::make_unique<ProgressLine>();
   ProgressLine& line = *owned;
   session.adopt(std::move(owned));
-  const std::jthread ticker([&machine](const std::stop_token& stop) {
-    std::mutex mutex;
-    std::condition_variable_any sleeper;
-    std::unique_lock lock(mutex);
-    for (auto delay = kFirstUpdate;; delay = kUpdateInterval) {
-      if (sleeper.wait_for(lock, stop, delay, [&] { return stop.stop_requested(); })) return;
-      machine.interrupt();
-    }
-  });
+  const host::Ticker ticker(machine, kUpdateInterval);
   for (size_t printed = 0;; printed = session.printed().size()) {
     const emu::Stop stop = session.run();
     if (stop != emu::Stop::paused) {

@@ -1,26 +1,23 @@
 #include "tools/run/session.h"
 
-#include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
 #include "tools/run/last_writer.h"
 
 namespace kiln::run {
 
-Session::Session(Plan plan) : plan_(std::move(plan)), machine_(plan_.chip, plan_.options) {
-  machine_.attach(*this);
-  if (plan_.options.check) {
-    checker_ = std::make_unique<emu::Checker>(machine_);
-    machine_.attach(*checker_);
-  }
+Session::Session(Plan plan) : plan_(std::move(plan)), device_(plan_) {
+  device_.on_text = [&printed = progress_.printed](std::string_view text) {
+    printed += text.substr(0, kMaxPrintedBytes + 1 - printed.size());
+  };
   for (const BufferPlan& buffer : plan_.buffers) {
-    addresses_.push_back(machine_.allocate(buffer.name, buffer.spec.bytes(), buffer.device));
+    addresses_.push_back(device_.allocate(buffer.name, buffer.spec.bytes(), buffer.device));
   }
 }
 
 Session::~Session() = default;
 
 void Session::adopt(std::unique_ptr<emu::Observer> observer) {
-  machine_.attach(*adopted_.emplace_back(std::move(observer)));
+  machine().attach(*adopted_.emplace_back(std::move(observer)));
 }
 
 void Session::start() {
@@ -28,7 +25,7 @@ void Session::start() {
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const BufferPlan& buffer = plan_.buffers[i];
     if (!buffer.fill || buffer.spec.bytes() == 0) continue;
-    buffer.fill(*this, machine_.host_write(addresses_[i], buffer.spec.bytes()));
+    buffer.fill(*this, device_.for_writing(addresses_[i], buffer.spec.bytes()));
   }
   launch_stage();
 }
@@ -39,14 +36,14 @@ void Session::launch_stage() {
   for (const LaunchPlan& planned : stage.launches) {
     emu::Launch launch = planned.launch;
     launch.arguments = planned.arguments(*this);
-    machine_.launch(std::move(launch));
+    device_.launch(std::move(launch));
   }
 }
 
 emu::Stop Session::run(emu::Cycle until) {
   start();
   for (;;) {
-    const emu::Stop stop = machine_.run(until);
+    const emu::Stop stop = device_.run(until);
     if (stop != emu::Stop::finished || progress_.stages_launched == plan_.stages.size())
       return stop;
     launch_stage();
@@ -62,11 +59,7 @@ std::optional<size_t> Session::buffer_of(size_t argument, unsigned device) const
 
 std::span<const std::byte> Session::content(size_t buffer) {
   if (plan_.buffers[buffer].spec.bytes() == 0) return {};
-  return machine_.storage().buffer_at(addresses_[buffer])->content();
-}
-
-void Session::on_print(const emu::Origin&, std::string_view text) {
-  progress_.printed += text.substr(0, kMaxPrintedBytes - progress_.printed.size());
+  return machine().storage().buffer_at(addresses_[buffer])->content();
 }
 
 void Session::compare_goldens(report::Result& result) {
@@ -83,7 +76,7 @@ void Session::compare_goldens(report::Result& result) {
   }
   if (first_wrong.empty()) return;
   const std::vector<std::optional<Write>> writes = find_last_writes(plan_, first_wrong);
-  report::FindingResolver resolver(machine_);
+  report::FindingResolver resolver(machine());
   auto write = writes.begin();
   for (report::GoldenCheck& check : result.goldens) {
     if (check.comparison.wrong == 0) continue;
@@ -99,10 +92,10 @@ report::Result Session::finish(emu::Stop stop) {
   for (size_t i = 0; stop == emu::Stop::finished && i < plan_.buffers.size(); ++i) {
     const BufferPlan& buffer = plan_.buffers[i];
     if ((buffer.is_output || buffer.golden) && buffer.spec.bytes() > 0) {
-      machine_.host_read(addresses_[i], buffer.spec.bytes());
+      device_.for_reading(addresses_[i], buffer.spec.bytes());
     }
   }
-  report::Result result = report::summarise(machine_, stop, plan_.suppressions);
+  report::Result result = report::summarise(machine(), stop, plan_.suppressions);
   if (!result.finished()) return result;
   if (!plan_.options.timing_only) compare_goldens(result);
   if (plan_.checks) result.failed_checks = plan_.checks(*this);

@@ -1,6 +1,6 @@
-// One run of a plan on a machine of its own. It prints nothing and writes no file.
+// One run of a plan on a device of its own. It prints nothing and writes no file.
 //
-//   const Plan plan = make_plan(options);
+//   const Plan plan = plan_kernel(options);
 //   Delivery delivery(plan, options);        // tools/run/delivery.h
 //   Session session(plan);
 //   delivery.watch(session);
@@ -9,21 +9,16 @@
 //   return delivery.deliver(session, session.finish(stop));
 #pragma once
 
-#include "emu/machine/machine.h"
-#include "tools/report/result.h"
+#include "tools/host/device.h"
 #include "tools/run/plan.h"
-
-namespace kiln::emu {
-class Checker;
-}
 
 namespace kiln::run {
 
-class Session : private emu::Observer {
+class Session {
  public:
-  // Makes the machine and the checker, and allocates the buffers.
+  // Makes the device, and allocates the buffers.
   explicit Session(Plan plan);
-  ~Session() override;
+  ~Session();
 
   // Attaches an observer that lives as long as the machine.
   void adopt(std::unique_ptr<emu::Observer> observer);
@@ -37,8 +32,9 @@ class Session : private emu::Observer {
   report::Result finish(emu::Stop stop);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  [[nodiscard]] emu::Machine& machine() { return machine_; }
-  [[nodiscard]] emu::Checker* checker() { return checker_.get(); }  // null under --no-check
+  [[nodiscard]] host::Device& device() { return device_; }
+  [[nodiscard]] emu::Machine& machine() { return device_.machine(); }
+  [[nodiscard]] emu::Checker* checker() { return device_.checker(); }  // null under --no-check
 
   // Buffers are numbered as in Plan::buffers.
   [[nodiscard]] std::optional<size_t> buffer_of(size_t argument, unsigned device) const;
@@ -46,9 +42,10 @@ class Session : private emu::Observer {
   // Observers do not hear of this.
   [[nodiscard]] std::span<const std::byte> content(size_t buffer);
 
-  // What the firmware has printed, up to kMaxPrintedBytes.
+  // What the firmware has printed, up to kMaxPrintedBytes and one more if there was more.
   static constexpr size_t kMaxPrintedBytes = size_t{16} << 20;
   [[nodiscard]] const std::string& printed() const { return progress_.printed; }
+  [[nodiscard]] bool printed_too_much() const { return printed().size() > kMaxPrintedBytes; }
 
   // What a snapshot must keep beside the machine and the checker.
   struct Progress {
@@ -58,14 +55,12 @@ class Session : private emu::Observer {
   [[nodiscard]] Progress& progress() { return progress_; }
 
  private:
-  void on_print(const emu::Origin& origin, std::string_view text) override;
   void launch_stage();
   void compare_goldens(report::Result& result);
 
   Plan plan_;
   std::vector<std::unique_ptr<emu::Observer>> adopted_;
-  emu::Machine machine_;
-  std::unique_ptr<emu::Checker> checker_;
+  host::Device device_;
   std::vector<uint64_t> addresses_;
   Progress progress_;
 };

@@ -52,7 +52,7 @@ void allocate(void** address, size_t bytes, uint64_t extra) {
     const uint64_t size =
         kiln::round_up(std::min<uint64_t>(bytes, INT64_MAX), kiln::kBlockBytes) + extra;
     const std::string name = fmt::format("aclrtMalloc#{}", ++count);
-    *address = std::bit_cast<void*>(Process::get().board().allocate(name, size, device));
+    *address = std::bit_cast<void*>(Process::get().board().allocate_pages(name, size, device));
   } catch (const kiln::InputError& error) {
     throw AclError(ACL_ERROR_RT_MEMORY_ALLOCATION, error.what());
   }

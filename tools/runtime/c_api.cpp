@@ -5,8 +5,8 @@
 
 #include "isa/support/error.h"
 #include "tools/report/json.h"
-#include "tools/run/program.h"
 #include "tools/runtime/board.h"
+#include "tools/runtime/environment.h"
 #include "tools/version.h"
 
 struct KilnImage {
@@ -52,11 +52,9 @@ const char* kiln_last_error() { return last_error.c_str(); }
 
 KilnMachine* kiln_open(const char* chip) {
   return guarded<KilnMachine*>(nullptr, [&] {
-    const kiln::runtime::Settings settings = kiln::runtime::read_settings();
-    const std::string name = chip != nullptr         ? chip
-                             : settings.chip.empty() ? "220x"
-                                                     : settings.chip;
-    return new KilnMachine{{kiln::emu::load_profile(name), settings}};
+    kiln::host::Options options = kiln::runtime::options_from_environment();
+    if (chip != nullptr) options.chip = chip;
+    return new KilnMachine{{kiln::host::settings_of(options), options}};
   });
 }
 
@@ -64,7 +62,9 @@ void kiln_close(KilnMachine* machine) { delete machine; }
 
 const KilnImage* kiln_load(KilnMachine* machine, const char* path, const char* const* flags) {
   return guarded<const KilnImage*>(nullptr, [&] {
-    kiln::run::Program program{given(path, "path")};
+    const kiln::host::Settings& settings = board_of(machine).settings();
+    kiln::host::Program program = settings.build;
+    program.path = given(path, "path");
     for (; flags != nullptr && *flags != nullptr; ++flags) {
       const std::string_view flag = *flags;
       if (flag.size() < 3 || !(flag.starts_with("-D") || flag.starts_with("-I"))) {
@@ -72,15 +72,14 @@ const KilnImage* kiln_load(KilnMachine* machine, const char* path, const char* c
       }
       (flag[1] == 'D' ? program.defines : program.include_dirs).emplace_back(flag.substr(2));
     }
-    const kiln::emu::Profile& chip = board_of(machine).machine().chip();
-    machine->images.push_back({kiln::run::build_program(program, chip)});
+    machine->images.push_back({kiln::host::build_program(program, *settings.chip)});
     return &machine->images.back();
   });
 }
 
 uint64_t kiln_alloc(KilnMachine* machine, const char* name, uint64_t bytes) {
   return guarded<uint64_t>(
-      0, [&] { return board_of(machine).allocate(given(name, "name"), bytes, 0); });
+      0, [&] { return board_of(machine).allocate_pages(given(name, "name"), bytes, 0); });
 }
 
 KilnStatus kiln_free(KilnMachine* machine, uint64_t address) {

@@ -88,7 +88,7 @@ rtError_t rtGetAiCoreCount(uint32_t* count) {
 rtError_t rtGetC2cCtrlAddr(uint64_t* address, uint32_t* bytes) {
   return Process::get().call(__func__, [&] {
     kiln::runtime::output(bytes) = 32;
-    kiln::runtime::output(address) = Process::get().board().allocate(
+    kiln::runtime::output(address) = Process::get().board().allocate_pages(
         "the cross-core control block", *bytes, kiln::runtime::current_device());
   });
 }

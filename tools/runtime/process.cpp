@@ -7,11 +7,14 @@
 #include <cstdlib>
 
 #include "isa/support/files.h"
+#include "isa/support/outputs.h"
 #include "isa/support/text.h"
 #include "linker/memory_map.h"
 #include "tools/compiler/elf_file.h"
+#include "tools/host/option_table.h"
 #include "tools/report/json.h"
 #include "tools/run/delivery.h"
+#include "tools/runtime/environment.h"
 
 namespace kiln::runtime {
 namespace {
@@ -111,31 +114,30 @@ emu::Launch Process::launch_of(const KilnModule& module, const std::string& pret
   return {.image = loaded.image, .kernel = kernel->second};
 }
 
-const Settings& Process::settings() {
+const host::Settings& Process::settings() {
   if (settings_) return *settings_;
   try {
-    Settings settings = read_settings();
-    if (settings.chip.empty()) settings.chip = npu_arch_ == 3510 ? "351x" : "220x";
-    chip_ = emu::load_profile(settings.chip);
-    for (const std::string& path : {settings.report, settings.trace}) {
-      if (!path.empty()) const AtomicFile writable(path);
+    options_ = options_from_environment();
+    if (options_.chip.empty() && npu_arch_ == 3510) options_.chip = "351x";
+    guard_files();
+    note_input("/proc/self/exe");
+    for (const host::Option& option : host::option_table()) {
+      if (!option.has(host::Option::kOutputPath)) continue;
+      for (const std::string& path : option.get(options_)) claim_output(path, option.variable());
     }
-    return settings_.emplace(std::move(settings));
+    return settings_.emplace(host::settings_of(options_));
   } catch (const InputError& error) {
     complain(error.what());
     std::exit(kBadInput);
   }
 }
 
-const emu::Profile& Process::chip() {
-  settings();
-  return *chip_;
-}
+const emu::Profile& Process::chip() { return *settings().chip; }
 
 Board& Process::board() {
   if (!board_) {
-    const Settings& chosen = settings();
-    board_ = std::make_unique<Board>(chip_, chosen);
+    const host::Settings& chosen = settings();
+    board_ = std::make_unique<Board>(chosen, options_);
     streams_ = std::make_unique<Streams>(*board_);
   }
   return *board_;
@@ -195,9 +197,9 @@ int Process::finish(int status) {
     // Queued copies are dropped: the host memory that they name may be gone.
     board().wait_for_all();
     retire_board();
-    total_.chip = chip_->name;
+    total_.chip = chip().name;
     total_.seed = settings_->options.seed;
-    if (!settings_->report.empty()) write_file(settings_->report, report::report_json(total_));
+    if (!options_.report.empty()) write_file(options_.report, report::report_json(total_));
   } catch (const std::exception& error) {
     complain(error.what());
   }

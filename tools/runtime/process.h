@@ -30,7 +30,7 @@ class Process {
   void add_module(const KilnModule& module);
   emu::Launch launch_of(const KilnModule& module, const std::string& pretty_name);
 
-  const Settings& settings();
+  const host::Settings& settings();
   const emu::Profile& chip();
   Board& board();
   Streams& streams();
@@ -53,8 +53,8 @@ class Process {
   std::recursive_mutex mutex_;
   unsigned npu_arch_ = 0;  // of the first module
   std::map<const KilnModule*, Module> modules_;
-  std::optional<Settings> settings_;
-  emu::ProfilePtr chip_;
+  host::Options options_;
+  std::optional<host::Settings> settings_;
   std::unique_ptr<Board> board_;
   std::unique_ptr<Streams> streams_;
   report::Result total_;  // of the retired boards

@@ -81,7 +81,7 @@ void parse_item_type(std::string_view descr, NpyHeader& header) {
       std::string_view("1248").find(rest[1]) == std::string_view::npos) {
     throw InputError(
         fmt::format("holds items of NumPy type '{}', not plain numbers; convert them with astype",
-                    normalise_text(descr.substr(0, 20))));
+                    valid_utf8(descr.substr(0, 20))));
   }
 }
 
@@ -134,9 +134,6 @@ std::string NpyHeader::type_name() const {
 }
 
 NpyHeader parse_npy_header(std::string_view start) {
-  if (start.starts_with("PK")) {
-    throw InputError("is a .npz archive; save the one array with numpy.save");
-  }
   if (!start.starts_with(kMagic)) {
     throw InputError(start.empty() ? "is empty; save the array with numpy.save"
                                    : "is not in NumPy's format; save it with numpy.save, or give "

@@ -10,6 +10,7 @@
 
 #include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
+#include "isa/support/outputs.h"
 #include "isa/support/text.h"
 
 namespace kiln::tensor {
@@ -24,6 +25,12 @@ Shape without_ones(Shape shape) {
   return shape;
 }
 
+// A ZIP archive whose first member is an array, under whatever name.
+bool holds_npz(std::string_view start) {
+  constexpr size_t kNameEnd = 30 + 255;
+  return start.starts_with("PK\3\4") && start.substr(0, kNameEnd).find(".npy") != start.npos;
+}
+
 }  // namespace
 
 struct TensorFile::Source {
@@ -34,6 +41,7 @@ struct TensorFile::Source {
       size = streamed.size();
       return;
     }
+    note_input(name);
     descriptor = open(name.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) fail(std::strerror(errno));
     size = static_cast<uint64_t>(status.st_size);
@@ -71,9 +79,13 @@ struct TensorFile::Source {
 
 TensorFile::TensorFile(const std::string& path)
     : path_(path), source_(std::make_shared<Source>(path)), bytes_(source_->size) {
-  if (!is_npy_path(path)) return;
   std::string start(std::min(bytes_, kMaxNpyHeaderBytes), '\0');
   source_->read(0, std::as_writable_bytes(std::span(start)));
+  if (is_npz_path(path) || holds_npz(start)) {
+    throw InputError(
+        fmt::format("{}: is a .npz archive; save the one array with numpy.save", path));
+  }
+  if (!is_npy_path(path)) return;
   try {
     header_ = parse_npy_header(start);
   } catch (const InputError& error) {
@@ -185,6 +197,7 @@ std::vector<double> TensorFile::read_numbers(Type type) const {
 }
 
 bool is_npy_path(std::string_view path) { return lower_case(path).ends_with(".npy"); }
+bool is_npz_path(std::string_view path) { return lower_case(path).ends_with(".npz"); }
 
 void write_tensor(AtomicFile& file, std::string_view path, const Spec& spec,
                   std::span<const std::byte> content) {

@@ -43,6 +43,8 @@ class TensorFile {
 };
 
 bool is_npy_path(std::string_view path);
+// Kiln neither reads nor writes these.
+bool is_npz_path(std::string_view path);
 
 // The caller commits.
 void write_tensor(AtomicFile& file, std::string_view path, const Spec& spec,

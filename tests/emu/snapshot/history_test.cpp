@@ -9,6 +9,7 @@
 #include "emu/machine/state.h"
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
+#include "linker/memory_map.h"
 #include "tests/support/rig.h"
 
 namespace kiln::emu {
@@ -62,8 +63,9 @@ uint64_t digest(test::Rig& rig) {
   for (const auto& [address, buffer] : storage.buffers()) add_bytes(buffer.content());
   for (const CoreId id : std::initializer_list<CoreId>{1, 2, 4}) {
     add_bytes(storage.on_chip(Space::ub, id));
-    add_bytes(storage.on_chip(Space::local, id).first(64));
-    add_bytes(storage.on_chip(Space::local, id).last(2048));
+    // The top of the stack, and the first globals.
+    add_bytes(
+        storage.on_chip(Space::local, id).subspan(memory_map::kStack.bytes - 2048, 2048 + 64));
     for (unsigned index = 0; index < reg::kCount; ++index) add(machine.read_register(id, index));
     const CoreState& core = machine.state().cores[id];
     for (const CacheLine& line : core.dcache.lines)

@@ -1,4 +1,4 @@
-#include "tools/run/program.h"
+#include "tools/host/program.h"
 
 #include <fmt/core.h>
 
@@ -8,14 +8,14 @@
 #include "linker/build.h"
 #include "tools/compiler/compile.h"
 
-namespace kiln::run {
+namespace kiln::host {
 namespace {
 
 std::string elf_of(const Program& program, const emu::Profile& chip) {
   const std::string name = lower_case(program.path);
   if (name.ends_with(".s") || name.ends_with(".asm")) {
     return linker::assemble_and_link(
-        read_text_file(program.path), program.path,
+        read_file(program.path, kMaxTextFileBytes), program.path,
         {program.defines, program.include_dirs, chip.family, chip.bytes, program.cores});
   }
   if (name.ends_with(".cpp") || name.ends_with(".asc") || name.ends_with(".cc") ||
@@ -38,17 +38,12 @@ linker::ImagePtr build_program(const Program& program, const emu::Profile& chip)
 }
 
 linker::ImagePtr ProgramCache::get(const Program& program, const emu::Profile& chip) {
-  std::vector<std::string> key{program.path, chip.family, std::to_string(chip.npu_arch),
-                               std::string(name_of(program.cores))};
-  for (const uint64_t bytes : chip.bytes) key.push_back(std::to_string(bytes));
-  for (const std::string& define : program.defines) key.push_back("-D" + define);
-  for (const std::string& folder : program.include_dirs) key.push_back("-I" + folder);
   std::unique_lock table_lock(mutex_);
-  Entry& entry = entries_[key];
+  Entry& entry = entries_[{program, chip.family, chip.npu_arch, chip.bytes}];
   table_lock.unlock();
   const std::lock_guard entry_lock(entry.building);
   if (!entry.image) entry.image = build_program(program, chip);
   return entry.image;
 }
 
-}  // namespace kiln::run
+}  // namespace kiln::host

@@ -3,11 +3,12 @@
 
 #include <map>
 #include <mutex>
+#include <tuple>
 
 #include "emu/chip/profile.h"
 #include "linker/image.h"
 
-namespace kiln::run {
+namespace kiln::host {
 
 inline constexpr uint64_t kMaxImageBytes = uint64_t{1200} << 20;
 
@@ -16,6 +17,8 @@ struct Program {
   std::vector<std::string> defines = {};
   std::vector<std::string> include_dirs = {};
   KernelKind cores = KernelKind::unspecified;
+
+  auto operator<=>(const Program&) const = default;
 };
 
 // Throws InputError.
@@ -32,8 +35,11 @@ class ProgramCache {
     linker::ImagePtr image;
   };
 
+  // With all that an image takes from its chip.
+  using Key = std::tuple<Program, std::string, unsigned, decltype(emu::Profile::bytes)>;
+
   std::mutex mutex_;
-  std::map<std::vector<std::string>, Entry> entries_;
+  std::map<Key, Entry> entries_;
 };
 
-}  // namespace kiln::run
+}  // namespace kiln::host

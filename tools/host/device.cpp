@@ -1,0 +1,191 @@
+#include "tools/host/device.h"
+
+#include <fmt/core.h>
+
+#include "emu/checker/checker.h"
+#include "emu/memory/storage.h"
+#include "isa/support/error.h"
+#include "tools/host/ticker.h"
+
+namespace kiln::host {
+namespace {
+
+constexpr std::chrono::milliseconds kTickInterval{100};
+
+}  // namespace
+
+Device::Device(Settings settings)
+    : settings_(std::move(settings)), machine_(settings_.chip, settings_.options) {
+  machine_.attach(*this);
+  if (settings_.options.check) {
+    checker_ = std::make_unique<emu::Checker>(machine_);
+    machine_.attach(*checker_);
+  }
+}
+
+Device::~Device() = default;
+
+linker::ImagePtr Device::load(const std::string& path) const {
+  Program program = settings_.build;
+  program.path = path;
+  return build_program(program, *settings_.chip);
+}
+
+uint64_t Device::allocate(std::string name, uint64_t bytes, unsigned device, uint64_t slack) {
+  return machine_.allocate(std::move(name), bytes, device, slack);
+}
+
+void Device::release(uint64_t address) {
+  check_buffer(address, 0, "frees");
+  const emu::GmBuffer& buffer = *machine_.storage_layout().buffer_at(address);
+  if (buffer.address != address) {
+    throw InputError(fmt::format("{:#x} is inside {}, not at its start", address, buffer.name));
+  }
+  machine_.release(address);
+}
+
+void Device::check_buffer(uint64_t address, uint64_t bytes, const char* verb) {
+  const emu::Storage& storage = machine_.storage_layout();
+  std::string message;
+  const char* fix = nullptr;
+  if (const emu::GmBuffer* buffer = storage.buffer_at(address)) {
+    const uint64_t offset = address - buffer->address;
+    if (offset <= buffer->bytes && bytes <= buffer->bytes - offset) return;
+    message = fmt::format("the host {} {} bytes from offset {} of {}, which has {}", verb, bytes,
+                          offset, buffer->name, buffer->bytes);
+    fix = "copy fewer bytes, or allocate more";
+  } else if (const std::string* name = storage.freed_at(address)) {
+    message = fmt::format("the host {} {} after freeing it", verb, *name);
+    fix = "free device memory once, after its last use";
+  } else {
+    message = fmt::format("the host {} {:#x}, which is in no buffer", verb, address);
+    fix = "use an address that an allocation gave";
+  }
+  machine_.report(
+      {.kind = emu::FindingKind::bounds, .message = message, .fix = fix, .sites = {{}}});
+  throw InputError(message);
+}
+
+std::span<std::byte> Device::for_writing(uint64_t address, uint64_t bytes) {
+  check_buffer(address, bytes, "writes");
+  return machine_.host_write(address, bytes);
+}
+
+std::span<const std::byte> Device::for_reading(uint64_t address, uint64_t bytes) {
+  check_buffer(address, bytes, "reads");
+  // The checker judges the writes that are still to come; these ones happened to be early.
+  for (const auto& [task, writes] : early_writes_) {
+    for (const Write& write : writes) {
+      if (!emu::touches(write.region, address, address + bytes)) continue;
+      machine_.report({.kind = emu::FindingKind::race,
+                       .message = "the host reads " +
+                                  machine_.storage_layout().buffer_at(address)->name +
+                                  " without waiting for the kernel that writes it",
+                       .fix = "synchronise that kernel's stream before the copy",
+                       .sites = {{write.origin, "writes it here"}, {{}, "reads it"}}});
+      break;
+    }
+  }
+  return machine_.host_read(address, bytes);
+}
+
+emu::TaskId Device::launch(emu::Launch launch) {
+  const emu::TaskId task = machine_.launch(std::move(launch));
+  ends_.resize(task);  // a debugger that goes backwards makes launches again
+  ends_.push_back(emu::kNever);
+  open_.insert(task);
+  unawaited_.insert(task);
+  return task;
+}
+
+void Device::mark_awaited(emu::TaskId task) {
+  for (std::vector<emu::TaskId> pending{task}; !pending.empty();) {
+    const emu::TaskId next = pending.back();
+    pending.pop_back();
+    if (unawaited_.erase(next) == 0) continue;
+    early_writes_.erase(next);
+    for (const emu::TaskId earlier : machine_.task(next).launch.after) pending.push_back(earlier);
+  }
+}
+
+emu::Stop Device::wait_for(const std::vector<emu::TaskId>& tasks) {
+  for (const emu::TaskId task : tasks) {
+    mark_awaited(task);
+    if (open_.contains(task)) running_for_.insert(task);
+  }
+  std::optional<Ticker> ticker;
+  if (on_tick && !running_for_.empty()) ticker.emplace(machine_, kTickInterval);
+  while (!running_for_.empty() && !failed() && !interrupted_.exchange(false)) {
+    stop_ = runner ? runner() : machine_.run();
+    if (stop_ == emu::Stop::finished) running_for_.clear();
+    if (on_tick && !running_for_.empty()) on_tick();
+  }
+  if (!failed()) stop_ = running_for_.empty() ? emu::Stop::finished : emu::Stop::paused;
+  running_for_.clear();
+  return stop_;
+}
+
+emu::Stop Device::wait_for_all() {
+  unawaited_.clear();
+  early_writes_.clear();
+  return wait_for({open_.begin(), open_.end()});
+}
+
+emu::Stop Device::run(emu::Cycle until) {
+  unawaited_.clear();
+  early_writes_.clear();
+  return stop_ = machine_.run(until);
+}
+
+void Device::interrupt() {
+  interrupted_ = true;
+  machine_.interrupt();
+}
+
+std::optional<emu::Cycle> Device::end_of(emu::TaskId task) const {
+  if (task >= ends_.size() || ends_[task] == emu::kNever) return std::nullopt;
+  return ends_[task];
+}
+
+report::Result Device::result() {
+  return report::summarise(machine_, stop_, settings_.suppressions);
+}
+
+void Device::reset() {
+  if (!new_state_) new_state_ = emu::Machine(settings_.chip, settings_.options).save();
+  machine_.restore(*new_state_);
+  machine_.storage().clear_on_chip();
+  if (checker_) *checker_ = emu::Checker(machine_);
+  interrupted_ = false;
+  stop_ = emu::Stop::finished;
+  ends_.clear();
+  open_.clear();
+  running_for_.clear();
+  unawaited_.clear();
+  early_writes_.clear();
+}
+
+void Device::on_print(const emu::Origin&, std::string_view text) {
+  if (on_text) on_text(text);
+}
+
+void Device::on_task_end(const emu::Task& task, emu::Cycle cycle) {
+  if (task.id < ends_.size()) ends_[task.id] = cycle;
+  open_.erase(task.id);
+  const bool last_awaited = running_for_.erase(task.id) != 0 && running_for_.empty();
+  if (last_awaited && !open_.empty()) machine_.request_pause();
+}
+
+void Device::on_complete(const emu::CommandPtr& command, emu::Cycle) {
+  if (!unawaited_.contains(command->origin.task) || command->payload() == nullptr) return;
+  for (const emu::Access& access : command->payload()->accesses) {
+    if (!access.writes() || access.region.space != Space::gm) continue;
+    std::vector<Write>& writes = early_writes_[command->origin.task];
+    // A loop that writes one place again and again is remembered once.
+    if (writes.empty() || writes.back().region != access.region) {
+      writes.push_back({command->origin, access.region});
+    }
+  }
+}
+
+}  // namespace kiln::host

@@ -1,0 +1,86 @@
+#include "tools/host/option_table.h"
+
+#include "linker/memory_map.h"
+
+namespace kiln::host {
+namespace {
+
+using enum Option::Trait;
+
+constexpr unsigned kFlag = kRunFlag | kTestFlag;
+constexpr unsigned kEverywhere = kFlag | kVariable | kCaseKey;
+
+// clang-format off
+const Option kTable[] = {
+    // What to run.
+    {"case", &Options::case_label, "LABEL", kFlag,
+     "Which run of a test case, as `kiln test --list` names them"},
+    {"param", &Options::params, "NAME=VALUE", kFlag,
+     "Replace a param of a test case"},
+    {"chip", &Options::chip, "220x|351x|FILE", kFlag | kVariable,
+     "The chip profile (default 220x)"},
+    {"kernel", &Options::entry, "NAME", kRunFlag,
+     "The entry, if the file has several"},
+    {"blocks", &Options::blocks, "N", kRunFlag,
+     "Number of blocks (default 1)", {1, 65535}},
+    {"cores", &Options::cores, "aic|aiv|mix", kRunFlag | kChoice,
+     "Kind of core (default: what the kernel declares)"},
+    {"devices", &Options::devices, "N", kRunFlag | kVariable | kCaseKey,
+     "Run on 1 to 8 devices, each with its own GM", {1, memory_map::kMaxDevices}},
+
+    // How to build it.
+    {"defines", &Options::defines, "NAME[=VALUE]", kFlag,
+     "Define a symbol or macro", {}, "-D"},
+    {"include_dirs", &Options::include_dirs, "DIR", kFlag,
+     "Look here for included files", {}, "-I"},
+
+    // Its data.
+    {"arg", &Options::arguments, "SPEC", kRunFlag,
+     "The next argument: in:[TYPE:SHAPE:]PATH, out:TYPE:SHAPE:PATH,\n"
+     "inout:[TYPE:SHAPE:]PATH:OUTPATH, scratch:BYTES, struct:PATH or TYPE:VALUE"},
+    {"expect", &Options::expects, "N:PATH", kRunFlag,
+     "Compare argument N (from 0) with a golden file"},
+    {"rtol", &Options::rtol, "X", kRunFlag,
+     "Relative tolerance (default: by type)"},
+    {"atol", &Options::atol, "X", kRunFlag,
+     "Absolute tolerance (default: by type)"},
+
+    // The machine.
+    {"exit_cache", &Options::exit_cache, "flush|invalidate|keep", kEverywhere | kChoice,
+     "What happens to DataCaches when a kernel ends (default flush)"},
+    {"sync", &Options::sync, "manual|vendor|auto", kEverywhere | kChoice,
+     "Ordering supplied for the kernel (default: vendor for C++, else manual)"},
+
+    // The checker.
+    {"suppress", &Options::suppressions, "KIND[:FILE[:LINE]]", kEverywhere,
+     "Hide these findings"},
+    {"no_check", &Options::no_check, "", kFlag | kVariable,
+     "Turn the hazard checker off"},
+
+    // The run.
+    {"timing_only", &Options::timing_only, "", kFlag | kCaseKey,
+     "Skip payload arithmetic and data movement"},
+    {"max_cycles", &Options::max_cycles, "N", kEverywhere,
+     "Stop after this many cycles"},
+    {"explore", &Options::explore, "N", kFlag,
+     "Run N perturbed schedules", {1, 100000}},
+    {"seed", &Options::seed, "N", kFlag | kVariable,
+     "Run one perturbed legal schedule"},
+    {"threads", &Options::threads, "N", kFlag | kVariable | kSameResult,
+     "Host threads (default: all)", {1, 1024}},
+
+    // What comes of it.
+    {"report", &Options::report, "FILE", kRunFlag | kVariable | kOutputPath | kSameResult,
+     "Write the result as JSON"},
+    {"trace", &Options::trace, "FILE", kRunFlag | kVariable | kOutputPath | kSameResult,
+     "Write a Chrome/Perfetto trace"},
+    {"gdb_port", &Options::gdb_port, "PORT", kVariable | kSameResult,
+     "Wait for gdb on this port of 127.0.0.1", {0, 65535}},
+};
+// clang-format on
+
+}  // namespace
+
+std::span<const Option> option_table() { return kTable; }
+
+}  // namespace kiln::host
