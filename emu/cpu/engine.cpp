@@ -8,7 +8,7 @@
 #include <bit>
 #include <cstring>
 
-#include "emu/machine/machine.h"
+#include "emu/cpu/registers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "linker/memory_map.h"

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "emu/machine/scalar_unit.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
@@ -66,7 +65,7 @@ NpuSite site_of(isa::Decoded decoded, const Profile& chip) {
 
 }  // namespace
 
-Program::Program(linker::ImagePtr image, const Profile& chip, ScalarUnit& unit)
+Program::Program(linker::ImagePtr image, const Profile& chip, Engine::Hook hook, void* client)
     : image_(std::move(image)),
       words_(ceil_div(extent(*image_, kCode), 4)),
       slots_(words_.size()),
@@ -79,7 +78,7 @@ Program::Program(linker::ImagePtr image, const Profile& chip, ScalarUnit& unit)
       index += decode(index, end, chip, for_engine);
     }
   }
-  engine_ = std::make_unique<Engine>(for_engine, ScalarUnit::hook, &unit);
+  engine_ = std::make_unique<Engine>(for_engine, hook, client);
 }
 
 size_t Program::decode(size_t index, size_t end, const Profile& chip,
@@ -115,11 +114,13 @@ const std::byte* Program::constants(uint64_t address, uint64_t bytes) const {
   return reinterpret_cast<const std::byte*>(words_.data()) + offset;
 }
 
-void Program::place_gm_data(Machine& machine, unsigned device) {
-  const uint64_t bytes = extent(*image_, memory_map::kImageGm);
-  if (bytes == 0 || gm_data_[device] != 0) return;
-  gm_data_[device] = machine.allocate(".gm", bytes, device);
-  copy_segments(*image_, memory_map::kImageGm, machine.host_write(gm_data_[device], bytes).data());
+uint64_t Program::unplaced_gm_bytes(unsigned device) const {
+  return gm_data_[device] == 0 ? extent(*image_, memory_map::kImageGm) : 0;
+}
+
+void Program::place_gm_data(unsigned device, uint64_t address, std::byte* content) {
+  gm_data_[device] = address;
+  copy_segments(*image_, memory_map::kImageGm, content);
 }
 
 }  // namespace kiln::emu

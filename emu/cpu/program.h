@@ -15,8 +15,6 @@
 
 namespace kiln::emu {
 
-class Machine;
-class ScalarUnit;
 using isa::LoadStore;
 
 struct Slot {
@@ -34,7 +32,7 @@ struct NpuSite {
 
 class Program {
  public:
-  Program(linker::ImagePtr image, const Profile& chip, ScalarUnit& unit);
+  Program(linker::ImagePtr image, const Profile& chip, Engine::Hook hook, void* client);
 
   [[nodiscard]] const linker::Image& image() const { return *image_; }
   [[nodiscard]] Engine& engine() { return *engine_; }
@@ -49,8 +47,10 @@ class Program {
   [[nodiscard]] const std::byte* constants(uint64_t address, uint64_t bytes) const;
   [[nodiscard]] uint64_t globals_bytes() const { return globals_bytes_; }
 
-  // Gives the image's GM section a buffer on this device, if it has none yet.
-  void place_gm_data(Machine& machine, unsigned device);
+  // The size of the image's GM section, if it has no buffer on this device yet; else 0.
+  [[nodiscard]] uint64_t unplaced_gm_bytes(unsigned device) const;
+  // Fills that buffer, which is at `address`.
+  void place_gm_data(unsigned device, uint64_t address, std::byte* content);
   // Where an address in the GM section really is. Other addresses stay as they are.
   [[nodiscard]] uint64_t gm_address(uint64_t address, unsigned device) const {
     const bool in_section = memory_map::kImageGm.contains(address) && gm_data_[device] != 0;

@@ -17,8 +17,10 @@ enum class SpecialRegister : uint8_t;
 
 namespace kiln::emu {
 
+class Issuer;
+class Program;
+class ScalarMemory;
 struct Marker;
-class ScalarUnit;
 
 struct TileOperand {
   const isa::Tile& tile;
@@ -30,8 +32,8 @@ struct TileOperand {
 
 class Issue {
  public:
-  Issue(ScalarUnit& unit, const isa::Instruction& instruction, const uint64_t* values)
-      : unit_(unit), instruction_(instruction), values_(values) {}
+  Issue(Issuer& issuer, const isa::Instruction& instruction, const uint64_t* values)
+      : issuer_(issuer), instruction_(instruction), values_(values) {}
 
   // All operands, in table order, checked against the row's ranges and alignments. A GM address
   // comes without its L2 hint, which submit() passes on to the timing model.
@@ -49,7 +51,7 @@ class Issue {
   // register holds the bits already.
   [[nodiscard]] uint64_t number(size_t index, Type type) const;
   [[nodiscard]] TileOperand tile(size_t index) const;
-  void set_result(size_t index, uint64_t value);
+  void set_result(size_t index, uint64_t value, const Region* loaded_from = nullptr);
 
   [[nodiscard]] Type type(size_t suffix = 0) const;
   [[nodiscard]] std::string mnemonic() const;  // with its type suffixes
@@ -57,7 +59,17 @@ class Issue {
   [[nodiscard]] CoreId core() const;
   [[nodiscard]] KernelKind kernel_kind() const;
   [[nodiscard]] Origin origin() const;
+  [[nodiscard]] unsigned device() const;
+  [[nodiscard]] unsigned devices() const;
+  // What `core_info` gives.
+  [[nodiscard]] uint64_t core_fact(uint64_t fact) const;
+  [[nodiscard]] const Program& program() const;
+  // Where a GM pointer of the firmware's points: it may carry an L2 hint, or be in the image.
+  [[nodiscard]] uint64_t gm_address(uint64_t pointer) const;
+
   [[nodiscard]] uint64_t& special(isa::SpecialRegister name);
+  // A write that observers hear of.
+  void set_special(isa::SpecialRegister name, uint64_t value);
 
   // Throws an `unsupported` fault that names the replacement, if the chip lacks the feature.
   void require(std::string_view feature) const;
@@ -71,7 +83,16 @@ class Issue {
   void submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id);
   void submit_cross_wait(Pipe pipe, uint64_t mode, uint64_t id);
 
+  // For a unit with a queue of its own, which the chip's pipes do not describe.
+  void submit_unchecked(Pipe pipe, Command::Body body);
+
+  // In program order. Pipe::all if the mutex is free.
+  [[nodiscard]] Pipe mutex_holder(uint64_t id) const;
+  void submit_lock(Pipe pipe, uint64_t id);
+  void submit_unlock(uint64_t id);
+
   void mark(Marker marker);
+  void print(std::string_view text);
 
   // A finding at this instruction, after which the run goes on. Silent under --no-check.
   void report(FindingKind kind, Severity severity, std::string message, std::string fix);
@@ -93,15 +114,26 @@ class Issue {
   // While free, scalar instructions take no time: they stand for work of another unit.
   void set_scalar_free(bool free);
 
-  // For the instructions that are part of the scalar unit itself.
-  [[nodiscard]] ScalarUnit& scalar_unit() const { return unit_; }
+  // For the instructions that the scalar unit carries out itself.
+  [[nodiscard]] ScalarMemory& memory();
+  // The instruction takes this long, and not the usual time.
+  void spend(Cycle cycles);
+  // The instruction runs again once what it has queued on pipe S is done.
+  void retry();
+  // The instruction has taken its time, and runs again as if it were a loop.
+  void poll_again();
+
+  // For running another row's behaviour as part of this instruction.
+  [[nodiscard]] Issue as(const isa::Instruction& other, const uint64_t* values) const {
+    return {issuer_, other, values};
+  }
   [[nodiscard]] const isa::Instruction& instruction() const { return instruction_; }
 
  private:
   void expect_operands(size_t count) const;
   std::any& state_slot(std::type_index key);
 
-  ScalarUnit& unit_;
+  Issuer& issuer_;
   const isa::Instruction& instruction_;
   const uint64_t* values_;
 };

@@ -1,7 +1,6 @@
 #include "emu/machine/chip.h"
 #include "emu/machine/dispatcher.h"
 #include "emu/machine/pipes.h"
-#include "emu/units/remote/remote.h"
 
 namespace kiln::emu {
 namespace {

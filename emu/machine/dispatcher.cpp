@@ -47,13 +47,6 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
 
 }  // namespace
 
-unsigned cores_per_block(const Task& task, CoreKind kind) {
-  if (task.launch.kind == KernelKind::mix) {
-    return kind == CoreKind::aic ? 1 : std::min(task.kernel.aivs_per_block, 2U);
-  }
-  return (task.launch.kind == KernelKind::aic) == (kind == CoreKind::aic) ? 1 : 0;
-}
-
 void dispatch(Chip& chip) {
   MachineState& state = chip.state;
   for (TaskId id = state.first_open_task; id < state.tasks.size(); ++id) {

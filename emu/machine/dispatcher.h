@@ -12,7 +12,4 @@ void dispatch(Chip& chip);
 // The core has returned from its kernel, and its pipes are empty.
 void end_block(Chip& chip, CoreId core);
 
-// How many cores of one kind each block of the task takes.
-unsigned cores_per_block(const Task& task, CoreKind kind);
-
 }  // namespace kiln::emu

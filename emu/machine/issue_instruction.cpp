@@ -16,6 +16,7 @@ namespace {
 
 constexpr void (*kBehaviours[])(Issue&) = {
 #define KILN_OP(opcode, level, identifier, ...) behaviour::identifier,
+#include "emu/machine/footprint.h"
 #include "isa/table/ops.def"
 #undef KILN_OP
 };
@@ -74,6 +75,46 @@ bool ScalarUnit::issue(const NpuSite& site) {
   kBehaviours[op.row](issue);
   if (chip_.pausing.load(std::memory_order_relaxed)) pay_attention();
   return !must_retry_;
+}
+
+void ScalarUnit::write_result(unsigned x_register, uint64_t value, const Region* loaded_from) {
+  engine_->write(x_register, value);
+  note_result(x_register, loaded_from);
+}
+
+void ScalarUnit::place(const Origin& origin, std::string_view mnemonic, Payload& payload) {
+  place_accesses(chip_, origin, mnemonic, payload.accesses, core_->time);
+  if (auto* transfer = std::get_if<TransferWork>(&payload.work)) {
+    transfer->bypasses_l2 |= bypasses_l2_;
+  }
+}
+
+void ScalarUnit::lock(Pipe pipe, uint8_t id) {
+  Mutex& mutex = core_->mutexes[id];
+  mutex.holder = pipe;
+  queue(pipe, Lock{id, mutex.locks_issued++});
+}
+
+void ScalarUnit::unlock(uint8_t id) {
+  Mutex& mutex = core_->mutexes[id];
+  queue(mutex.holder, Unlock{id, mutex.locks_issued - 1});
+  mutex.holder = Pipe::all;
+}
+
+void ScalarUnit::set_free_of_charge(bool free) {
+  core_->free_of_charge = free;
+  core_->free_instructions = 0;
+}
+
+std::any& ScalarUnit::state_slot(std::type_index key) {
+  auto& families = core_->families;
+  for (auto& [type, state] : families) {
+    if (type == key) return state;
+  }
+  // A behaviour may hold the state of one family while it asks for another's.
+  constexpr size_t kMaxFamilies = 16;
+  families.reserve(kMaxFamilies);
+  return families.emplace_back(key, std::any{}).second;
 }
 
 }  // namespace kiln::emu

@@ -78,7 +78,8 @@ Program& program_for(Chip& chip, const linker::ImagePtr& image) {
   for (const auto& program : chip.programs) {
     if (&program->image() == image.get()) return *program;
   }
-  return *chip.programs.emplace_back(std::make_unique<Program>(image, *chip.profile, *chip.scalar));
+  return *chip.programs.emplace_back(
+      std::make_unique<Program>(image, *chip.profile, ScalarUnit::hook, chip.scalar.get()));
 }
 
 }  // namespace
@@ -106,7 +107,10 @@ TaskId add_task(Chip& chip, Launch launch) {
   Program& program = program_for(chip, launch.image);
   chip.scalar->put_registers_away();  // since the stacks may move
   chip.storage.provide_globals(program.globals_bytes());
-  program.place_gm_data(chip.machine, launch.device);
+  if (const uint64_t bytes = program.unplaced_gm_bytes(launch.device)) {
+    const uint64_t address = chip.machine.allocate(".gm", bytes, launch.device);
+    program.place_gm_data(launch.device, address, chip.machine.host_write(address, bytes).data());
+  }
   // A restored state has forgotten the launches made after it was saved.
   chip.tasks.resize(id);
   chip.task_programs.resize(id);

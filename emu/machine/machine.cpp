@@ -109,6 +109,7 @@ Stop Machine::run(Cycle until) {
 
 void Machine::request_pause() { chip_->pausing = true; }
 void Machine::interrupt() { chip_->pausing = true; }
+std::vector<CorePosition> Machine::positions() const { return positions_of(*chip_); }
 
 const Profile& Machine::chip() const { return *chip_->profile; }
 const Options& Machine::options() const { return chip_->options; }

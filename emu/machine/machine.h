@@ -6,6 +6,7 @@
 #include <span>
 
 #include "emu/chip/profile.h"
+#include "emu/cpu/registers.h"
 #include "emu/memory/memories.h"
 #include "emu/model/finding.h"
 #include "emu/model/observer.h"
@@ -26,11 +27,12 @@ enum class Stop : uint8_t {
   budget,
 };
 
-// The scalar registers: X0 to X30, then these, then the halves of Q0 to Q31, low half first.
-namespace reg {
-inline constexpr unsigned kLink = 30, kSp = 31, kPc = 32, kNzcv = 33, kFpsr = 34, kFpcr = 35;
-inline constexpr unsigned kFirstVector = 36, kCount = kFirstVector + 64;
-}  // namespace reg
+// Where a core that has a block is.
+struct CorePosition {
+  Origin origin;  // of its next instruction, or of the one that it waits in
+  Block block;
+  std::string activity;  // "runs", "polls", "waits for flag mte2>s id 0 (...)"
+};
 
 class Machine {
  public:
@@ -60,6 +62,8 @@ class Machine {
   void request_pause();
   // Safe in a signal handler, or from another thread. Pauses soon, at no set place.
   void interrupt();
+  // Only between runs.
+  [[nodiscard]] std::vector<CorePosition> positions() const;
 
   [[nodiscard]] const Profile& chip() const;
   [[nodiscard]] const Options& options() const;

@@ -16,7 +16,6 @@ namespace {
 
 using namespace memory_map;
 using Indexing = LoadStore::Indexing;
-using Route = ScalarAccess::Route;
 
 uint64_t extended(uint64_t value, unsigned extend) {
   if ((extend & 1) != 0) return value;
@@ -69,7 +68,7 @@ bool ScalarUnit::prepare(Access& access) {
                      std::ranges::all_of(core_->pipes, &PipeState::idle) &&
                      (task().launch.kind != KernelKind::mix || !chip_.profile->has("l0c_to_ub"));
   if (!alone) {
-    if (!catch_up()) return false;
+    if (!await_turn()) return false;
     access.region.owner = owner_of(access.region.space, id_);
     if (awaits_supplied_order(chip_, origin(), UINT64_MAX, access)) {
       wait_after_ = ScalarStatus::ordering;
@@ -82,7 +81,7 @@ bool ScalarUnit::prepare(Access& access) {
 }
 
 bool ScalarUnit::await_payloads() {
-  if (!catch_up()) return false;
+  if (!await_turn()) return false;
   // Only a completion wakes the core, so it waits just for what is sure to come.
   Cycle next = kNever;
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
@@ -127,6 +126,12 @@ void ScalarUnit::transfer(const Access& access, std::span<std::byte> bytes, Rout
   chip_.tell(&Observer::on_scalar_access,
              ScalarAccess{origin(), region, access.mode, route, core_->time});
   if (chip_.pausing.load(std::memory_order_relaxed)) pay_attention();
+}
+
+const std::byte* ScalarUnit::inspect(Access access, std::string_view mnemonic) {
+  place_accesses(chip_, origin(), mnemonic, {&access, 1}, core_->time);
+  chip_.executor.catch_up();
+  return chip_.storage.find(access.region);
 }
 
 // False if it has to wait first.

@@ -1,13 +1,13 @@
 #include "emu/machine/pipes.h"
 
+#include "emu/compute/prefetch.h"
 #include "emu/machine/chip.h"
+#include "emu/machine/command_start.h"
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_data.h"
 #include "emu/machine/spin.h"
-#include "emu/memory/prefetch.h"
 #include "emu/model/unit_flags.h"
 #include "emu/timing/cost.h"
-#include "emu/units/remote/remote.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
@@ -104,7 +104,7 @@ class PipeStepper {
 
   void prefetch_queued() const {
     if (pipe_.queue.size() < 2) return;
-    prefetch(*pipe_.queue[1]);
+    prefetch_object(*pipe_.queue[1]);
     if (const Payload* next = pipe_.queue[0]->payload()) {
       prefetch(std::as_bytes(std::span(next->accesses)));
     }
@@ -202,7 +202,8 @@ class PipeStepper {
     try {
       const Payload& issued = *command->payload();
       if (chip_.options.timing_only) refuse_if_skipped(chip_, *command);
-      Payload payload = issued.resolver(chip_.machine, command->origin);
+      CommandStart start(chip_, command->origin);
+      Payload payload = issued.resolver(start);
       payload.resolver = {};
       place_accesses(chip_, command->origin, command->mnemonic, payload.accesses, now_);
       command =

@@ -31,6 +31,9 @@ void ScalarUnit::bring_in(CoreId core) {
   id_ = core;
   core_ = &chip_.state.cores[core];
   program_ = chip_.task_programs[core_->block.task];
+  context_ = {
+      chip_.profile.get(),  &chip_.tasks[core_->block.task], program_, core, core_->block.index,
+      chip_.options.devices};
   engine_ = &program_->engine();
   engine_->load(core_->registers);
   locals_ = chip_.storage.on_chip(Space::local, core).data();
@@ -219,7 +222,7 @@ bool ScalarUnit::attend(Slot slot) {
   const bool probed = core.pc == core.spin.pc;
   const bool needs_turn = chip_.lockstep || (probed && is_spinning(core));
   if (core.time > until_ || chip_.pausing.load(std::memory_order_relaxed) ||
-      (needs_turn && !catch_up())) {
+      (needs_turn && !await_turn())) {
     yield(ScalarStatus::ready);
     return false;
   }
@@ -323,14 +326,14 @@ void ScalarUnit::fail(const Fault& fault, uint64_t pc) {
   yield(ScalarStatus::faulted);
 }
 
-bool ScalarUnit::catch_up() {
+bool ScalarUnit::await_turn() {
   MachineState& state = chip_.state;
   must_retry_ = !state.events.is_next(EventQueue::agent(id_, EventQueue::kScalarSlot), core_->time);
   if (!must_retry_) state.now = core_->time;
   return !must_retry_;
 }
 
-void ScalarUnit::queue(Pipe pipe, Command::Body body) {
+void ScalarUnit::queue(Pipe pipe, Command::Body&& body) {
   CoreState& core = *core_;
   Origin from = origin();
   from.pipe = pipe;

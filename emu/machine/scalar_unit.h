@@ -5,12 +5,14 @@
 #include <exception>
 
 #include "emu/cpu/program.h"
+#include "emu/issue/issuer.h"
+#include "emu/issue/scalar_memory.h"
 #include "emu/machine/cache_port.h"
 #include "emu/machine/chip.h"
 
 namespace kiln::emu {
 
-class ScalarUnit {
+class ScalarUnit final : private Issuer, private ScalarMemory {
  public:
   explicit ScalarUnit(Chip& chip) : chip_(chip) {}
 
@@ -26,40 +28,51 @@ class ScalarUnit {
 
   static void hook(uc_struct*, uint64_t pc, uint32_t, void* unit);
 
-  // The rest is for the instruction being run.
-  [[nodiscard]] Chip& chip() const { return chip_; }
-  [[nodiscard]] CoreId id() const { return id_; }
-  [[nodiscard]] CoreState& core() const { return *core_; }
-  [[nodiscard]] const Task& task() const { return chip_.tasks[core_->block.task]; }
-  [[nodiscard]] Program& program() const { return *program_; }
-  [[nodiscard]] Origin origin() const { return chip_.scalar_origin(id_, core_->pc); }
+ private:
+  [[nodiscard]] const Task& task() const { return *context_.task; }
   [[nodiscard]] CachePort cache() const { return {chip_, origin(), core_->time}; }
-  [[nodiscard]] bool bypasses_l2() const { return bypasses_l2_; }
 
-  // If one of these is false, the instruction must return at once, and will be run again.
-  // Waits until everything before this moment has happened.
-  bool catch_up();
-  // Also checks the access's bounds, and waits for what --sync orders before it.
-  bool prepare(Access& access);
-  // Waits until the payloads that this core has issued have completed, or never will.
-  bool await_payloads();
+  [[nodiscard]] Origin origin() const override { return chip_.scalar_origin(id_, core_->pc); }
+  [[nodiscard]] Cycle time() const override { return core_->time; }
+  void write_result(unsigned x_register, uint64_t value, const Region* loaded_from) override;
+  uint64_t& special(size_t index) override { return core_->special[index]; }
+  std::any& state_slot(std::type_index key) override;
+  [[nodiscard]] const std::byte* private_bytes(uint64_t address, uint64_t bytes) const override;
+  ScalarMemory& memory() override { return *this; }
+  void place(const Origin& origin, std::string_view mnemonic, Payload& payload) override;
+  void queue(Pipe pipe, Command::Body&& body) override;
+  [[nodiscard]] Pipe mutex_holder(uint8_t id) const override { return core_->mutexes[id].holder; }
+  void lock(Pipe pipe, uint8_t id) override;
+  void unlock(uint8_t id) override;
+  void spend(Cycle cost) override { cost_ = cost; }
+  void set_free_of_charge(bool free) override;
+  void retry() override { must_retry_ = true; }
+  void poll_again() override { must_retry_ = polls_ = true; }
+  void mark(const Marker& marker) override {
+    chip_.tell(&Observer::on_marker, marker, core_->time);
+  }
+  void print(std::string_view text) override { chip_.tell(&Observer::on_print, origin(), text); }
+  void announce_special_write(uint8_t index) override {
+    chip_.tell(&Observer::on_special_write, origin(), index);
+  }
+  void report(Finding finding) override { chip_.report(std::move(finding)); }
 
-  // Makes a prepared access.
-  void transfer(const Access& access, std::span<std::byte> bytes, ScalarAccess::Route route);
-  // Stack, globals or constants. Throws Fault.
-  [[nodiscard]] const std::byte* private_bytes(uint64_t address, uint64_t bytes) const;
+  bool await_turn() override;
+  bool prepare(Access& access) override;
+  bool await_payloads() override;
+  void transfer(const Access& access, std::span<std::byte> bytes, Route route) override;
+  Cycle read_for_update(const Access& access, std::span<std::byte> bytes) override {
+    return cache().direct(access.region.base, bytes, false);
+  }
+  const std::byte* inspect(Access access, std::string_view mnemonic) override;
+  void clean_line(uint64_t address) override { spend(cache().clean(address)); }
+  void clean_cache() override { spend(cache().clean_all()); }
+  void preload_line(uint64_t address) override { spend(cache().preload(address)); }
+  void fence() override;
 
-  void queue(Pipe pipe, Command::Body body);
-  void fence();
-  void spend(Cycle cost) { cost_ = cost; }
-  // The instruction runs again once what it has queued on pipe S is done.
-  void retry() { must_retry_ = true; }
-  // The instruction has taken its time, and runs again as if it were a loop.
-  void poll_again() { must_retry_ = polls_ = true; }
   // Timing-only: whether the bytes of a register or an access are not the real ones.
   void note_result(unsigned x_register, const Region* loaded_from);
 
- private:
   bool may_continue();
   void bring_in(CoreId core);
   void step(uint64_t pc);
@@ -108,8 +121,5 @@ class ScalarUnit {
   std::optional<ScalarStatus> wait_after_;
   uint8_t staged_store_bytes_ = 0;
 };
-
-// What `core_info` gives on the running core.
-uint64_t core_fact(const ScalarUnit& unit, uint64_t fact);
 
 }  // namespace kiln::emu

@@ -4,7 +4,7 @@
 
 #include "emu/machine/chip.h"
 #include "emu/machine/spin.h"
-#include "emu/units/remote/remote.h"
+#include "linker/memory_map.h"
 
 namespace kiln::emu {
 namespace {
@@ -114,7 +114,39 @@ std::vector<Waiter> find_waiters(const Chip& chip) {
   return waiters;
 }
 
+std::string activity_of(const MachineState& state, const CoreState& core) {
+  if (is_spinning(core)) return "polls";
+  switch (core.status) {
+    case ScalarStatus::syncing:
+      if (core.pipe(Pipe::s).queue.empty()) return "runs";
+      return describe_wait(state, *core.pipe(Pipe::s).queue.front());
+    case ScalarStatus::queue_full:
+      return fmt::format("waits for room in the queue of {}", name_of(core.full_pipe));
+    case ScalarStatus::ordering:
+      return "waits for an earlier command that it depends on";
+    case ScalarStatus::draining:
+      return "has returned, and waits for its pipes";
+    case ScalarStatus::faulted:
+      return "has faulted";
+    default:
+      return "runs";
+  }
+}
+
 }  // namespace
+
+std::vector<CorePosition> positions_of(const Chip& chip) {
+  std::vector<CorePosition> positions;
+  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+    const CoreState& core = chip.state.cores[id];
+    if (core.status == ScalarStatus::idle) continue;
+    const bool in_last = core.status == ScalarStatus::syncing ||
+                         core.status == ScalarStatus::queue_full || core.pc == memory_map::kExit;
+    positions.push_back({chip.scalar_origin(id, in_last ? core.last_pc : core.pc), core.block,
+                         activity_of(chip.state, core)});
+  }
+  return positions;
+}
 
 std::string describe_wait(const MachineState& state, const Command& command) {
   const CoreState& core = state.cores[command.origin.core];

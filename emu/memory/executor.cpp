@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "emu/compute/prefetch.h"
 #include "emu/memory/memories.h"
-#include "emu/memory/prefetch.h"
 
 namespace kiln::emu {
 namespace {
@@ -29,14 +29,17 @@ void run_lane(const Storage& storage, const std::vector<CommandPtr>& commands) {
   ReadAhead& read_ahead = ReadAhead::of_this_thread();
   for (size_t turn = 0; turn < commands.size(); ++turn) {
     const size_t later = turn + kCommandsAhead;
-    if (later + 1 < commands.size()) prefetch(*commands[later + 1]);
+    if (later + 1 < commands.size()) prefetch_object(*commands[later + 1]);
     if (later < commands.size()) {
       const Payload& payload = *commands[later]->payload();
       const auto* transfer = std::get_if<TransferWork>(&payload.work);
       if (transfer != nullptr && transfer->from == Space::gm && transfer->to == Space::l1 &&
           !payload.accesses.empty()) {
         const Region& source = payload.accesses[0].region;
-        if (const std::byte* start = storage.find(source)) read_ahead.add(later, start, source);
+        if (const std::byte* start = storage.find(source)) {
+          read_ahead.add(later,
+                         {start, source.run, source.strides[0].count, source.strides[0].step});
+        }
       }
     }
     read_ahead.drop_until(turn);

@@ -12,8 +12,8 @@
 
 namespace kiln::emu {
 
-class Machine;
 class Memories;
+class Resolution;
 
 // How an access arranges its elements. A field left empty says nothing.
 struct Format {
@@ -51,7 +51,7 @@ using Action = std::function<void(const Memories&)>;
 
 // Gives the whole payload of a command whose footprint depends on data, when the command starts.
 // May throw Fault.
-using Resolver = std::function<Payload(Machine&, const Origin&)>;
+using Resolver = std::function<Payload(Resolution&)>;
 
 // Data movement or arithmetic. It takes effect when it completes.
 struct Payload {
@@ -90,6 +90,10 @@ struct Barrier {
 inline constexpr unsigned kCrossIds = 16;
 inline constexpr unsigned kCrossCounters = 3 * kCrossIds;
 inline constexpr unsigned kCrossCounterLimit = 15;
+
+// The collective engine meets its peers through a cross-core mode and an AIV counter of its own.
+inline constexpr uint8_t kAllDevicesMode = 5;
+inline constexpr uint8_t kCollectiveCounter = kCrossCounters - 1;
 
 struct CrossSet {
   uint8_t mode = 0;

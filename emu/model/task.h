@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,14 @@ struct Task {
   Launch launch;  // with kernel, kind and name filled in
   isa::Kernel kernel;
 };
+
+// How many cores of one kind each block of the task takes.
+inline unsigned cores_per_block(const Task& task, CoreKind kind) {
+  if (task.launch.kind == KernelKind::mix) {
+    return kind == CoreKind::aic ? 1 : std::min(task.kernel.aivs_per_block, 2U);
+  }
+  return (task.launch.kind == KernelKind::aic) == (kind == CoreKind::aic) ? 1 : 0;
+}
 
 // What one core is running. In a mixed kernel, up to three cores share a block.
 struct Block {

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "emu/compute/simd.h"
 #include "emu/memory/memories.h"
 #include "emu/model/finding.h"
-#include "emu/units/cube/simd.h"
 #include "emu/units/dma/copy.h"
 #include "emu/units/dma/footprint.h"
 #include "isa/numbers/convert.h"

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emu/compute/simd.h"
 #include "emu/model/finding.h"
-#include "emu/units/cube/simd.h"
 #include "emu/units/dma/footprint.h"
 
 namespace kiln::emu {

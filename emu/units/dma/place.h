@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "emu/compute/loop.h"
 #include "emu/model/command.h"
 #include "isa/numbers/numbers.h"
 #include "isa/table/special_registers.h"
@@ -21,13 +22,6 @@ struct Place {
     return {.space = space, .base = address, .run = bytes, .owner = owner};
   }
   [[nodiscard]] std::byte* in(const Memories& memories) const;
-};
-
-// Steps are in bytes, from start to start.
-struct Loop {
-  uint64_t count = 1;
-  uint64_t dst_step = 0;
-  uint64_t src_step = 0;
 };
 
 // Innermost first.

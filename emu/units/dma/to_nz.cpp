@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emu/units/cube/simd.h"
+#include "emu/compute/simd.h"
 #include "emu/units/dma/footprint.h"
 #include "isa/types/layout.h"
 

@@ -1,7 +1,7 @@
 // Opening and closing vector functions, their loops and their barriers.
 #include <fmt/core.h>
 
-#include "emu/machine/machine.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/storage.h"
 #include "emu/units/registers/footprint.h"
 #include "emu/units/registers/recorder.h"
@@ -30,17 +30,15 @@ Payload payload_of(const FunctionPtr& function, const Trace& trace, const Profil
           }};
 }
 
-Payload resolve(const FunctionPtr& function, Machine& machine, CoreId core) {
+Payload resolve(const FunctionPtr& function, Resolution& start) {
   const auto copy_of = [&](Space space) {
-    const std::span<std::byte> bytes = machine.storage().on_chip(space, core);
+    const std::span<std::byte> bytes = start.storage().on_chip(space, start.origin().core);
     return std::vector<std::byte>(bytes.begin(), bytes.end());
   };
   std::vector<std::byte> ub = copy_of(Space::ub);
   std::vector<std::byte> status = copy_of(Space::status);
-  return payload_of(function, trace_run(*function, {ub.data(), status.data()}), machine.chip(),
-                    [&](Finding finding) {
-                      if (machine.options().check) machine.report(std::move(finding));
-                    });
+  return payload_of(function, trace_run(*function, {ub.data(), status.data()}), start.chip(),
+                    [&](Finding finding) { start.report(std::move(finding)); });
 }
 
 void finish(Issue& issue, Recorder& recorder) {
@@ -87,9 +85,8 @@ void vf_end(Issue& issue) {
   recording = {};
   issue.set_scalar_free(false);
   if (function->data_dependent) {
-    issue.submit(Pipe::v, {.resolver = [function](Machine& machine, const Origin& origin) {
-                   return resolve(function, machine, origin.core);
-                 }});
+    issue.submit(Pipe::v,
+                 {.resolver = [function](Resolution& start) { return resolve(function, start); }});
   } else {
     issue.submit(Pipe::v, payload_of(function, trace_without_data(*function), issue.chip(),
                                      [&](Finding finding) { issue.report(std::move(finding)); }));

@@ -8,8 +8,8 @@
 #include <array>
 #include <vector>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/model/ids.h"
-#include "emu/units/vector/arithmetic.h"
 
 namespace kiln::emu::registers {
 

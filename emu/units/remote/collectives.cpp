@@ -5,10 +5,11 @@
 
 #include <cstring>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/resolution.h"
+#include "emu/model/options.h"
 #include "emu/units/remote/remote.h"
-#include "emu/units/vector/arithmetic.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu::behaviour {
@@ -34,16 +35,16 @@ using Ranks = std::vector<Collective>;    // one collective, on each device
 using Phase = Payload (*)(const Ranks&, unsigned rank);
 
 // Called past the first barrier, when every device has issued its part.
-Ranks meet(const Machine& machine, CoreId core, size_t turn) {
-  const unsigned per_device = machine.chip().cores_per_device();
+Ranks meet(const Resolution& start, size_t turn) {
+  const unsigned per_device = start.chip().cores_per_device();
+  const unsigned devices = start.options().devices;
   Ranks ranks;
-  for (unsigned peer = core % per_device; peer < machine.core_count(); peer += per_device) {
-    for (const auto& family : machine.state().cores[peer].families) {
-      const auto* history = std::any_cast<History>(&family.second);
-      if (history != nullptr && turn < history->size()) ranks.push_back((*history)[turn]);
-    }
+  for (unsigned device = 0; device < devices; ++device) {
+    const auto peer = static_cast<CoreId>(device * per_device + start.origin().core % per_device);
+    const auto* history = start.state_on<History>(peer);
+    if (history != nullptr && turn < history->size()) ranks.push_back((*history)[turn]);
   }
-  if (ranks.size() != machine.options().devices) {
+  if (ranks.size() != devices) {
     throw Fault(FindingKind::illegal, "the devices' collectives are out of step",
                 "issue the same collectives in the same order and kernel on every device");
   }
@@ -155,21 +156,20 @@ void require_aiv(const Issue& issue) {
 
 void start(Issue& issue, uint64_t option, std::initializer_list<Phase> phases) {
   require_aiv(issue);
-  ScalarUnit& unit = issue.scalar_unit();
   auto& history = issue.state<History>();
   const size_t turn = history.size();
   history.push_back({issue.mnemonic(), issue.origin(), issue.type(), issue.operand(0),
                      issue.operand(1), issue.operand(2), option});
   const auto barrier = [&] {
-    unit.queue(kCollectivePipe, CrossSet{kAllDevicesMode, kCollectiveCounter});
-    unit.queue(kCollectivePipe, CrossWait{kCollectiveCounter});
+    issue.submit_unchecked(kCollectivePipe, CrossSet{kAllDevicesMode, kCollectiveCounter});
+    issue.submit_unchecked(kCollectivePipe, CrossWait{kCollectiveCounter});
   };
   barrier();
   for (const Phase phase : phases) {
-    const auto resolve = [=](Machine& machine, const Origin& origin) {
-      return phase(meet(machine, origin.core, turn), machine.chip().device_of(origin.core));
+    const auto resolve = [=](Resolution& start) {
+      return phase(meet(start, turn), start.chip().device_of(start.origin().core));
     };
-    unit.queue(kCollectivePipe, Payload{.resolver = resolve});
+    issue.submit_unchecked(kCollectivePipe, Payload{.resolver = resolve});
     barrier();
   }
 }
@@ -188,8 +188,8 @@ void collective_all_reduce(Issue& issue) {
 void collective_wait(Issue& issue) {
   require_aiv(issue);
   const EventFlag done{kCollectivePipe, Pipe::s, 0};
-  issue.scalar_unit().queue(kCollectivePipe, SetFlag{done});
-  issue.scalar_unit().queue(Pipe::s, WaitFlag{done});
+  issue.submit_unchecked(kCollectivePipe, SetFlag{done});
+  issue.submit_unchecked(Pipe::s, WaitFlag{done});
 }
 
 }  // namespace kiln::emu::behaviour

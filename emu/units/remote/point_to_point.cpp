@@ -1,18 +1,20 @@
 // Remote tiles and signals. The timing model charges a link for any access to another device.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
 
+#include "emu/chip/timing_profile.h"
+#include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/scalar_memory.h"
 #include "emu/memory/gm_address.h"
 #include "emu/units/remote/remote.h"
-#include "emu/units/vector/arithmetic.h"
 
 namespace kiln::emu {
 
 unsigned checked_rank(const Issue& issue, uint64_t device) {
-  const unsigned devices = issue.scalar_unit().chip().options.devices;
+  const unsigned devices = issue.devices();
   if (device < devices) return static_cast<unsigned>(device);
   throw Fault(FindingKind::illegal,
               fmt::format("{} names device {}, but the ranks are 0..{}", issue.mnemonic(),
@@ -49,7 +51,7 @@ void run_as(Issue& issue, std::string_view mnemonic, void (*local)(Issue&)) {
                                   : static_cast<uint64_t>(operand.fallback);
     instruction.arguments.push_back(shared ? remote.arguments[index] : isa::Argument{});
   }
-  Issue lowered(issue.scalar_unit(), instruction, values.data());
+  Issue lowered = issue.as(instruction, values.data());
   local(lowered);
 }
 
@@ -64,28 +66,28 @@ void remote_address(Issue& issue) {
 
 void tnotify(Issue& issue) {
   const auto [device, address, value, sets] = issue.operands<4>();
-  ScalarUnit& unit = issue.scalar_unit();
+  ScalarMemory& memory = issue.memory();
   Access access{{Space::gm, twin_on(issue, device, address), 4}, Access::Mode::atomic};
-  if (!unit.prepare(access)) return;
+  if (!memory.prepare(access)) return;
   uint32_t signal = 0;
   const auto bytes = std::as_writable_bytes(std::span(&signal, 1));
-  if (sets == 0) unit.cache().direct(access.region.base, bytes, false);
+  if (sets == 0) memory.read_for_update(access, bytes);
   signal += static_cast<uint32_t>(value);
-  unit.transfer(access, bytes, ScalarAccess::Route::bypass);
-  if (device != unit.task().launch.device) unit.spend(cycles(unit.chip().timing.link_latency));
+  memory.transfer(access, bytes, ScalarAccess::Route::bypass);
+  if (device != issue.device()) issue.spend(cycles(issue.chip().timing->link_latency));
 }
 
 void twait(Issue& issue) {
   const auto [address, value, comparison] = issue.operands<3>();
-  ScalarUnit& unit = issue.scalar_unit();
+  ScalarMemory& memory = issue.memory();
   Access access{{Space::gm, address, 4}};
-  if (!unit.prepare(access)) return;
+  if (!memory.prepare(access)) return;
   std::array<std::byte, 4> signal{};
-  unit.transfer(access, signal, ScalarAccess::Route::bypass);
+  memory.transfer(access, signal, ScalarAccess::Route::bypass);
   std::byte holds{};
   vector::compare(static_cast<vector::Comparison>(comparison), Type::i32, &holds, signal.data(),
                   vector::Input::scalar(static_cast<uint32_t>(value)), 1);
-  if (holds == std::byte{}) unit.poll_again();
+  if (holds == std::byte{}) issue.poll_again();
 }
 
 }  // namespace behaviour

@@ -6,10 +6,6 @@ namespace kiln::emu {
 
 class Issue;
 
-// The collective engine meets its peers through a cross-core mode and an AIV counter of its own.
-inline constexpr uint8_t kAllDevicesMode = 5;
-inline constexpr uint8_t kCollectiveCounter = kCrossCounters - 1;
-
 // An AIV has no Fixpipe, so that place holds its queue to the collective engine.
 inline constexpr Pipe kCollectivePipe = Pipe::fix;
 

@@ -27,6 +27,6 @@ struct Call {
 };
 
 // Runs every thread against memory as it is now. The payload writes the results. Throws Fault.
-Payload run_threads(const Call& call, Machine& machine, const Origin& origin);
+Payload run_threads(const Call& call, Resolution& start);
 
 }  // namespace kiln::emu::simt

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 namespace kiln::emu::simt {
 namespace {

@@ -1,8 +1,9 @@
 // What the scalar unit does with the SIMT instructions. Threads run theirs in thread_block.cpp.
 #include <fmt/core.h>
 
+#include "emu/cpu/program.h"
 #include "emu/issue/issue.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/resolution.h"
 #include "emu/units/simt/call.h"
 
 namespace kiln::emu {
@@ -22,21 +23,19 @@ void check_call(const simt::Call& call, const Program& program) {
 }
 
 void submit(Issue& issue, simt::Call call) {
-  ScalarUnit& unit = issue.scalar_unit();
-  const Program& program = unit.program();
+  const Program& program = issue.program();
   check_call(call, program);
   if (call.threads() == 0) return;
   call.globals.resize(program.globals_bytes());
   if (!call.globals.empty()) {
     issue.read_local(memory_map::kGlobals.base, call.globals.data(), call.globals.size());
   }
-  call.image_gm = program.gm_address(memory_map::kImageGm.base, unit.task().launch.device);
+  call.image_gm = issue.gm_address(memory_map::kImageGm.base);
   const auto last_fact = static_cast<uint64_t>(isa::find_op("core_info")->operands[1].max);
-  for (uint64_t fact = 0; fact <= last_fact; ++fact) call.facts.push_back(core_fact(unit, fact));
-  issue.submit(Pipe::v, {.resolver = [call = std::make_shared<const simt::Call>(std::move(call))](
-                                         Machine& machine, const Origin& origin) {
-                 return simt::run_threads(*call, machine, origin);
-               }});
+  for (uint64_t fact = 0; fact <= last_fact; ++fact) call.facts.push_back(issue.core_fact(fact));
+  issue.submit(Pipe::v,
+               {.resolver = [call = std::make_shared<const simt::Call>(std::move(call))](
+                                Resolution& start) { return simt::run_threads(*call, start); }});
 }
 
 [[noreturn]] void refuse_outside_threads(const Issue& issue) {

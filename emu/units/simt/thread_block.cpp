@@ -7,8 +7,10 @@
 #include <bit>
 #include <utility>
 
-#include "emu/machine/machine.h"
+#include "emu/cpu/program.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/storage.h"
+#include "emu/model/options.h"
 #include "emu/units/simt/collectives.h"
 #include "emu/units/simt/meter.h"
 #include "emu/units/simt/shared_memory.h"
@@ -43,16 +45,16 @@ using State = Thread::State;
 
 class ThreadBlock : private ThreadCpu::Host {
  public:
-  ThreadBlock(const Call& call, Machine& machine, const Origin& origin)
+  ThreadBlock(const Call& call, Resolution& start)
       : call_(call),
-        machine_(machine),
-        origin_(origin),
+        start_(start),
+        origin_(start.origin()),
         threads_(call.threads()),
         order_(call.threads()),
-        memory_(machine.storage(), origin, order_),
-        cpu_(*machine.task(origin.task).launch.image, call.globals, call.block, *this),
+        memory_(start.storage(), origin_, order_),
+        cpu_(start.program().image(), call.globals, call.block, *this),
         meter_(call.threads(), cpu_.code_words()),
-        budget_(std::min(kMaxInstructions / kInstructionsPerCycle, machine.options().max_cycles) *
+        budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
                 kInstructionsPerCycle) {}
 
   Payload run() {
@@ -66,7 +68,7 @@ class ThreadBlock : private ThreadCpu::Host {
     }
     report_races();
     Payload payload = memory_.payload();
-    payload.work = meter_.work(machine_.chip());
+    payload.work = meter_.work(start_.chip());
     return payload;
   }
 
@@ -83,8 +85,7 @@ class ThreadBlock : private ThreadCpu::Host {
   [[nodiscard]] size_t word() const { return (threads_[current_].pc - memory_map::kCode.base) / 4; }
 
   void report_races() {
-    if (!machine_.options().check) return;
-    for (Finding& race : memory_.races()) machine_.report(std::move(race));
+    for (Finding& race : memory_.races()) start_.report(std::move(race));
   }
 
   // Whether any thread moved.
@@ -318,7 +319,7 @@ class ThreadBlock : private ThreadCpu::Host {
   }
 
   const Call& call_;
-  Machine& machine_;
+  Resolution& start_;
   Origin origin_;
   std::vector<Thread> threads_;
   Order order_;
@@ -334,8 +335,6 @@ class ThreadBlock : private ThreadCpu::Host {
 
 }  // namespace
 
-Payload run_threads(const Call& call, Machine& machine, const Origin& origin) {
-  return ThreadBlock(call, machine, origin).run();
-}
+Payload run_threads(const Call& call, Resolution& start) { return ThreadBlock(call, start).run(); }
 
 }  // namespace kiln::emu::simt

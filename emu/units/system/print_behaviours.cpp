@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 #include <fmt/printf.h>
 
+#include <algorithm>
 #include <bit>
 
 #include "emu/issue/issue.h"
-#include "emu/machine/footprint.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/scalar_memory.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 
@@ -92,39 +92,30 @@ std::string format(const Issue& issue, uint64_t address, std::span<const Value> 
   return text;
 }
 
-void emit(Issue& issue, const std::string& text) {
-  issue.scalar_unit().chip().tell(&Observer::on_print, issue.origin(), std::string_view(text));
-}
-
 }  // namespace
 
 void print(Issue& issue) {
-  if (!issue.scalar_unit().catch_up()) return;
-  emit(issue, format(issue, issue.operand(0), values_from(issue, 1)));
+  if (!issue.memory().await_turn()) return;
+  issue.print(format(issue, issue.operand(0), values_from(issue, 1)));
 }
 
 void print_list(Issue& issue) {
-  if (!issue.scalar_unit().catch_up()) return;
+  if (!issue.memory().await_turn()) return;
   const auto [pattern, address, count] = issue.operands<3>();
   std::vector<uint64_t> words(count);
   issue.read_local(address, words.data(), count * sizeof(uint64_t));
   std::vector<Value> values(count);
   std::ranges::transform(words, values.begin(), from_word);
-  emit(issue, format(issue, pattern, values));
+  issue.print(format(issue, pattern, values));
 }
 
 void print_memory(Issue& issue) {
-  ScalarUnit& unit = issue.scalar_unit();
-  if (!unit.await_payloads()) return;
+  if (!issue.memory().await_payloads()) return;
   const auto [space, address, count] = issue.operands<3>();
   const Type type = issue.type();
   Access access{{static_cast<Space>(space), address, bytes_of(type, count)}};
-  if (access.region.space == Space::gm) {
-    access.region.base =
-        unit.program().gm_address(address & ~memory_map::kBypassL2, unit.task().launch.device);
-  }
-  place_accesses(unit.chip(), issue.origin(), issue.mnemonic(), {&access, 1}, unit.core().time);
-  const std::byte* memory = unit.chip().machine.storage().find(access.region);
+  if (access.region.space == Space::gm) access.region.base = issue.gm_address(address);
+  const std::byte* memory = issue.memory().inspect(access, issue.mnemonic());
   std::string text = "[";
   for (uint64_t i = 0; i < count; ++i) {
     const uint64_t bits = load_element(type, memory, i);
@@ -133,7 +124,7 @@ void print_memory(Issue& issue) {
             : is_unsigned(type) ? fmt::format("{}", bits)
                                 : fmt::format("{}", sign_extend(bits, bits_of(type)));
   }
-  emit(issue, text + "]\n");
+  issue.print(text + "]\n");
 }
 
 void assert_true(Issue& issue) {

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "emu/issue/issue.h"
-#include "emu/machine/scalar_unit.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -38,19 +37,16 @@ void cross_wait(Issue& issue) {
 
 void mutex_lock(Issue& issue) {
   const auto [pipe, id] = issue.operands<2>();
-  Mutex& mutex = issue.scalar_unit().core().mutexes[id];
-  if (mutex.holder != Pipe::all) return report_out_of_turn(issue, id, mutex.holder);
-  mutex.holder = static_cast<Pipe>(pipe);
-  issue.scalar_unit().queue(mutex.holder, Lock{static_cast<uint8_t>(id), mutex.locks_issued++});
+  const Pipe holder = issue.mutex_holder(id);
+  if (holder != Pipe::all) return report_out_of_turn(issue, id, holder);
+  issue.submit_lock(static_cast<Pipe>(pipe), id);
 }
 
 void mutex_unlock(Issue& issue) {
   const auto [pipe, id] = issue.operands<2>();
-  Mutex& mutex = issue.scalar_unit().core().mutexes[id];
-  if (mutex.holder != static_cast<Pipe>(pipe)) report_out_of_turn(issue, id, mutex.holder);
-  if (mutex.holder == Pipe::all) return;
-  issue.scalar_unit().queue(mutex.holder, Unlock{static_cast<uint8_t>(id), mutex.locks_issued - 1});
-  mutex.holder = Pipe::all;
+  const Pipe holder = issue.mutex_holder(id);
+  if (holder != static_cast<Pipe>(pipe)) report_out_of_turn(issue, id, holder);
+  if (holder != Pipe::all) issue.submit_unlock(id);
 }
 
 }  // namespace kiln::emu::behaviour

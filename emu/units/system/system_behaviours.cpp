@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "emu/issue/issue.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/scalar_memory.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"
@@ -14,27 +14,15 @@ namespace {
 
 using Route = ScalarAccess::Route;
 
-uint64_t line_operand(const Issue& issue) {
-  const ScalarUnit& unit = issue.scalar_unit();
-  return unit.program().gm_address(issue.operand(0) & ~memory_map::kBypassL2,
-                                   unit.task().launch.device);
-}
-
 std::span<std::byte> low_bytes(uint64_t& value, const Access& access) {
   return std::as_writable_bytes(std::span(&value, 1)).first(access.region.run);
 }
 
-void give_loaded(Issue& issue, const Access& access, uint64_t value) {
-  issue.set_result(0, value);
-  issue.scalar_unit().note_result(static_cast<unsigned>(issue.instruction().arguments[0].value),
-                                  &access.region);
-}
-
 void load(Issue& issue, Access access, Route route) {
-  if (!issue.scalar_unit().prepare(access)) return;
+  if (!issue.memory().prepare(access)) return;
   uint64_t value = 0;
-  issue.scalar_unit().transfer(access, low_bytes(value, access), route);
-  give_loaded(issue, access, value);
+  issue.memory().transfer(access, low_bytes(value, access), route);
+  issue.set_result(0, value, &access.region);
 }
 
 enum class Update : uint8_t { add, min, max, exchange, cas };
@@ -62,37 +50,37 @@ uint64_t updated(Update operation, Type type, uint64_t old, uint64_t value, uint
 // Gives the old value.
 uint64_t update(Issue& issue, const Access& access, Update operation, uint64_t operand,
                 uint64_t expected) {
-  ScalarUnit& unit = issue.scalar_unit();
+  ScalarMemory& memory = issue.memory();
   uint64_t old = 0;
-  const Cycle round_trip = unit.cache().direct(access.region.base, low_bytes(old, access), false);
+  const Cycle round_trip = memory.read_for_update(access, low_bytes(old, access));
   uint64_t value = updated(operation, issue.type(), old, operand, expected);
-  unit.transfer(access, low_bytes(value, access), Route::bypass);
-  unit.spend(round_trip);
+  memory.transfer(access, low_bytes(value, access), Route::bypass);
+  issue.spend(round_trip);
   return old;
 }
 
 }  // namespace
 
 void dcci(Issue& issue) {
-  ScalarUnit& unit = issue.scalar_unit();
-  if (unit.catch_up()) unit.spend(unit.cache().clean(line_operand(issue)));
+  ScalarMemory& memory = issue.memory();
+  if (memory.await_turn()) memory.clean_line(issue.gm_address(issue.operand(0)));
 }
 
 void dcci_all(Issue& issue) {
-  ScalarUnit& unit = issue.scalar_unit();
-  if (unit.catch_up()) unit.spend(unit.cache().clean_all());
+  ScalarMemory& memory = issue.memory();
+  if (memory.await_turn()) memory.clean_cache();
 }
 
 void dcache_preload(Issue& issue) {
-  ScalarUnit& unit = issue.scalar_unit();
-  if (unit.catch_up()) unit.spend(unit.cache().preload(line_operand(issue)));
+  ScalarMemory& memory = issue.memory();
+  if (memory.await_turn()) memory.preload_line(issue.gm_address(issue.operand(0)));
 }
 
 // Stores to UB are done at once, so only the scopes that cover GM have anything to wait for.
 void dsb(Issue& issue) {
   constexpr uint64_t kScopeDdr = 1;
-  ScalarUnit& unit = issue.scalar_unit();
-  if (issue.operand(0) <= kScopeDdr && unit.catch_up()) unit.fence();
+  ScalarMemory& memory = issue.memory();
+  if (issue.operand(0) <= kScopeDdr && memory.await_turn()) memory.fence();
 }
 
 void load_bypass(Issue& issue) {
@@ -106,37 +94,33 @@ void load_status(Issue& issue) {
 void store_bypass(Issue& issue) {
   auto [value, address] = issue.operands<2>();
   Access access{{Space::gm, address, bytes_of(issue.type())}, Access::Mode::write};
-  ScalarUnit& unit = issue.scalar_unit();
-  if (unit.prepare(access)) unit.transfer(access, low_bytes(value, access), Route::bypass);
+  ScalarMemory& memory = issue.memory();
+  if (memory.prepare(access)) memory.transfer(access, low_bytes(value, access), Route::bypass);
 }
 
 void scalar_atomic(Issue& issue) {
   Access access{{Space::gm, issue.operand(2), bytes_of(issue.type())}, Access::Mode::atomic};
-  if (!issue.scalar_unit().prepare(access)) return;
-  give_loaded(issue, access,
-              update(issue, access, static_cast<Update>(issue.operand(1)),
-                     issue.number(3, issue.type()), issue.number(4, issue.type())));
+  if (!issue.memory().prepare(access)) return;
+  const uint64_t old = update(issue, access, static_cast<Update>(issue.operand(1)),
+                              issue.number(3, issue.type()), issue.number(4, issue.type()));
+  issue.set_result(0, old, &access.region);
 }
 
 void store_atomic(Issue& issue) {
   Access access{{Space::gm, issue.operand(0), bytes_of(issue.type())}, Access::Mode::atomic};
-  if (issue.scalar_unit().prepare(access))
+  if (issue.memory().prepare(access))
     update(issue, access, Update::add, issue.number(1, issue.type()), 0);
 }
 
 void sreg_set(Issue& issue) {
   const auto [name, value] = issue.operands<2>();
-  issue.special(static_cast<isa::SpecialRegister>(name)) = value;
-  issue.scalar_unit().chip().tell(&Observer::on_special_write, issue.origin(),
-                                  static_cast<uint8_t>(name));
+  issue.set_special(static_cast<isa::SpecialRegister>(name), value);
 }
 
 void sreg_get(Issue& issue) {
   issue.set_result(0, issue.special(static_cast<isa::SpecialRegister>(issue.operand(1))));
 }
 
-void core_info(Issue& issue) {
-  issue.set_result(0, core_fact(issue.scalar_unit(), issue.operand(1)));
-}
+void core_info(Issue& issue) { issue.set_result(0, issue.core_fact(issue.operand(1))); }
 
 }  // namespace kiln::emu::behaviour

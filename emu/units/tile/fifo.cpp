@@ -2,9 +2,9 @@
 // `id` counts full slots and `id + 1` the slots given back, both in cross-core mode 2.
 #include <fmt/core.h>
 
+#include <map>
 #include <utility>
 
-#include "emu/machine/scalar_unit.h"
 #include "emu/units/tile/transfer.h"
 
 namespace kiln::emu::tile {
@@ -64,7 +64,7 @@ bool wait_for_slot(Issue& issue, Fifo& fifo, Pipe pipe, uint64_t id) {
   issue.submit_cross_wait(pipe, kPairMode, id);
   if (!issue.chip().cross_wait_blocks_issue) return true;
   fifo.has_waited = true;
-  issue.scalar_unit().retry();
+  issue.retry();
   return false;
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "emu/machine/machine.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
 #include "emu/units/dma/footprint.h"
 #include "emu/units/tile/transfer.h"
@@ -101,9 +101,7 @@ void submit_indexed(Issue& issue, bool scatter) {
                         scatter,
                         scatter ? atomic_of(issue, 5, data.type) : Atomic{}};
   Payload payload = known_at_issue(request);
-  payload.resolver = [request](Machine& machine, const Origin& origin) {
-    return resolve(request, machine.memories(origin.core));
-  };
+  payload.resolver = [request](Resolution& start) { return resolve(request, start.memories()); };
   issue.submit(scatter ? Pipe::mte3 : Pipe::mte2, std::move(payload));
 }
 

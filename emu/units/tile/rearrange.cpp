@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "emu/compute/sorting.h"
 #include "emu/units/tile/vector_job.h"
-#include "emu/units/vector/sorting.h"
 
 namespace kiln::emu::tile {
 namespace {

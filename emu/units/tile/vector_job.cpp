@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emu/machine/machine.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
 
 namespace kiln::emu::tile {
@@ -135,9 +135,9 @@ void submit_vector(Issue& issue, VectorJob job, Compute compute) {
     run(memories, job, compute);
   };
   if (job.inspect) {
-    payload.resolver = [whole = payload, job](Machine& machine, const Origin& origin) {
+    payload.resolver = [whole = payload, job](Resolution& start) {
       Buffers buffers;
-      job.inspect(read_all(machine.memories(origin.core), job.inputs, buffers));
+      job.inspect(read_all(start.memories(), job.inputs, buffers));
       return whole;
     };
   }

@@ -4,8 +4,8 @@
 
 #include <span>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/units/tile/view.h"
-#include "emu/units/vector/arithmetic.h"
 
 namespace kiln::emu::tile {
 

@@ -1,9 +1,10 @@
 // Comparisons, the compare mask and selection.
 #include <cstring>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
-#include "emu/units/vector/arithmetic.h"
 #include "emu/units/vector/operands.h"
 #include "emu/units/vector/status.h"
 #include "isa/support/arithmetic.h"
@@ -157,8 +158,8 @@ void vsel(Issue& issue) {
   known.action = [](const Memories&) {};
   if (operation.lanes.repeats > 0) {
     known.accesses.push_back(address);
-    known.resolver = [=](Machine& machine, const Origin& origin) {
-      const std::byte* mask = memories_of(machine, origin).at(Space::status, status::kCompareMask);
+    known.resolver = [=](Resolution& start) {
+      const std::byte* mask = start.memories().at(Space::status, status::kCompareMask);
       Operation resolved = operation;
       resolved.sources.push_back(Stream::packed(load_element(u32, mask, 0), u8, bit_lanes));
       Payload payload = payload_of(std::move(resolved));

@@ -3,9 +3,10 @@
 
 #include <cstring>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
-#include "emu/units/vector/arithmetic.h"
 #include "emu/units/vector/operands.h"
 #include "emu/units/vector/status.h"
 #include "isa/support/arithmetic.h"
@@ -66,8 +67,8 @@ struct Indexed {
                 "offsets count bytes from the base; write every one that an active lane uses");
   }
 
-  Payload operator()(Machine& machine, const Origin& origin) const {
-    std::vector<Move> list = moves(memories_of(machine, origin).at(Space::ub, 0));
+  Payload operator()(Resolution& start) const {
+    std::vector<Move> list = moves(start.memories().at(Space::ub, 0));
     std::vector<uint64_t> addresses;
     addresses.reserve(list.size());
     for (const Move& move : list) addresses.push_back(base + move.offset);
@@ -238,8 +239,8 @@ void vreducev2(Issue& issue) {
     return issue.submit(Pipe::v, compaction.keeping(compaction.count_kept(nullptr)));
   require_aligned(issue, "bits", bits, kBlockBytes);
   Payload payload = compaction.known();
-  payload.resolver = [compaction](Machine& machine, const Origin& origin) {
-    return compaction.keeping(compaction.count_kept(memories_of(machine, origin).at(Space::ub, 0)));
+  payload.resolver = [compaction](Resolution& start) {
+    return compaction.keeping(compaction.count_kept(start.memories().at(Space::ub, 0)));
   };
   issue.submit(Pipe::v, std::move(payload));
 }

@@ -1,7 +1,7 @@
 // How a core's CTRL register and its chip set the mode of vector arithmetic.
 #pragma once
 
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 namespace kiln::emu {
 class Issue;

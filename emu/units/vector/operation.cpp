@@ -4,10 +4,9 @@
 
 #include <cstring>
 
+#include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
-#include "emu/machine/machine.h"
 #include "emu/memory/memories.h"
-#include "emu/units/vector/arithmetic.h"
 
 namespace kiln::emu::vector {
 namespace {
@@ -176,10 +175,6 @@ Overlap check_overlap(Issue& issue, Operation& operation) {
 void submit(Issue& issue, Operation operation) {
   const Overlap overlap = check_overlap(issue, operation);
   issue.submit(Pipe::v, make_payload(std::move(operation), overlap));
-}
-
-Memories memories_of(Machine& machine, const Origin& origin) {
-  return {machine.storage(), origin.core};
 }
 
 void require_type(Issue& issue, Type type, std::initializer_list<Type> everywhere) {

@@ -47,9 +47,6 @@ void submit(Issue& issue, Operation operation);
 Payload payload_of(Operation operation);
 VectorWork work_of(const Operation& operation);
 
-// The bytes that a resolver sees.
-Memories memories_of(Machine& machine, const Origin& origin);
-
 // Faults unless the type is one of those that every chip has for this instruction, or the chip has
 // the extended set.
 void require_type(Issue& issue, Type type, std::initializer_list<Type> everywhere);

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <memory>
 
-#include "emu/units/vector/arithmetic.h"
-#include "emu/units/vector/float_kernels.h"
+#include "emu/compute/arithmetic.h"
+#include "emu/compute/float_kernels.h"
 
 namespace kiln::emu::vector {
 namespace {

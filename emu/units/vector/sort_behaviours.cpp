@@ -1,9 +1,10 @@
 #include <cstring>
 
+#include "emu/compute/sorting.h"
 #include "emu/issue/issue.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
 #include "emu/units/vector/operation.h"
-#include "emu/units/vector/sorting.h"
 #include "emu/units/vector/status.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
@@ -102,8 +103,8 @@ void vmrgsort4(Issue& issue) {
   }
   if (merge.stops && merge.repeats > 0) {
     payload = merge.payload(0);
-    payload.resolver = [merge](Machine& machine, const Origin& origin) {
-      const uint64_t counts = merge.run(memories_of(machine, origin), 0, nullptr);
+    payload.resolver = [merge](Resolution& start) {
+      const uint64_t counts = merge.run(start.memories(), 0, nullptr);
       uint64_t written = 0;
       for (unsigned low = 0; low < 64; low += 16) written += bit_field(counts, low, 16);
       return merge.payload(written);

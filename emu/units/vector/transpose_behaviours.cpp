@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emu/issue/issue.h"
+#include "emu/issue/resolution.h"
 #include "emu/memory/memories.h"
 #include "emu/units/vector/operation.h"
 #include "emu/units/vector/status.h"
@@ -135,11 +136,10 @@ void vnchwconv(Issue& issue) {
     }
   }
   if (loaded.empty()) return issue.submit(Pipe::v, payload_for(transposition));
-  known.resolver = [=, reads = known.accesses](Machine& machine, const Origin& origin) {
+  known.resolver = [=, reads = known.accesses](Resolution& start) {
     Transposition resolved = transposition;
     for (const size_t i : loaded) {
-      const std::byte* entries =
-          memories_of(machine, origin).at(Space::status, status_offset(numbers[i]));
+      const std::byte* entries = start.memories().at(Space::status, status_offset(numbers[i]));
       for (size_t j = 0; j < kRegisterEntries; ++j) {
         resolved.blocks[i * kRegisterEntries + j] = load_element(u16, entries, j) * kBlockBytes;
       }

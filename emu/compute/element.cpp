@@ -1,4 +1,4 @@
-#include "emu/units/vector/element.h"
+#include "emu/compute/element.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,5 +1,6 @@
-#include "emu/machine/dispatcher.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/issue/issue.h"
+#include "emu/issue/issuer.h"
+#include "emu/model/task.h"
 
 namespace kiln::emu {
 namespace {
@@ -13,33 +14,34 @@ enum class Fact : uint8_t {
 
 }  // namespace
 
-uint64_t core_fact(const ScalarUnit& unit, uint64_t fact) {
-  const Profile& chip = *unit.chip().profile;
-  const Launch& launch = unit.task().launch;
-  const bool on_aic = kind_of(unit.id()) == CoreKind::aic;
+uint64_t Issue::core_fact(uint64_t fact) const {
+  const BlockContext& context = issuer_.context();
+  const Profile& chip = *context.chip;
+  const Launch& launch = context.task->launch;
+  const bool on_aic = kind_of(context.core) == CoreKind::aic;
   const bool paired = launch.kind == KernelKind::mix && !on_aic;
-  const unsigned local = unit.id() % chip.cores_per_device();
+  const unsigned local = context.core % chip.cores_per_device();
   switch (static_cast<Fact>(fact)) {
     case Fact::block:
-      return unit.core().block.index;
+      return context.block;
     case Fact::blocks:
       return launch.blocks;
     case Fact::sub_block:
       return paired ? local % kCoresPerCluster - 1 : 0;
     case Fact::sub_blocks:
-      return paired ? cores_per_block(unit.task(), CoreKind::aiv) : 1;
+      return paired ? cores_per_block(*context.task, CoreKind::aiv) : 1;
     case Fact::core:
       return on_aic ? local / kCoresPerCluster : local - local / kCoresPerCluster - 1;
     case Fact::is_aic:
       return on_aic ? 1 : 0;
     case Fact::cycles:
-      return unit.core().time;
+      return issuer_.time();
     case Fact::ticks:
-      return static_cast<uint64_t>(chip.microseconds(unit.core().time) * chip.counter_mhz);
+      return static_cast<uint64_t>(chip.microseconds(issuer_.time()) * chip.counter_mhz);
     case Fact::device:
       return launch.device;
     case Fact::devices:
-      return unit.chip().options.devices;
+      return context.devices;
     case Fact::ub_bytes:
       return chip.size_of(Space::ub);
     case Fact::l1_bytes:

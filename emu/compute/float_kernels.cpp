@@ -1,4 +1,4 @@
-#include "emu/units/vector/float_kernels.h"
+#include "emu/compute/float_kernels.h"
 
 #include <cmath>
 #include <cstring>
@@ -6,7 +6,7 @@
 #include "isa/numbers/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "emu/units/vector/float_kernels.cpp"
+#define HWY_TARGET_INCLUDE "emu/compute/float_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

@@ -2,7 +2,10 @@
 // Every one of them gives the same bits.
 #pragma once
 
-#include "emu/units/dma/place.h"
+#include <cstddef>
+
+#include "emu/compute/loop.h"
+#include "isa/types/types.h"
 
 namespace kiln::emu::simd {
 

@@ -5,9 +5,10 @@
 #include <bit>
 #include <cstring>
 
-#include "emu/machine/footprint.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/cpu/program.h"
+#include "emu/issue/issuer.h"
 #include "emu/model/marker.h"
+#include "emu/model/task.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 
@@ -33,7 +34,7 @@ void require_pipe(const Issue& issue, Pipe pipe) {
 
 // Vendor code names pipes that its core lacks in barriers and flags, which then order nothing.
 bool is_compiled(const Issue& issue) {
-  return issue.scalar_unit().program().image().language == linker::Language::cpp;
+  return issue.program().image().language == linker::Language::cpp;
 }
 
 bool flag_exists(const Issue& issue, EventFlag flag) {
@@ -95,7 +96,7 @@ uint64_t Issue::number(size_t index, Type type) const {
 }
 
 TileOperand Issue::tile(size_t index) const {
-  const auto& tiles = unit_.program().image().tiles;
+  const auto& tiles = program().image().tiles;
   const auto id = instruction_.arguments[index].tile;
   if (!id || *id >= tiles.size()) {
     throw Fault(FindingKind::illegal,
@@ -106,20 +107,32 @@ TileOperand Issue::tile(size_t index) const {
   return {tiles[*id], *id, static_cast<uint32_t>(values_[index] % tiles[*id].count)};
 }
 
-void Issue::set_result(size_t index, uint64_t value) {
+void Issue::set_result(size_t index, uint64_t value, const Region* loaded_from) {
   const isa::Argument& argument = instruction_.arguments[index];
   if (argument.source != isa::Source::x_register || argument.value == 31) return;
-  unit_.program().engine().write(static_cast<unsigned>(argument.value), value);
-  unit_.note_result(static_cast<unsigned>(argument.value), nullptr);
+  issuer_.write_result(static_cast<unsigned>(argument.value), value, loaded_from);
 }
 
 Type Issue::type(size_t suffix) const { return instruction_.types[suffix]; }
 std::string Issue::mnemonic() const { return isa::full_mnemonic(instruction_); }
-const Profile& Issue::chip() const { return *unit_.chip().profile; }
-CoreId Issue::core() const { return unit_.id(); }
-KernelKind Issue::kernel_kind() const { return unit_.task().launch.kind; }
-Origin Issue::origin() const { return unit_.origin(); }
-uint64_t& Issue::special(isa::SpecialRegister name) { return unit_.core().special[index_of(name)]; }
+const Profile& Issue::chip() const { return *issuer_.context().chip; }
+CoreId Issue::core() const { return issuer_.context().core; }
+KernelKind Issue::kernel_kind() const { return issuer_.context().task->launch.kind; }
+Origin Issue::origin() const { return issuer_.origin(); }
+unsigned Issue::device() const { return issuer_.context().task->launch.device; }
+unsigned Issue::devices() const { return issuer_.context().devices; }
+const Program& Issue::program() const { return *issuer_.context().program; }
+
+uint64_t Issue::gm_address(uint64_t pointer) const {
+  return program().gm_address(pointer & ~memory_map::kBypassL2, device());
+}
+
+uint64_t& Issue::special(isa::SpecialRegister name) { return issuer_.special(index_of(name)); }
+
+void Issue::set_special(isa::SpecialRegister name, uint64_t value) {
+  special(name) = value;
+  issuer_.announce_special_write(static_cast<uint8_t>(name));
+}
 
 void Issue::require(std::string_view feature) const {
   const auto lacking = chip().lacks.find(feature);
@@ -135,35 +148,31 @@ void Issue::submit(Pipe pipe, Payload payload) {
   Origin from = origin();
   from.pipe = pipe;
   try {
-    place_accesses(unit_.chip(), from, instruction_.op->mnemonic, payload.accesses,
-                   unit_.core().time);
+    issuer_.place(from, instruction_.op->mnemonic, payload);
   } catch (Fault& fault) {
     fault.sites = {{from}};
     throw;
   }
-  if (auto* transfer = std::get_if<TransferWork>(&payload.work)) {
-    transfer->bypasses_l2 |= unit_.bypasses_l2();
-  }
-  unit_.queue(pipe, std::move(payload));
+  issuer_.queue(pipe, std::move(payload));
 }
 
 void Issue::submit(SetFlag set) {
-  if (flag_exists(*this, set.flag)) unit_.queue(set.flag.from, set);
+  if (flag_exists(*this, set.flag)) issuer_.queue(set.flag.from, set);
 }
 
 void Issue::submit(WaitFlag wait) {
-  if (flag_exists(*this, wait.flag)) unit_.queue(wait.flag.to, wait);
+  if (flag_exists(*this, wait.flag)) issuer_.queue(wait.flag.to, wait);
 }
 
 void Issue::submit_barrier(Pipe pipe) {
-  if (pipe == Pipe::all) return unit_.queue(Pipe::s, Barrier{true});
+  if (pipe == Pipe::all) return issuer_.queue(Pipe::s, Barrier{true});
   if (is_compiled(*this) && (pipe == Pipe::s || !has_pipe(*this, pipe))) return;
   if (pipe == Pipe::s) {
     throw Fault(FindingKind::illegal, "there is no barrier for the scalar pipe",
                 "use dsb to wait for scalar accesses, or pipe_barrier all");
   }
   require_pipe(*this, pipe);
-  if (!chip().ordered_pipe[index_of(pipe)]) unit_.queue(pipe, Barrier{});
+  if (!chip().ordered_pipe[index_of(pipe)]) issuer_.queue(pipe, Barrier{});
 }
 
 void Issue::submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id) {
@@ -186,20 +195,32 @@ void Issue::submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id) {
         fmt::format("cross-core mode {} needs {}", mode, pairs_kinds ? "a mixed kernel" : "an AIV"),
         "declare the kernel as mix, or use mode 0 among cores of one kind");
   }
-  unit_.queue(pipe, CrossSet{static_cast<uint8_t>(mode), cross_id(*this, mode, id)});
+  issuer_.queue(pipe, CrossSet{static_cast<uint8_t>(mode), cross_id(*this, mode, id)});
 }
 
 void Issue::submit_cross_wait(Pipe pipe, uint64_t mode, uint64_t id) {
   if (mode == 4) require("cross_mode4");
   if (chip().cross_wait_blocks_issue || pipe == Pipe::all || !has_pipe(*this, pipe)) pipe = Pipe::s;
   const unsigned counter = cross_id(*this, mode, id) + (mode == 4 ? kCrossIds : 0);
-  unit_.queue(pipe, CrossWait{static_cast<uint8_t>(counter)});
+  issuer_.queue(pipe, CrossWait{static_cast<uint8_t>(counter)});
 }
+
+void Issue::submit_unchecked(Pipe pipe, Command::Body body) {
+  issuer_.queue(pipe, std::move(body));
+}
+
+Pipe Issue::mutex_holder(uint64_t id) const {
+  return issuer_.mutex_holder(static_cast<uint8_t>(id));
+}
+void Issue::submit_lock(Pipe pipe, uint64_t id) { issuer_.lock(pipe, static_cast<uint8_t>(id)); }
+void Issue::submit_unlock(uint64_t id) { issuer_.unlock(static_cast<uint8_t>(id)); }
 
 void Issue::mark(Marker marker) {
   marker.origin = origin();
-  unit_.chip().tell(&Observer::on_marker, marker, unit_.core().time);
+  issuer_.mark(marker);
 }
+
+void Issue::print(std::string_view text) { issuer_.print(text); }
 
 void Issue::report(FindingKind kind, Severity severity, std::string message, std::string fix) {
   report({.kind = kind,
@@ -210,14 +231,14 @@ void Issue::report(FindingKind kind, Severity severity, std::string message, std
 }
 
 void Issue::report(Finding finding) {
-  finding.cycle = unit_.core().time;
-  unit_.chip().report(std::move(finding));
+  finding.cycle = issuer_.time();
+  issuer_.report(std::move(finding));
 }
 
 std::string Issue::read_string(uint64_t address) const {
   std::string text;
   while (text.size() < kMaxStringBytes) {
-    const auto next = static_cast<char>(*unit_.private_bytes(address + text.size(), 1));
+    const auto next = static_cast<char>(*issuer_.private_bytes(address + text.size(), 1));
     if (next == '\0') break;
     text += next;
   }
@@ -225,13 +246,14 @@ std::string Issue::read_string(uint64_t address) const {
 }
 
 void Issue::read_local(uint64_t address, void* destination, uint64_t bytes) const {
-  if (bytes != 0) std::memcpy(destination, unit_.private_bytes(address, bytes), bytes);
+  if (bytes != 0) std::memcpy(destination, issuer_.private_bytes(address, bytes), bytes);
 }
 
-void Issue::set_scalar_free(bool free) {
-  unit_.core().free_of_charge = free;
-  unit_.core().free_instructions = 0;
-}
+void Issue::set_scalar_free(bool free) { issuer_.set_free_of_charge(free); }
+ScalarMemory& Issue::memory() { return issuer_.memory(); }
+void Issue::spend(Cycle cycles) { issuer_.spend(cycles); }
+void Issue::retry() { issuer_.retry(); }
+void Issue::poll_again() { issuer_.poll_again(); }
 
 void Issue::expect_operands(size_t count) const {
   if (count == instruction_.op->operands.size()) return;
@@ -239,15 +261,6 @@ void Issue::expect_operands(size_t count) const {
                                      mnemonic(), count, instruction_.op->operands.size()));
 }
 
-std::any& Issue::state_slot(std::type_index key) {
-  auto& families = unit_.core().families;
-  for (auto& [type, state] : families) {
-    if (type == key) return state;
-  }
-  // A behaviour may hold the state of one family while it asks for another's.
-  constexpr size_t kMaxFamilies = 16;
-  families.reserve(kMaxFamilies);
-  return families.emplace_back(key, std::any{}).second;
-}
+std::any& Issue::state_slot(std::type_index key) { return issuer_.state_slot(key); }
 
 }  // namespace kiln::emu

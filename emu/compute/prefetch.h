@@ -2,9 +2,10 @@
 // used.
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
 #include <span>
-
-#include "emu/model/command.h"
 
 namespace kiln::emu {
 
@@ -14,7 +15,10 @@ inline void prefetch(std::span<const std::byte> bytes) {
   for (size_t at = 0; at < bytes.size(); at += kHostLineBytes) __builtin_prefetch(&bytes[at]);
 }
 
-inline void prefetch(const Command& command) { prefetch(std::as_bytes(std::span(&command, 1))); }
+template <class Object>
+void prefetch_object(const Object& object) {
+  prefetch(std::as_bytes(std::span(&object, 1)));
+}
 
 // The rows of GM that this thread's next transfers will read. A product fetches them a little at a
 // time, which hides the wait for the host's memory behind its arithmetic.
@@ -25,10 +29,17 @@ class ReadAhead {
     return own;
   }
 
+  struct Rows {
+    const std::byte* first = nullptr;
+    uint64_t bytes = 0;
+    uint64_t count = 0;
+    uint64_t step = 0;
+  };
+
   // `turn` is the transfer's place in the order of commands. The newest are dropped if it is full.
-  void add(size_t turn, const std::byte* start, const Region& region) {
+  void add(size_t turn, const Rows& rows) {
     if (last_ - first_ == reads_.size()) return;
-    reads_[last_++ % reads_.size()] = {turn, start, region.run, region.strides[0]};
+    reads_[last_++ % reads_.size()] = {turn, rows};
   }
   void drop_until(size_t turn) {
     while (first_ != last_ && reads_[first_ % reads_.size()].turn <= turn) ++first_;
@@ -38,12 +49,12 @@ class ReadAhead {
     if (first_ == last_) return;
     Read& read = reads_[first_ % reads_.size()];
     for (size_t at = 0; at < kStepBytes; at += kHostLineBytes) {
-      __builtin_prefetch(read.row + read.done + at, 0, 2);
+      __builtin_prefetch(read.rows.first + read.done + at, 0, 2);
     }
     read.done += kStepBytes;
-    if (read.done < read.run) return;
+    if (read.done < read.rows.bytes) return;
     read.done = 0;
-    read.row += read.rows.step;
+    read.rows.first += read.rows.step;
     if (--read.rows.count == 0) ++first_;
   }
 
@@ -52,9 +63,7 @@ class ReadAhead {
 
   struct Read {
     size_t turn = 0;
-    const std::byte* row = nullptr;
-    uint64_t run = 0;
-    Region::Stride rows;
+    Rows rows;
     uint64_t done = 0;
   };
 

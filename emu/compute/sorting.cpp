@@ -1,4 +1,4 @@
-#include "emu/units/vector/sorting.h"
+#include "emu/compute/sorting.h"
 
 #include <algorithm>
 #include <cstring>

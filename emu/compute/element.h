@@ -1,7 +1,7 @@
 // The arithmetic that has no SIMD loop, one element at a time, on raw bits.
 #pragma once
 
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 namespace kiln::emu::vector {
 

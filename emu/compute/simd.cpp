@@ -1,14 +1,15 @@
-#include "emu/units/cube/simd.h"
+#include "emu/compute/simd.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "emu/memory/prefetch.h"
+#include "emu/compute/prefetch.h"
+#include "isa/numbers/numbers.h"
 #include "isa/numbers/simd_targets.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "emu/units/cube/simd.cpp"
+#define HWY_TARGET_INCLUDE "emu/compute/simd.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 

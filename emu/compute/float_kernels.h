@@ -1,7 +1,7 @@
 // The SIMD loops behind arithmetic.h, on f32 arrays. A count is a multiple of kKernelLanes.
 #pragma once
 
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 namespace kiln::emu::vector {
 

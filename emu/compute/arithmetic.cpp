@@ -1,4 +1,4 @@
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 #include <algorithm>
 #include <bit>
@@ -6,8 +6,8 @@
 #include <optional>
 #include <stdexcept>
 
-#include "emu/units/vector/element.h"
-#include "emu/units/vector/float_kernels.h"
+#include "emu/compute/element.h"
+#include "emu/compute/float_kernels.h"
 #include "isa/numbers/convert.h"
 #include "isa/support/arithmetic.h"
 

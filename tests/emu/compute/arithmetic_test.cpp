@@ -1,4 +1,4 @@
-#include "emu/units/vector/arithmetic.h"
+#include "emu/compute/arithmetic.h"
 
 #include <doctest/doctest.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "emu/units/vector/sorting.h"
+#include "emu/compute/sorting.h"
 #include "isa/support/arithmetic.h"
 #include "tests/isa/numbers/each_target.h"
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "emu/issue/resolution.h"
+#include "emu/machine/chip.h"
+
+namespace kiln::emu {
+
+// The machine, as the resolver of one command sees it.
+class CommandStart final : public Resolution {
+ public:
+  CommandStart(Chip& chip, const Origin& origin) : chip_(chip), origin_(origin) {}
+
+  [[nodiscard]] const Origin& origin() const override { return origin_; }
+  [[nodiscard]] const Profile& chip() const override { return *chip_.profile; }
+  [[nodiscard]] const Options& options() const override { return chip_.options; }
+  [[nodiscard]] const Program& program() const override {
+    return *chip_.task_programs[origin_.task];
+  }
+  [[nodiscard]] const Storage& storage() override {
+    chip_.executor.catch_up();
+    return chip_.storage;
+  }
+  void report(Finding finding) override { chip_.report(std::move(finding)); }
+
+ private:
+  [[nodiscard]] const std::any* state_slot(CoreId core, std::type_index key) const override {
+    for (const auto& [type, state] : chip_.state.cores[core].families) {
+      if (type == key) return &state;
+    }
+    return nullptr;
+  }
+
+  Chip& chip_;
+  const Origin& origin_;
+};
+
+}  // namespace kiln::emu
