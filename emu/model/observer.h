@@ -16,7 +16,8 @@ struct Task;
 
 inline constexpr uint64_t kLineBytes = 64;
 
-// One load or store instruction, told after it has happened. Not for stack, globals or constants.
+// One load or store instruction, told after it has happened, or several runs of one instruction
+// (see Observer::quiet_bytes). Not for stack, globals or constants.
 struct ScalarAccess {
   enum class Route : uint8_t { direct, cached, bypass };  // direct: on chip, or a coherent cache
 
@@ -105,6 +106,11 @@ class Observer {
   virtual void on_stall(const Stall&) {}
 
   virtual void on_scalar_access(const ScalarAccess&) {}
+  // `line` is an instruction's access, widened to its whole line of UB or of the DataCache. Gives a
+  // bit for each byte that the instruction may go on using unheard. Such accesses are told later,
+  // merged, before anything that could order them: a command, a marker, a fence or a write-back of
+  // their core. Not asked while the core's instructions are traced.
+  virtual uint64_t quiet_bytes(const ScalarAccess& /*line*/) { return UINT64_MAX; }
   virtual void on_cache_event(const CacheEvent&) {}
   virtual void on_fence(const Origin&, Cycle) {}
   virtual void on_marker(const Marker&, Cycle) {}

@@ -53,7 +53,7 @@ Region Region::repeated(uint64_t count, uint64_t step) const {
   throw std::logic_error("a region has at most three strides");
 }
 
-uint64_t Region::end() const {
+uint64_t Region::strided_end() const {
   uint64_t end = 0;
   bool wrapped = __builtin_add_overflow(base, run, &end);
   for (const Stride& stride : strides) {

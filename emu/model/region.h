@@ -36,7 +36,10 @@ struct Region {
   }
   [[nodiscard]] uint64_t bytes() const { return run * runs(); }
   // One past the highest byte; UINT64_MAX if that would wrap.
-  [[nodiscard]] uint64_t end() const;
+  [[nodiscard]] uint64_t end() const {
+    return runs() == 1 && contiguous() && base + run >= base ? base + run : strided_end();
+  }
+  [[nodiscard]] uint64_t strided_end() const;
 
   // Calls visit(address) for the start of each run.
   template <class Visit>
