@@ -13,6 +13,8 @@
 
 namespace kiln::emu {
 
+class Machine;
+
 enum class BufferStep : uint8_t { free, allocated, enqueued, dequeued };
 
 struct QueueView {

@@ -8,6 +8,10 @@
 #include "emu/model/marker.h"
 #include "linker/image.h"
 
+namespace kiln::emu {
+class Machine;
+}
+
 namespace kiln::emu::checker {
 
 // The tiles and labelled ranges of the image that one core runs, and its live regions.

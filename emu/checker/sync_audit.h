@@ -8,6 +8,10 @@
 #include "emu/checker/checker.h"
 #include "emu/checker/clock.h"
 
+namespace kiln::emu {
+class Machine;
+}
+
 namespace kiln::emu::checker {
 
 class SyncAudit {

@@ -10,6 +10,7 @@
 #include "emu/issue/scalar_memory.h"
 #include "emu/memory/gm_address.h"
 #include "emu/units/remote/remote.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::emu {
 

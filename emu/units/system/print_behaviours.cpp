@@ -10,6 +10,7 @@
 #include "emu/issue/scalar_memory.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/encoding.h"
 
 namespace kiln::emu::behaviour {
 namespace {
