@@ -76,7 +76,8 @@ __aicore__ inline void exchange(__gm__ int32_t* out, __gm__ int32_t* workspace, 
   Duplicate(value, next, kBlock);
   PipeBarrier<PIPE_ALL>();
   DataCopy(view(mailboxes + next * kBlock), value, kBlock);
-  meet(core, value);
+  LocalTensor<int32_t> polled(TPosition::VECCALC, 1024, 17 * kBlock);
+  meet(core, polled);
   DataCopy(value, view(mailboxes + core * kBlock), kBlock);
   PipeBarrier<PIPE_ALL>();
   DataCopy(view(out + core * kBlock), value, kBlock);

@@ -17,6 +17,8 @@ __global__ CORES void multiply(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c,
   tiling.N = tiling.singleCoreN = N;
   tiling.Ka = tiling.Kb = tiling.singleCoreK = K;
   tiling.baseM = tiling.baseN = tiling.baseK = 64;
+  tiling.depthA1 = tiling.depthB1 = 2;
+  tiling.stepM = tiling.stepN = 1;
   tiling.isBias = 1;
 
   TPipe pipe;

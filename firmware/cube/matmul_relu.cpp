@@ -18,6 +18,8 @@ __global__ __aicore__ void two_layers(GM_ADDR x, GM_ADDR w, GM_ADDR y,
   tiling.M = tiling.singleCoreM = tiling.baseM = kRows;
   tiling.N = tiling.singleCoreN = tiling.Ka = tiling.Kb = tiling.singleCoreK = kWidth;
   tiling.baseN = tiling.baseK = kTileWidth;
+  tiling.depthA1 = tiling.depthB1 = 2;
+  tiling.stepM = tiling.stepN = 1;
 
   TPipe pipe;
   Matmul<InGm, InGm, InUb> first;

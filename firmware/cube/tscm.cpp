@@ -42,6 +42,8 @@ __global__ __cube__ void tscm(GM_ADDR a, GM_ADDR b, GM_ADDR bias, GM_ADDR c, uin
   tiling.baseM = 128;
   tiling.baseN = 256;
   tiling.baseK = 64;
+  tiling.depthA1 = tiling.depthB1 = 2;
+  tiling.stepM = tiling.stepN = 1;
   tiling.isBias = 1;
 
   TPipe pipe;

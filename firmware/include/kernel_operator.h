@@ -10,6 +10,7 @@
 #include "ascendc/data_copy.h"
 #include "ascendc/vector.h"
 
+#include "ascendc/math.h"
 #include "ascendc/registers.h"
 #include "ascendc/simt.h"
 #include "ascendc/utilities.h"

@@ -47,7 +47,13 @@ KILN_INLINE bool kept_here(kiln::Space space) {
   return lives_here(space) || (space == kiln::Space::l1 && served_objects != 0);
 }
 
-KILN_INLINE uint8_t& ids_of(HardEvent event) { return event_ids[static_cast<int>(event)]; }
+// What an AIV notes of a buffer in L1 that it does not keep yet.
+struct Origin {
+  const char* name;
+  TPosition position;
+  uint8_t depth;
+};
+inline Origin origins[kMaxBuffers];
 
 KILN_INLINE void await_event(Buffer& buffer) {
   if (buffer.event_id == kNone) return;

@@ -1,6 +1,9 @@
 // Positions, constants and small helpers of Ascend C.
 #pragma once
 
+#include <cstdint>
+
+#include "cce/rules.h"
 #include "kiln/core.h"
 
 using fp8_e4m3fn_t = float8_e4m3_t;

@@ -19,12 +19,7 @@ struct Arena {
     const uint64_t others = shared ? bytes * get_subblockid() : 0;
     if (shared) bytes *= get_subblockdim();
     if (bytes > top - bottom && bytes <= top - bottom + reserved) {
-      if constexpr (kiln::kRunsVector) {
-        __kiln_report_finding(kiln::Finding::queue, kiln::Severity::warning,
-                              "the buffers reach into the top %d bytes of UB, where the vendor's "
-                              "compiler may spill registers",
-                              "keep them within GetUBSizeInBytes()", reserved);
-      }
+      if constexpr (kiln::kRunsVector) kiln::rules::report_reserved_ub(bottom + bytes, top);
       top += reserved;
       reserved = 0;
     }
@@ -46,6 +41,7 @@ class Divider {
   KILN_INLINE bool InitBuffer(Queue& queue, uint8_t count, uint32_t bytes) {
     bytes = AlignUp(bytes, ONE_BLK_SIZE);
     const uint32_t address = take(uint64_t{count} * bytes, Queue::kPosition);
+    static_cast<Pool*>(this)->count_buffers(count);
     queue.InitStartBufHandle(nullptr, count, bytes);
     for (uint8_t i = 0; i < count; ++i)
       queue.InitBufHandle(this, i, nullptr, address + i * bytes, bytes);
@@ -90,10 +86,14 @@ class TBufPool : public detail::Divider<TBufPool<kWhere, kMaxBuffers>> {
     detail::release_buffers(this);
     if constexpr (KILN_ARCH != 2201) pipe_barrier(PIPE_ALL);
     free_ = extent_;
+    buffers_ = 0;
   }
 
   KILN_INLINE void cover(uint32_t address, uint32_t bytes) {
     free_ = extent_ = {address, address + bytes};
+  }
+  KILN_INLINE void count_buffers(uint32_t more) {
+    kiln::rules::check_pool_buffers(buffers_ += more, kMaxBuffers);
   }
   KILN_INLINE detail::Arena extent() const { return extent_; }
   KILN_INLINE detail::Arena& arena(TPosition) { return free_; }
@@ -101,6 +101,7 @@ class TBufPool : public detail::Divider<TBufPool<kWhere, kMaxBuffers>> {
  private:
   detail::Arena extent_;
   detail::Arena free_;
+  uint32_t buffers_ = 0;
 };
 
 class TPipe;
@@ -111,6 +112,7 @@ inline TPipe* current_pipe;
 class TPipe : public detail::Divider<TPipe> {
  public:
   KILN_INLINE TPipe() {
+    if (detail::current_pipe != nullptr) kiln::rules::report_second_pipe();
     InitSocState();
     Init();
   }
@@ -120,8 +122,13 @@ class TPipe : public detail::Divider<TPipe> {
   }
 
   KILN_INLINE void Init() {
+    const bool first = detail::current_pipe == nullptr;
     detail::current_pipe = this;
     empty_arenas();
+    if (kHoldsL0Flags && first) {
+      for (int id = 0; id < kL0Flags; ++id) set_flag(PIPE_M, PIPE_MTE1, id);
+      detail::ids_of(HardEvent::M_MTE1) |= (1 << kL0Flags) - 1;
+    }
   }
   KILN_INLINE void Reset() {
     detail::release_buffers(nullptr);
@@ -132,6 +139,10 @@ class TPipe : public detail::Divider<TPipe> {
   KILN_INLINE void Destroy() {
     pipe_barrier(PIPE_ALL);  // first, so that findings on the last commands can name buffers
     detail::release_buffers(nullptr);
+    if (kHoldsL0Flags && detail::current_pipe != nullptr) {
+      for (int id = 0; id < kL0Flags; ++id) wait_flag(PIPE_M, PIPE_MTE1, id);
+      detail::ids_of(HardEvent::M_MTE1) &= ~((1 << kL0Flags) - 1);
+    }
     detail::current_pipe = nullptr;
   }
 
@@ -160,8 +171,37 @@ class TPipe : public detail::Divider<TPipe> {
   KILN_INLINE detail::Arena& arena(TPosition position) {
     return arenas_[static_cast<int>(GetPhyType(position))];
   }
+  KILN_INLINE void count_buffers(uint32_t) {}
+
+  // An AIV has just come to drive Matmul objects, so it keeps the buffers in L1 from now on. Those
+  // that it made before get a place of their own in TSCM, and become known to the checker.
+  KILN_INLINE void adopt_l1_buffers() {
+    detail::Arena& l1 = arena(TPosition::TSCM);
+    l1.top = TOTAL_L1_SIZE;
+    uint16_t queue = 0;
+    for (uint64_t left = detail::used_buffers; left != 0; left &= left - 1) {
+      detail::Buffer& buffer = detail::buffers[sff1(left)];
+      if (buffer.space != kiln::Space::l1) continue;
+      const detail::Origin& origin = detail::origins[sff1(left)];
+      if (origin.position == TPosition::TSCM)
+        buffer.address = l1.take(buffer.bytes, origin.position);
+      if (buffer.queue == 0) {
+        __kiln_region_begin(buffer.space, buffer.address, buffer.bytes, origin.name);
+        continue;
+      }
+      if (buffer.queue != queue) {
+        __kiln_queue_create(buffer.queue, detail::name_of(origin.position), origin.depth);
+      }
+      queue = buffer.queue;
+      __kiln_queue_buffer(queue, buffer.space, buffer.address, buffer.bytes, origin.name);
+    }
+  }
 
  private:
+  // On the AIC of 220x, the vendor's TPipe keeps the first M_MTE1 flags set for its Matmul.
+  static constexpr bool kHoldsL0Flags = KILN_ARCH == 2201 && kiln::kIsAic;
+  static constexpr int kL0Flags = 3;
+
   KILN_INLINE void empty_arenas() {
     const uint32_t scale = KILN_ARCH == 2201 ? 1 : 4;
     arena(TPosition::VECCALC) = {0, TOTAL_UB_SIZE, KILN_ARCH == 2201 ? 0 : TMP_UB_SIZE};
@@ -188,8 +228,13 @@ using ::GetTPipePtr;
 // The part of a memory that TPipe has not handed out.
 template <class T, TPosition kWhere>
 KILN_INLINE bool PopStackBuffer(LocalTensor<T>& tensor) {
+  if (GetTPipePtr() == nullptr) {
+    __kiln_report_finding(kiln::Finding::state, kiln::Severity::fatal,
+                          "this call takes its temporary space from the TPipe, and there is none",
+                          "make a TPipe first, or pass the call a buffer");
+  }
   const detail::Arena rest = GetTPipePtr()->arena(kWhere);
-  tensor = LocalTensor<T>(kWhere, rest.bottom, (rest.top - rest.bottom) / sizeof(T));
+  tensor = LocalTensor<T>::in_buffer(kWhere, rest.bottom, rest.top - rest.bottom);
   return true;
 }
 

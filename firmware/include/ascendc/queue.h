@@ -89,10 +89,14 @@ class TQueBind {
     }
   }
 
-  KILN_INLINE bool VacantInQue() const { return waiting_ < kDepth; }
-  KILN_INLINE bool HasTensorInQue() const { return waiting_ != 0; }
-  KILN_INLINE int32_t GetTensorCountInQue() const { return waiting_; }
-  KILN_INLINE bool HasIdleBuffer() const { return next_idle() != detail::kNone; }
+  KILN_INLINE bool VacantInQue() const { return answer("VacantInQue", waiting_ < kDepth); }
+  KILN_INLINE bool HasTensorInQue() const { return answer("HasTensorInQue", waiting_ != 0); }
+  KILN_INLINE int32_t GetTensorCountInQue() const {
+    return answer("GetTensorCountInQue", waiting_);
+  }
+  KILN_INLINE bool HasIdleBuffer() const {
+    return answer("HasIdleBuffer", next_idle() != detail::kNone);
+  }
   KILN_INLINE void FreeAllEvent() {
     for (uint8_t i = 0; i < count_; ++i) detail::await_event(detail::buffers[first_ + i]);
   }
@@ -104,7 +108,7 @@ class TQueBind {
     first_ = detail::claim_entries(count);
     count_ = count;
     next_ = oldest_ = waiting_ = 0;
-    if (here()) __kiln_queue_create(id_, kName, kDepth < 64 ? kDepth : 64);
+    if (here()) __kiln_queue_create(id_, kName, kCheckedDepth);
   }
   KILN_INLINE void InitBufHandle(const void* pool, uint32_t index, TBufHandle, uint32_t address,
                                  uint32_t bytes) {
@@ -116,10 +120,20 @@ class TQueBind {
     }
     if constexpr (kCrossesCores) buffer.cross_id = claim_cross_id();
     if (here()) __kiln_queue_buffer(id_, kSpace, address, bytes, kiln::buffer_name);
+    if constexpr (kSpace == kiln::Space::l1 && !kHere) {
+      detail::origins[first_ + index] = {kiln::buffer_name, kPosition, kCheckedDepth};
+    }
   }
 
  private:
   static constexpr int32_t kSlots = kDepth > 0 ? kDepth : 1;
+  static constexpr uint8_t kCheckedDepth = kDepth < 64 ? kDepth : 64;
+
+  template <class T>
+  static KILN_INLINE T answer(const char* call, T value) {
+    if constexpr (kPosition == TPosition::TSCM) kiln::rules::report_tscm_query(call);
+    return value;
+  }
 
   static KILN_INLINE bool here() { return detail::kept_here(kiln::space_of(kPosition)); }
 
@@ -151,10 +165,8 @@ class TQueBind {
 
   template <class T>
   KILN_INLINE LocalTensor<T> tensor_of(uint8_t index) const {
-    LocalTensor<T> tensor(kPosition, detail::buffers[index].address, 0);
-    tensor.SetBufferLen(detail::buffers[index].bytes);
-    tensor.set_buffer(index);
-    return tensor;
+    const detail::Buffer& buffer = detail::buffers[index];
+    return LocalTensor<T>::in_buffer(kPosition, buffer.address, buffer.bytes, index);
   }
 
   // The checker words the finding. The kernel goes on with the queue's first buffer.
@@ -225,7 +237,7 @@ class TBuf {
 
   template <class T>
   KILN_INLINE LocalTensor<T> Get() const {
-    return whole_.template ReinterpretCast<T>();
+    return whole().template ReinterpretCast<T>();
   }
   template <class T>
   KILN_INLINE LocalTensor<T> Get(uint32_t size) const {
@@ -233,7 +245,7 @@ class TBuf {
   }
   template <class T>
   KILN_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
-    LocalTensor<T> tensor = whole_[byte_offset].template ReinterpretCast<T>();
+    LocalTensor<T> tensor = whole()[byte_offset].template ReinterpretCast<T>();
     tensor.SetSize(size);
     return tensor;
   }
@@ -250,16 +262,25 @@ class TBuf {
   KILN_INLINE void InitBufHandle(const void* pool, uint32_t, TBufHandle, uint32_t address,
                                  uint32_t bytes) {
     constexpr kiln::Space kSpace = kiln::space_of(kWhere);
-    whole_ = LocalTensor<uint8_t>(kWhere, address, bytes);
-    whole_.set_buffer(entry_);
+    whole_ = LocalTensor<uint8_t>::in_buffer(kWhere, address, bytes, entry_);
     detail::buffers[entry_] = detail::new_buffer(pool, 0, kSpace, address, bytes);
     if (detail::kept_here(kSpace) && bytes != 0) {
       __kiln_region_begin(kSpace, address, bytes, kiln::buffer_name);
     }
+    if constexpr (kSpace == kiln::Space::l1 && !kiln::kRunsCube) {
+      detail::origins[entry_] = {kiln::buffer_name, kWhere, 0};
+    }
   }
 
  private:
-  LocalTensor<uint8_t> whole_{kWhere, 0, 0};
+  // TPipe may have moved a buffer in TSCM.
+  KILN_INLINE LocalTensor<uint8_t> whole() const {
+    if (kWhere != TPosition::TSCM || whole_.buffer() == whole_.kNoBuffer) return whole_;
+    return LocalTensor<uint8_t>::in_buffer(kWhere, detail::buffers[entry_].address,
+                                           whole_.GetLength(), entry_);
+  }
+
+  LocalTensor<uint8_t> whole_ = LocalTensor<uint8_t>::in_buffer(kWhere, 0, 0);
   uint8_t entry_ = 0;  // in detail::buffers
 };
 

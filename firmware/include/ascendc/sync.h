@@ -52,6 +52,15 @@ KILN_INLINE void flag(bool set, pipe_t from, pipe_t to, int32_t id) {
   }
 }
 
+KILN_INLINE uint8_t& ids_of(HardEvent event) { return event_ids[static_cast<int>(event)]; }
+
+// `to` waits for all that `from` has been given so far.
+KILN_INLINE void hand_over_to(pipe_t from, pipe_t to) {
+  const int32_t id = sff0(ids_of(event_of(from, to)));
+  set_flag(from, to, id);
+  wait_flag(from, to, id);
+}
+
 KILN_INLINE void library_set(pipe_t pipe, int mode, int id) {
   __kiln_own_cross();
   __kiln_cross_set(pipe, mode, id);
@@ -165,12 +174,24 @@ KILN_INLINE void hand_over(__gm__ int32_t* word, int32_t from, int32_t to) {
   publish(word, to);
 }
 
+// The vendor's calls poll through a copy of the words in UB, which leaves `blocks` blocks of their
+// workspace overwritten.
+KILN_INLINE void overwrite_copy(const char* call, const LocalTensor<int32_t>& copy, int64_t blocks,
+                                int32_t value) {
+  if constexpr (!kiln::kRunsVector) return;
+  constexpr uint32_t kWords = ONE_BLK_SIZE / sizeof(int32_t);
+  kiln::rules::check_sync_workspace(call, copy.GetLength(), blocks * ONE_BLK_SIZE);
+  const uint32_t words = Std::min(blocks * kWords, copy.GetLength() / sizeof(int32_t));
+  for (uint32_t i = 0; i < words; ++i) copy.SetValue(i, i % kWords == 0 ? value : 0);
+  pipe_barrier(PIPE_ALL);
+}
+
 KILN_INLINE int64_t vector_cores(bool aiv_only) { return GetBlockNum() * (aiv_only ? 1 : 2); }
 
 }  // namespace detail
 
 template <bool kAivOnly = true>
-KILN_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
+KILN_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& copy,
                          int32_t cores = 0) {
   if constexpr (!kiln::kRunsVector) return;
   if (cores == 0) cores = GetBlockNum() * (kAivOnly ? 1 : GetTaskRatio());
@@ -182,30 +203,35 @@ KILN_INLINE void SyncAll(const GlobalTensor<int32_t>& workspace, const LocalTens
     while (ld_dev(detail::signal_word(workspace, core), 0) < round) {
     }
   }
+  detail::overwrite_copy("SyncAll", copy, cores, round);
 }
 
 template <bool kAivOnly = true>
-KILN_INLINE void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
+KILN_INLINE void IBSet(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& copy,
                        int32_t block, int32_t id) {
   detail::hand_over(detail::signal_word(workspace, detail::vector_cores(kAivOnly) * id + block), 0,
                     1);
+  detail::overwrite_copy("IBSet", copy, 1, 1);
 }
 template <bool kAivOnly = true>
-KILN_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>&,
+KILN_INLINE void IBWait(const GlobalTensor<int32_t>& workspace, const LocalTensor<int32_t>& copy,
                         int32_t block, int32_t id) {
   detail::hand_over(detail::signal_word(workspace, detail::vector_cores(kAivOnly) * id + block), 1,
                     0);
+  detail::overwrite_copy("IBWait", copy, 1, 0);
 }
 
 // One turn goes round the AIVs in order. Each has a word, which is 1 when the turn is its own.
 KILN_INLINE void InitDetermineComputeWorkspace(GlobalTensor<int32_t>& workspace,
-                                               LocalTensor<int32_t>&) {
+                                               LocalTensor<int32_t>& copy) {
   if constexpr (!kiln::kRunsVector) return;
   detail::publish(detail::signal_word(workspace, GetBlockIdx()), GetBlockIdx() == 0);
   SyncAll();
+  detail::overwrite_copy("InitDetermineComputeWorkspace", copy, GetBlockNum(), 0);
 }
-KILN_INLINE void WaitPreBlock(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&) {
+KILN_INLINE void WaitPreBlock(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>& copy) {
   detail::hand_over(detail::signal_word(workspace, GetBlockIdx()), 1, 0);
+  detail::overwrite_copy("WaitPreBlock", copy, GetBlockNum(), 0);
 }
 KILN_INLINE void NotifyNextBlock(GlobalTensor<int32_t>& workspace, LocalTensor<int32_t>&) {
   if constexpr (!kiln::kRunsVector) return;

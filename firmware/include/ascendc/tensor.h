@@ -129,10 +129,7 @@ class LocalTensor {
 
   template <class U>
   KILN_INLINE LocalTensor<U> ReinterpretCast() const {
-    LocalTensor<U> other(position_, address_, 0);
-    other.bytes_ = bytes_;
-    other.buffer_ = buffer_;
-    return other;
+    return LocalTensor<U>::in_buffer(position_, address_, bytes_, buffer_);
   }
 
   template <class S>
@@ -144,13 +141,20 @@ class LocalTensor {
   KILN_INLINE kiln::Space space() const { return kiln::space_of(position_); }
   // Which of the TPipe's buffers this is part of; kNoBuffer for a static tensor.
   KILN_INLINE uint8_t buffer() const { return buffer_; }
-  KILN_INLINE void set_buffer(uint8_t buffer) { buffer_ = buffer; }
   static constexpr uint8_t kNoBuffer = 64;
 
- private:
-  template <class U>
-  friend class LocalTensor;
+  // A tensor that the library has placed, not the kernel.
+  static KILN_INLINE LocalTensor in_buffer(TPosition position, uint32_t address, uint32_t bytes,
+                                           uint8_t buffer = kNoBuffer) {
+    LocalTensor tensor;
+    tensor.address_ = address;
+    tensor.bytes_ = bytes;
+    tensor.position_ = position;
+    tensor.buffer_ = buffer;
+    return tensor;
+  }
 
+ private:
   KILN_INLINE uint64_t scalar_address(uint32_t index) const {
     if (space() != kiln::Space::ub) {
       __kiln_report_finding(kiln::Finding::unsupported, kiln::Severity::fatal,

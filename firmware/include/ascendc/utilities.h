@@ -29,6 +29,10 @@ template <class T>
 KILN_INLINE void InitGlobalMemory(GlobalTensor<T>& output, uint64_t count, T value) {
   InitOutput(output, count, value);
 }
+template <class T>
+KILN_INLINE void Fill(GlobalTensor<T>& output, uint64_t count, T value) {
+  InitOutput(output, count, value);
+}
 
 // From float: to int32_t in a directed or nearest mode, or to half by rounding to odd.
 template <class From, class To, RoundMode kMode>

@@ -7,4 +7,5 @@
 #include "ascendc/vector_compare.h"
 #include "ascendc/vector_move.h"
 #include "ascendc/vector_reduce.h"
+#include "ascendc/vector_reduce_all.h"
 #include "ascendc/vector_sort.h"

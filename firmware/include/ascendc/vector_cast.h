@@ -29,7 +29,7 @@ KILN_INLINE void cast(uint64_t dst, uint64_t src, RoundMode mode, uint8_t repeat
                       const UnaryRepeatParams& params) {
   if constexpr (std::is_same_v<T, half> && std::is_same_v<U, int32_t>) {
     __kiln_vdeq(dst, src, KILN_PASS_UNARY_REPEATS);
-  } else {
+  } else if (kiln::rules::check_cast<T, U>(static_cast<uint8_t>(mode))) {
     __kiln_vconv<kiln::type_of<T>, kiln::type_of<U>>(dst, src, KILN_PASS_UNARY_REPEATS,
                                                      rounding_of(mode));
   }

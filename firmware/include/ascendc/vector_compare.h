@@ -26,19 +26,6 @@ constexpr uint64_t comparison_of(CMPMODE mode, bool swapped = false) {
 
 inline constexpr bool kComparesUnderMask = KILN_ARCH != 2201;
 
-// 220x compares whole repeats only.
-template <class T>
-KILN_INLINE uint32_t compared_count(uint32_t count) {
-  const uint32_t rest = kComparesUnderMask ? 0 : count % (ONE_REPEAT_BYTE_SIZE / sizeof(T));
-  if (rest != 0) {
-    __kiln_report_finding(
-        kiln::Finding::align, kiln::Severity::warning,
-        "a comparison of %d elements drops the last %d, which are not a whole repeat",
-        "round the count up to a multiple of 256 bytes", count, rest);
-  }
-  return count - rest;
-}
-
 // Puts a scalar or an address into the compare mask, through the scratch. Keeps the vector mask.
 template <class T>
 KILN_INLINE void load_compare_mask(T value) {
@@ -82,7 +69,7 @@ KILN_INLINE void select(const LocalTensor<T>& dst, uint64_t bits, const A& src0,
 template <class T, class U>
 KILN_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0,
                          const LocalTensor<T>& src1, CMPMODE mode, uint32_t elements) {
-  const uint32_t count = detail::compared_count<T>(elements);
+  const uint32_t count = kiln::rules::compared_count(elements, sizeof(T));
   KILN_COUNT_FORM(true, __kiln_vcmpv<kiln::type_of<T>>(detail::comparison_of(mode), dst.address(),
                                                        src0.address(), src1.address()))
 }
@@ -100,11 +87,13 @@ KILN_INLINE void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0,
 // Into the compare mask.
 template <class T, bool isSetMask = true>
 KILN_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
-                         detail::Mask mask, const BinaryRepeatParams& params){
-    KILN_MASK_FORM(T, T,
-                   __kiln_vcmp<kiln::type_of<T>>(detail::comparison_of(mode), src0.address(),
-                                                 src1.address(), 1, params.src0BlkStride,
-                                                 params.src1BlkStride))}
+                         detail::Mask mask, const BinaryRepeatParams& params) {
+  KILN_MASK_FORM(
+      T, T,
+      __kiln_vcmp<kiln::type_of<T>>(detail::comparison_of(mode), src0.address(), src1.address(), 1,
+                                    params.src0BlkStride, params.src1BlkStride));
+}
+
 #define KILN_DEFINE(Name)                                                                         \
   template <class = BinaryDefaultType, class = BinaryDefaultType, bool isSetMask = true,          \
             const BinaryConfig& config = DEFAULT_BINARY_CONFIG, class U, class A, class B>        \
@@ -112,7 +101,7 @@ KILN_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1,
                         uint32_t elements) {                                                      \
     const auto in = detail::tensor_and_scalar<config>(src0, src1);                                \
     using T = decltype(in.scalar);                                                                \
-    const uint32_t count = detail::compared_count<T>(elements);                                   \
+    const uint32_t count = kiln::rules::compared_count(elements, sizeof(T));                      \
     KILN_COUNT_FORM(true,                                                                         \
                     __kiln_vcmpvs<kiln::type_of<T>>(detail::comparison_of(mode, in.scalar_first), \
                                                     dst.address(), in.tensor, in.scalar))         \
@@ -129,11 +118,12 @@ KILN_INLINE void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1,
             detail::comparison_of(mode, in.scalar_first), dst.address(), in.tensor, in.scalar,    \
             repeatTime, params.srcBlkStride, params.srcRepStride, detail::kComparesUnderMask))    \
   }
-KILN_DEFINE(Compares) KILN_DEFINE(CompareScalar)
+KILN_DEFINE(Compares)
+KILN_DEFINE(CompareScalar)
 #undef KILN_DEFINE
 
-    template <class T>
-    KILN_INLINE void GetCmpMask(const LocalTensor<T>& dst) {
+template <class T>
+KILN_INLINE void GetCmpMask(const LocalTensor<T>& dst) {
   if constexpr (kiln::kRunsVector) __kiln_get_cmpmask(dst.address());
 }
 template <class T>

@@ -2,6 +2,7 @@
 // on. A mask form leaves its mask behind, for later calls with isSetMask = false.
 #pragma once
 
+#include "ascendc/sync.h"
 #include "ascendc/vector_params.h"
 #include "cce/vector.h"
 
@@ -15,12 +16,14 @@ class Mask {
   constexpr Mask(Count count) : count_(count) {}
   constexpr Mask(const uint64_t* words) : words_(words) {}
 
+  constexpr uint64_t count() const { return count_; }
   constexpr uint64_t low() const { return words_ != nullptr ? words_[0] : leading(count_); }
   // A repeat of wider elements has no lanes there, and its array may have one word.
   constexpr uint64_t high(size_t element_bytes) const {
     if (words_ != nullptr) return element_bytes <= 2 ? words_[1] : 0;
     return leading(count_ > 64 ? count_ - 64 : 0);
   }
+  constexpr bool empty(size_t element_bytes) const { return (low() | high(element_bytes)) == 0; }
 
  private:
   static constexpr uint64_t leading(uint64_t count) {
@@ -36,6 +39,7 @@ KILN_INLINE void apply(Mask mask) {
   if constexpr (kSetMask) {
     size_t widest = 0;
     ((widest = Std::max(widest, sizeof(Elements))), ...);
+    kiln::rules::check_mask_count(mask.count(), ONE_REPEAT_BYTE_SIZE / widest);
     kiln::detail::library_owns_mask = true;
     kiln::detail::write_mask(mask.high(widest), mask.low());
   }

@@ -1,4 +1,4 @@
-// Reductions of pairs, blocks, repeats and whole tensors.
+// Reductions of pairs, blocks and repeats.
 #pragma once
 
 #include "ascendc/vector_mask.h"
@@ -73,44 +73,6 @@ KILN_INLINE void RepeatReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>
                                srcRepStride);
 }
 
-// Whole tensors. Kiln's instruction for them needs no work buffer.
-#define KILN_TENSORS const LocalTensor<T>&dst, const LocalTensor<T>&src, const LocalTensor<T>&
-#define KILN_DEFINE(Name, reduction)                                                               \
-  template <class T>                                                                               \
-  KILN_INLINE void Name(KILN_TENSORS, int32_t count, bool calIndex = false) {                      \
-    KILN_COUNT_FORM(true,                                                                          \
-                    __kiln_vreduce_all<kiln::type_of<T>>(ReduceType::reduction, dst.address(),     \
-                                                         src.address(), 1, 8, calIndex))           \
-  }                                                                                                \
-  template <class T, bool isSetMask = true>                                                        \
-  KILN_INLINE void Name(KILN_TENSORS, detail::Mask mask, int32_t repeatTime, int32_t srcRepStride, \
-                        bool calIndex = false) {                                                   \
-    KILN_MASK_FORM(                                                                                \
-        T, T,                                                                                      \
-        __kiln_vreduce_all<kiln::type_of<T>>(ReduceType::reduction, dst.address(), src.address(),  \
-                                             repeatTime, srcRepStride, calIndex))                  \
-  }
-KILN_DEFINE(ReduceMax, MAX)
-KILN_DEFINE(ReduceMin, MIN)
-#undef KILN_DEFINE
-
-template <class T, bool isSetMask = true>
-KILN_INLINE void ReduceSum(KILN_TENSORS, detail::Mask mask, int32_t repeatTime,
-                           int32_t srcRepStride) {
-  KILN_MASK_FORM(T, T,
-                 __kiln_vreduce_all<kiln::type_of<T>>(ReduceType::SUM, dst.address(), src.address(),
-                                                      repeatTime, srcRepStride))
-}
-
-// On 220x the sums of the repeats are added in order, not as a tree.
-template <class T, bool isSetMask = true>
-KILN_INLINE void ReduceSum(KILN_TENSORS, int32_t count) {
-  KILN_COUNT_FORM(
-      isSetMask, __kiln_vreduce_all<kiln::type_of<T>>(ReduceType::SUM, dst.address(), src.address(),
-                                                      1, 8, false, KILN_ARCH == 2201))
-}
-
-#undef KILN_TENSORS
 #undef KILN_OPERANDS
 #undef KILN_REDUCTION
 #undef KILN_WALK

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cce/dma.h"
-#include "cce/quant_modes.h"
+#include "cce/rules.h"
 
 namespace __cce_scalar {
 enum addr_cal_mode_t : uint8_t { inc, dec };
@@ -274,8 +274,9 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
 // 31:30, the unit flag in 33:32, the mode in 38:34 below bit 29, the activation in 41:39, channel
 // split in 42, ND in 43 and DN in 62.
 #define KILN_FIXPIPE(name, to)                                                                    \
-  template <class T>                                                                              \
-  KILN_INLINE void name(to void* dst, __cc__ T* src, KILN_FIX_SHAPE, KILN_FIX_MODES) {            \
+  template <class Result, class T>                                                                \
+  KILN_INLINE void name(to Result* dst, __cc__ T* src, KILN_FIX_SHAPE, KILN_FIX_MODES) {          \
+    kiln::rules::check_fixpipe_result<Result>(mode);                                              \
     __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
         dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, false),                   \
         kiln::fix_mode(mode), activation, unit_flag, split, 0, !to_rows);                         \

@@ -1,4 +1,4 @@
-// How a matrix product is divided among cores and into tiles. Host and device share this layout.
+// How the high-level calls divide their work. Host and device share these layouts.
 #pragma once
 
 #include <stdint.h>
@@ -23,8 +23,18 @@ struct TCubeTiling {
 #undef KILN_FIELD
 };
 
+// The built-in SoftMax reads only the shape, and divides the work itself.
+struct SoftMaxTiling {
+  uint32_t srcM = 0, srcK = 0, srcSize = 0;
+  uint32_t outMaxM = 0, outMaxK = 0, outMaxSize = 0;
+  uint32_t splitM = 0, splitK = 0, splitSize = 0;
+  uint32_t reduceM = 0, reduceK = 0, reduceSize = 0;
+  uint32_t rangeM = 0, tailM = 0, tailSplitSize = 0, tailReduceSize = 0;
+};
+
 }  // namespace AscendC::tiling
 
+using AscendC::tiling::SoftMaxTiling;
 using AscendC::tiling::TCubeTiling;
 
 namespace kiln::matmul {

@@ -148,6 +148,7 @@ template <class Destination, class U>
 KILN_INLINE FixCall placed(FixCall call, const Destination& dst,
                            const AscendC::LocalTensor<U>& src) {
   if (src.space() != Space::l0c) refuse_path("Fixpipe");
+  rules::check_fixpipe_result<typename Destination::PrimType>(call.mode);
   call.space = space_of(dst);
   call.dst = dst.address();
   call.src = src.address();
@@ -158,14 +159,16 @@ KILN_INLINE FixCall placed(FixCall call, const Destination& dst,
 
 namespace AscendC {
 
-// `Tensor` is GlobalTensor or LocalTensor.
+// `Tensor` is GlobalTensor or LocalTensor. On 220x a transfer to GM waits for the earlier ones.
 #define KILN_FIXPIPE(Params)                                                                      \
   template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR,                       \
             template <class> class Tensor>                                                        \
   KILN_INLINE void Fixpipe(const Tensor<T>& dst, const LocalTensor<U>& src,                       \
                            const Params& params) {                                                \
     if constexpr (kiln::kRunsCube) {                                                              \
-      kiln::issue<U>(kiln::placed(kiln::prepare<kConfig.format>(params), dst, src));              \
+      const kiln::FixCall call = kiln::placed(kiln::prepare<kConfig.format>(params), dst, src);   \
+      if (KILN_ARCH == 2201 && call.space == kiln::Space::gm) pipe_barrier(PIPE_FIX);             \
+      kiln::issue<U>(call);                                                                       \
     }                                                                                             \
   }                                                                                               \
   template <class T, class U, const FixpipeConfig& kConfig = CFG_ROW_MAJOR, class S = uint64_t,   \

@@ -8,12 +8,7 @@ namespace kiln {
 template <class T>
 KILN_INLINE AscendC::DataCopyParams one_burst(uint32_t count) {
   const uint64_t bytes = bytes_of<T>(count);
-  if (bytes % 32 != 0) {
-    __kiln_report_finding(Finding::align, Severity::error,
-                          "DataCopy of %d elements is %d bytes, which it rounds down to %d",
-                          "use DataCopyPad, or round the count up to a multiple of 32 bytes", count,
-                          bytes, bytes / 32 * 32);
-  }
+  rules::check_copy_count(count, bytes);
   if (bytes / 32 > UINT16_MAX) {
     __kiln_report_finding(Finding::bounds, Severity::fatal,
                           "DataCopy of %d bytes is larger than any buffer", "check the count",

@@ -1,68 +1,8 @@
 // The Matmul object gathers its caller's settings into a job, and checks them on the way.
 #pragma once
 
-#include "kernel_tiling/kernel_tiling.h"
+#include "lib/matmul/checks.h"
 #include "lib/matmul/service.h"
-#include "lib/matmul/types.h"
-
-namespace kiln::matmul {
-
-constexpr Declared::Memory memory_of(Space space) {
-  if (space == Space::gm) return Declared::gm;
-  return space == Space::ub ? Declared::ub : (space == Space::l1 ? Declared::l1 : Declared::l0c);
-}
-
-inline constexpr const char* kMemoryNames[] = {"GM", "UB", "TSCM", "CO1"};
-inline constexpr const char* kFormatNames[16] = {
-    "ND", "NZ", "ZN", "ZZ", "NN", "ND_ALIGN", "SCALAR", "VECTOR", "COLUMN_MAJOR"};
-
-constexpr const char* transposition_name(bool transposed) {
-  return transposed ? "transposed" : "not transposed";
-}
-
-KILN_INLINE void disagree(Severity severity, const char* operand, const char* here,
-                          const char* there, const char* message) {
-  __kiln_report_finding(Finding::layout, severity, message,
-                        "make the MatmulType, the call and the tiling say the same", operand, here,
-                        there);
-}
-
-template <class Type>
-KILN_INLINE void check_position(const char* operand, Space given) {
-  constexpr Space kDeclared = space_of(Type::pos);
-  if (given == kDeclared) return;
-  disagree(Severity::error, operand, kMemoryNames[memory_of(given)],
-           kMemoryNames[memory_of(kDeclared)],
-           "Matmul's %s is a tensor in %s, but its MatmulType says %s");
-}
-
-template <class Type>
-KILN_INLINE void check_tiling(const char* operand, const Declared& noted) {
-  constexpr Declared::Memory kMemory = memory_of(space_of(Type::pos));
-  constexpr const char* kMessage =
-      "Matmul's %s is %s in its MatmulType, but the tiling was made for %s";
-  if (noted.memory != kMemory) {
-    disagree(Severity::error, operand, kMemoryNames[kMemory], kMemoryNames[noted.memory], kMessage);
-  } else if (noted.format != uint32_t(Type::format)) {
-    disagree(Severity::error, operand, kFormatNames[uint32_t(Type::format)],
-             kFormatNames[noted.format], kMessage);
-  }
-}
-
-// An object for 16-bit operands outside TSCM may leave a declared transposition unused.
-template <class Type>
-KILN_INLINE void check_transposition(const char* operand, bool called, const Declared* noted) {
-  constexpr bool kStrict = sizeof(typename Type::T) != 2 || space_of(Type::pos) == Space::l1;
-  if (called != Type::isTrans && (called || kStrict)) {
-    disagree(Severity::error, operand, transposition_name(called), transposition_name(!called),
-             "Matmul's %s is %s in this call, but %s in its MatmulType");
-  } else if (noted != nullptr && noted->transposed != called) {
-    disagree(kStrict ? Severity::error : Severity::warning, operand, transposition_name(called),
-             transposition_name(!called), "Matmul's %s is %s in this call, but %s in the tiling");
-  }
-}
-
-}  // namespace kiln::matmul
 
 namespace AscendC {
 
@@ -107,6 +47,7 @@ class Matmul {
                        : kConfig.iterateOrder == IterateOrder::ORDER_N;
     bias_enabled_ = tiling->isBias != 0;
     note_ = tiling->depthBL1CacheUB;
+    if constexpr (kCaller) kiln::matmul::check_l1_plan(*tiling);
     if (kCaller && has_note()) {
       kiln::matmul::check_tiling<A_TYPE>("A", Declared::from(note_, 0));
       kiln::matmul::check_tiling<B_TYPE>("B", Declared::from(note_, 1));
@@ -184,6 +125,7 @@ class Matmul {
         kiln::refuse("vector code cannot accumulate in the L0C that both AIVs share",
                      "add the partial results with enAtomic, or define ASCENDC_CUBE_ONLY");
       }
+      if (!kSync && KILN_ARCH == 2201 && !has_workspace_) kiln::matmul::report_no_workspace();
       // Without waiting, one call stands for all tiles, which GetTensorC then takes in turn.
       if (!kSync) next_tile_ = 0;
       streaming_ = !kSync;
@@ -217,16 +159,22 @@ class Matmul {
       job_.first_tile = next_tile_ = 0;
       submit(tiles, true, true, false);
       if (kSync || kiln::space_of(c) != Space::gm) finish(c, false);
+      if (!kSync && will_wait) ++signals_;
     }
   }
 
   KILN_INLINE void WaitIterateAll() {
-    if constexpr (kServed && kCaller) kiln::matmul::await_reply();
+    if constexpr (kServed && kCaller) {
+      if (signals_-- == 0) kiln::matmul::report_endless_wait();
+      kiln::matmul::await_reply();
+    }
   }
 
-  // Kiln's object needs no room of its caller's.
+  // Kiln's object needs no room of its caller's, but the vendor's does.
   template <class Workspace>
-  KILN_INLINE void SetWorkspace(const Workspace&, int = 0) {}
+  KILN_INLINE void SetWorkspace(const Workspace&, int = 0) {
+    has_workspace_ = true;
+  }
   KILN_INLINE void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
 
   KILN_INLINE void End() {
@@ -298,12 +246,12 @@ class Matmul {
 
   // In GM the matrix is the whole one; on chip it is this core's share.
   template <class Type>
-  KILN_INLINE kiln::matmul::Operand operand_of(const Input& input, const char* name, uint32_t lines,
+  KILN_INLINE kiln::matmul::Operand operand_of(const Input& input, const char* name, uint32_t share,
                                                bool along_k) const {
     const bool whole = input.space == Space::gm ||
                        (KILN_ARCH != 2201 && kConfig.doMultiDataLoad && input.space == Space::l1);
     const uint32_t k = whole ? input.whole_k : job_.k;
-    if (whole) lines = input.whole_lines;
+    const uint32_t lines = whole ? input.whole_lines : share;
     const uint32_t rows = AlignUp(along_k ? lines : k, 16);
     const uint32_t cols = along_k ? k : lines;
     const uint32_t row_bytes = AlignUp(kiln::bytes_of<typename Type::T>(cols), ONE_BLK_SIZE);
@@ -317,6 +265,9 @@ class Matmul {
           rows * row_bytes, input.bytes);
     }
     const bool nz = Type::format == CubeFormat::NZ || input.space == Space::l1;
+    if (KILN_ARCH == 2201 && !kConfig.intrinsicsCheck && !nz) {
+      kiln::matmul::check_inner_axis(name, along_k ? job_.k : share);
+    }
     return {input.address, nz ? rows : cols, input.space == Space::l1, nz, along_k};
   }
 
@@ -374,7 +325,7 @@ class Matmul {
   // Waits for the AIC, and fetches a result that it could only leave in the mirror of UB.
   template <class Tensor>
   KILN_INLINE void finish(const Tensor& c, bool one_tile) {
-    WaitIterateAll();
+    if constexpr (kServed && kCaller) kiln::matmul::await_reply();
     if constexpr (kThroughGm) {
       if (kiln::space_of(c) != Space::ub) return;
       const kiln::matmul::Tile part =
@@ -407,6 +358,8 @@ class Matmul {
   uint32_t next_tile_ = 0;
   uint32_t note_ = 0;
   uint32_t index_ = 0;
+  uint32_t signals_ = 0;  // that WaitIterateAll may wait for
+  bool has_workspace_ = false;
   bool bias_enabled_ = false;
   bool streaming_ = false;
 };

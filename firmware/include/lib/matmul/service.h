@@ -41,6 +41,8 @@ KILN_INLINE void poke(uint64_t& word, uint64_t value) {
 }
 
 inline uint64_t last_posted;
+// The AIC has run the InitBuffer calls that come before REGIST_MATMUL_OBJ, and no others.
+inline uint32_t a1_known_to_aic;
 
 __aicore__ inline __attribute__((noinline)) void await_reply() {
   const Mailbox* box = mailbox_after(cube_service.staging);
@@ -71,6 +73,10 @@ __aicore__ inline __attribute__((noinline)) void post(uint64_t request, const vo
 }
 
 __aicore__ inline void forward_copy(const L1Copy& copy) {
+  const uint32_t a1_end = GetTPipePtr()->arena(AscendC::TPosition::A1).bottom;
+  if (copy.dst >= a1_known_to_aic && copy.dst < a1_end) {
+    rules::report_vector_core_fills_a1();
+  }
   post(Mailbox::kCopy, &copy, sizeof copy);
   await_reply();
 }
@@ -101,6 +107,8 @@ class Session {
       } else {
         cube_service = {forward_copy, mirror_of(workspace, AscendC::GetSubBlockIdx())};
         AscendC::detail::served_objects = count_;
+        pipe->adopt_l1_buffers();
+        a1_known_to_aic = pipe->arena(AscendC::TPosition::A1).bottom;
         last_posted = 0;
         __kiln_own_cross();
         __kiln_cross_wait(kReadyId, PIPE_S, 2);

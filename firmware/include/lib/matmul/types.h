@@ -38,23 +38,25 @@ struct MatmulConfig {
   bool enableMixDualMaster = false;
 };
 
-constexpr MatmulConfig GetNormalConfig(bool = false, bool = false, bool = false,
+constexpr MatmulConfig GetNormalConfig(bool long_rows = false, bool = false, bool = false,
                                        BatchMode = BatchMode::BATCH_LESS_THAN_L1, bool = true,
                                        IterateOrder order = IterateOrder::UNDEF) {
   MatmulConfig config;
   config.doNorm = true;
+  config.intrinsicsCheck = long_rows;
   config.iterateOrder = order;
   return config;
 }
 
-constexpr MatmulConfig GetMDLConfig(bool = false, bool = false, uint32_t preload = 0, bool = false,
-                                    bool = false, bool = false, bool unit_flag = false, bool = true,
-                                    bool = true, bool = false, bool dual_master = false,
-                                    bool reorder_k = false) {
+constexpr MatmulConfig GetMDLConfig(bool long_rows = false, bool = false, uint32_t preload = 0,
+                                    bool = false, bool = false, bool = false,
+                                    bool unit_flag = false, bool = true, bool = true, bool = false,
+                                    bool dual_master = false, bool reorder_k = false) {
   MatmulConfig config;
   config.enableMixDualMaster = dual_master;
   config.enableKdimReorderLoad = reorder_k;
   config.doMultiDataLoad = true;
+  config.intrinsicsCheck = long_rows;
   config.doMTE2Preload = preload;
   config.enUnitFlag = unit_flag;
   return config;
