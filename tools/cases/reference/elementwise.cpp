@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
+#include "tools/cases/reference/formats.h"
 #include "tools/cases/reference/functions.h"
 
 namespace kiln::reference {
@@ -128,20 +128,18 @@ Rounding rounding_of(const std::string& mode) {
 Value cast(const Call& call, Overflow overflow) {
   const Type type = tensor::parse_type(call[1].text());
   const Rounding rounding = call.has(2) ? rounding_of(call[2].text()) : Rounding::nearest_even;
-  return map(call[0], [=](double x) {
-    return decode_number(type, encode_number(type, x, rounding, overflow));
-  });
+  return map(call[0], [=](double x) { return nearest_in(type, x, rounding, overflow); });
 }
 
 Value to_bits(const Call& call) {
   const Type type = tensor::parse_type(call[1].text());
-  return map(call[0], [type](double x) { return static_cast<double>(encode_number(type, x)); });
+  return map(call[0], [type](double x) { return static_cast<double>(code_of_value(type, x)); });
 }
 
 Value from_bits(const Call& call) {
   const Type type = tensor::parse_type(call[1].text());
   return map(call[0], [type](double x) {
-    return decode_number(type, static_cast<uint64_t>(whole_number(x)) & low_mask(bits_of(type)));
+    return value_of_code(type, static_cast<uint64_t>(whole_number(x)));
   });
 }
 
