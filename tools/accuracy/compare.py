@@ -1,8 +1,24 @@
-"""Prints the model against silicon for each row of silicon.csv."""
+"""Prints the model against silicon for each row of silicon.csv, and fails if it has got worse."""
+import statistics
 import sys
 
 from model import predict, read_rows, summary
 from rebuilt import NOT_REBUILT, STEPS
+
+# Today's errors, rounded up. Lower them when the model improves.
+MAX_MEDIAN_ERROR = 0.011
+MAX_MEAN_ERROR = 0.028
+MAX_WORST_ERROR = 0.185
+
+
+def regressions(errors: list[float], steps_lost: int) -> list[str]:
+    sizes = [abs(error) for error in errors]
+    limits = [("median", statistics.median(sizes), MAX_MEDIAN_ERROR),
+              ("mean", statistics.mean(sizes), MAX_MEAN_ERROR),
+              ("worst", max(sizes), MAX_WORST_ERROR)]
+    found = [f"the {name} error has grown to {size:.2%}; the limit is {limit:.2%}"
+             for name, size, limit in limits if size > limit]
+    return found + ([f"{steps_lost} steps no longer gain"] if steps_lost else [])
 
 
 def main(kiln: str) -> int:
@@ -27,7 +43,10 @@ def main(kiln: str) -> int:
               f"{speed_up:8.2f}")
     print(f"\n{gains} of {len(STEPS)} steps gain in the model")
     print(summary(errors))
-    return 0
+    worse = regressions(errors, len(STEPS) - gains)
+    for regression in worse:
+        print(f"error: {regression}", file=sys.stderr)
+    return 1 if worse else 0
 
 
 if __name__ == "__main__":

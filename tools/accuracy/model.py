@@ -114,4 +114,5 @@ def summary(errors: list[float]) -> str:
     sizes = [abs(error) for error in errors]
     within = sum(size <= 0.25 for size in sizes)
     return (f"{len(sizes)} rows: median error {statistics.median(sizes):.1%}, "
+            f"mean {statistics.mean(sizes):.1%}, "
             f"{within} ({within / len(sizes):.0%}) within 25%, worst {max(sizes):.0%}")

@@ -1,4 +1,5 @@
 .PHONY: accuracy accuracy-fit
+test: accuracy
 accuracy: all | packages-test
 	@$(PYTHON) -B tools/accuracy/compare.py $(BUILD)/kiln
 
