@@ -16,8 +16,8 @@ format: | packages-lint
 lint-format: | packages-lint
 	@clang-format-19 --dry-run --Werror $(FORMATTED)
 
-lint-layers:
-	@tools/lint/check-layers.sh
+lint-layers: | packages-lint
+	@$(PYTHON) -B tools/lint/check_layers.py
 
 lint-python: | packages-lint
 	$(if $(PYTHON_FILES),@$(PYTHON) -m flake8 $(PYTHON_FILES))
