@@ -36,6 +36,9 @@ UNIT_OBJECTS := $(call objects, \
 # `#include "emu/chip/220x.toml.inc"` gives the text of that file as a string literal.
 EMBEDDED := $(patsubst %,$(BUILD)/embed/%.inc,$(wildcard emu/chip/*.toml linker/*.ld) \
 	$(foreach kind,html css js,$(call find,tools,*.$(kind))))
+# `#include "isa/table/dma.names.h"` gives a constant for each operand name in dma.def.
+EMBEDDED += $(patsubst %.def,$(BUILD)/embed/%.names.h, \
+	$(filter-out %/ops.def %/traits.def,$(wildcard isa/table/*.def)))
 
 WARNINGS := -Wall -Wextra -Wconversion -Wno-sign-conversion $(if $(CI),-Werror)
 # Fused multiply-adds are written out, never inferred, so every host gives the same bits.
@@ -65,6 +68,10 @@ packages-test packages-lint: packages-build
 $(BUILD)/embed/%.inc: %
 	@mkdir -p $(@D)
 	@{ printf 'R"kiln_embed('; cat $<; printf ')kiln_embed"\n'; } >$@
+
+$(BUILD)/embed/%.names.h: %.def isa/table/operand-names.sh | packages-build
+	@mkdir -p $(@D)
+	@isa/table/operand-names.sh "$(CXX)" $< >$@
 
 include tools/setup/precompiled.mk
 

@@ -39,7 +39,7 @@ bool may_start_over(const Effect& effect, const Walk& walk) {
 }
 
 bool writes_gm(const isa::Op& op) {
-  return op.mnemonic.starts_with("tstore") || op.mnemonic.starts_with("tput") ||
+  return op.has(isa::Trait::stores_tile) ||
          std::ranges::any_of(op.operands, [](const isa::Operand& operand) {
            return operand.kind == isa::OperandKind::address && operand.space == Space::gm &&
                   operand.role >= isa::Role::out;
@@ -98,9 +98,12 @@ class Search {
     const isa::Op& op = *effect.op;
     const bool works = op.level == isa::Level::tile || op.level == isa::Level::native;
     // A counting barrier reads its word, adds its own arrival, and then polls for the others'.
-    if (op.identifier == "store_atomic" && (effect.addresses & read_.addresses) != 0) return true;
-    if (writes_gm(op) || op.identifier.starts_with("cross_") || (works && !by_dma_)) return false;
-    walk.invalidated = walk.invalidated || op.mnemonic.starts_with("dcci");
+    if (op.has(isa::Trait::stores_atomically) && (effect.addresses & read_.addresses) != 0)
+      return true;
+    const bool crosses =
+        op.has(isa::Trait::sets_across_cores) || op.has(isa::Trait::waits_across_cores);
+    if (writes_gm(op) || crosses || (works && !by_dma_)) return false;
+    walk.invalidated = walk.invalidated || op.has(isa::Trait::cleans_cache);
     compute(walk, effect.writes, effect.addresses, by_dma_);
     return true;
   }
@@ -160,7 +163,7 @@ Poll PollFinder::classify(const Machine& machine, ScalarCode& code, const Origin
   if (!is_new) return entry->second;
   // An instruction that waits on a GM word is a polling loop in itself.
   const isa::Op* op = code.at(image, read.pc).op;
-  const bool waits = op != nullptr && op->mnemonic.find("wait") != std::string_view::npos;
+  const bool waits = op != nullptr && op->has(isa::Trait::waits);
   return entry->second =
              waits ? Poll::with_dcci
                    : Search(image, code, read.pc, read.pipe != Pipe::s).run(returns, true);

@@ -36,7 +36,7 @@ void UndefinedScalars::instruction(Context& context, const Origin& origin, Cycle
   }
   const Effect& effect = effect_at(context, origin);
   const bool is_control = effect.kind >= Kind::jump && effect.kind <= Kind::ret;
-  const bool only_shows = effect.op != nullptr && effect.op->mnemonic.starts_with("print");
+  const bool only_shows = effect.op != nullptr && effect.op->has(isa::Trait::prints);
   uses_undefined_ = (effect.reads & undefined_) != 0;
   const Registers misused = (effect.addresses | (is_control ? effect.reads : 0)) & undefined_;
   if (misused != 0 && !only_shows) {

@@ -45,9 +45,19 @@ const BuiltIn* built_in(std::string_view name) {
   return nullptr;
 }
 
+std::string text_of(const toml::source_region& place) {
+  return fmt::format("{}:{}:{}", place.path ? *place.path : "", place.begin.line,
+                     place.begin.column);
+}
+
 [[noreturn]] void reject(const toml::source_region& place, const std::string& problem) {
-  throw InputError(fmt::format("{}:{}:{}: error: {}", place.path ? *place.path : "",
-                               place.begin.line, place.begin.column, problem));
+  throw InputError(fmt::format("{}: error: {}", text_of(place), problem));
+}
+
+std::string unknown_lack(const std::string& key, const toml::source_region& place) {
+  const std::vector<std::string> known = Lacks::all_keys();
+  return fmt::format("{}: warning: '{}' is no feature, mnemonic or type, and has no effect{}",
+                     text_of(place), key, did_you_mean(key, {known.begin(), known.end()}));
 }
 
 toml::table parse(std::string_view text, std::string_view path) {
@@ -137,12 +147,12 @@ class Reader {
       if (lacks == nullptr) continue;
       for (const auto& [key, value] : *lacks) {
         const std::string name(key.str());
-        if (value.is_string()) {
-          chip.lacks[name] = value.as_string()->get();
-        } else if (value.value_exact<bool>() == false) {
-          chip.lacks.erase(name);
-        } else {
+        if (!value.is_string() && value.value_exact<bool>() != false) {
           reject(value.source(), "say what to write instead, or false if the chip has " + name);
+        }
+        // Release 1.0.0 took any key, so an unknown one cannot be an error.
+        if (!chip.lacks.set(name, value.value_exact<std::string>())) {
+          chip.warnings.push_back(unknown_lack(name, value.source()));
         }
       }
     }

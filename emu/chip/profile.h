@@ -2,15 +2,11 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <memory>
 #include <string>
 
+#include "emu/chip/lacks.h"
 #include "emu/model/ids.h"
-
-namespace kiln::isa {
-struct Instruction;
-}
 
 namespace kiln::emu {
 
@@ -53,9 +49,8 @@ struct Profile {
   bool saturates_bf16 = false;      // whether CTRL[48] governs bf16 arithmetic too
   unsigned hf32_mantissa_bits = 0;
 
-  // What the chip lacks, and what to write instead. A key is a row's feature or mnemonic, either
-  // of those followed by "." and a type, or "type." and a type.
-  std::map<std::string, std::string, std::less<>> lacks;
+  Lacks lacks;
+  std::vector<std::string> warnings;  // about the profile's file, each with its place
 
   std::shared_ptr<const TimingProfile> timing;
 
@@ -69,9 +64,7 @@ struct Profile {
   // "aic3", "aiv7", "dev1.aiv0", "host"
   [[nodiscard]] std::string core_name(CoreId core) const;
   [[nodiscard]] bool has_pipe(CoreKind kind, Pipe pipe) const;
-  [[nodiscard]] bool has(std::string_view feature) const { return !lacks.contains(feature); }
-  // The replacement, if the chip lacks this instruction whatever its operands; else null.
-  [[nodiscard]] const std::string* replacement_for(const isa::Instruction& instruction) const;
+  [[nodiscard]] bool has(isa::Feature feature) const { return lacks.find(feature) == nullptr; }
 };
 
 using ProfilePtr = std::shared_ptr<const Profile>;

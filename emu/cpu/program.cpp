@@ -56,7 +56,7 @@ NpuSite site_of(isa::Decoded decoded, const Profile& chip) {
     return site;
   }
   site.mnemonic = isa::full_mnemonic(site.instruction);
-  if (const std::string* replacement = chip.replacement_for(site.instruction)) {
+  if (const std::string* replacement = chip.lacks.find(site.instruction)) {
     site.fault.emplace(FindingKind::unsupported,
                        fmt::format("{} does not have {}", chip.name, site.mnemonic), *replacement);
   }

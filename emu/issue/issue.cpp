@@ -59,7 +59,7 @@ bool flag_exists(const Issue& issue, EventFlag flag) {
 }
 
 void check_cross_mode(const Issue& issue, uint64_t mode) {
-  if (mode == 4) return issue.require("cross_mode4");
+  if (mode == 4) return issue.require(isa::Feature::cross_mode4);
   if (mode > 2) {
     throw Fault(FindingKind::illegal, fmt::format("there is no cross-core mode {}", mode),
                 "use mode 0, 1, 2 or 4");
@@ -95,7 +95,8 @@ uint64_t Issue::number(size_t index, Type type) const {
   }
 }
 
-TileOperand Issue::tile(size_t index) const {
+TileOperand Issue::tile(isa::OperandName name) const {
+  const size_t index = position(name);
   const auto& tiles = program().image().tiles;
   const auto id = instruction_.arguments[index].tile;
   if (!id || *id >= tiles.size()) {
@@ -134,13 +135,27 @@ void Issue::set_special(isa::SpecialRegister name, uint64_t value) {
   issuer_.announce_special_write(static_cast<uint8_t>(name));
 }
 
-void Issue::require(std::string_view feature) const {
-  const auto lacking = chip().lacks.find(feature);
-  if (lacking == chip().lacks.end()) return;
-  throw Fault(
-      FindingKind::unsupported,
-      fmt::format("{} does not have this form of {} ({})", chip().name, mnemonic(), feature),
-      lacking->second);
+void Issue::require(isa::Feature feature) const {
+  if (const std::string* advice = chip().lacks.find(feature))
+    refuse_form(name_of(feature), *advice);
+}
+
+void Issue::require(Type type) const {
+  if (const std::string* advice = chip().lacks.find(type))
+    refuse_form(fmt::format("type.{}", name_of(type)), *advice);
+}
+
+void Issue::require(isa::Row row, Type type) const {
+  if (const std::string* advice = chip().lacks.find(row, type)) {
+    refuse_form(fmt::format("{}.{}", isa::all_ops()[index_of(row)].mnemonic, name_of(type)),
+                *advice);
+  }
+}
+
+void Issue::refuse_form(std::string_view what, const std::string& advice) const {
+  throw Fault(FindingKind::unsupported,
+              fmt::format("{} does not have this form of {} ({})", chip().name, mnemonic(), what),
+              advice);
 }
 
 void Issue::submit(Pipe pipe, Payload payload) {
@@ -199,7 +214,7 @@ void Issue::submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id) {
 }
 
 void Issue::submit_cross_wait(Pipe pipe, uint64_t mode, uint64_t id) {
-  if (mode == 4) require("cross_mode4");
+  if (mode == 4) require(isa::Feature::cross_mode4);
   if (chip().cross_wait_blocks_issue || pipe == Pipe::all || !has_pipe(*this, pipe)) pipe = Pipe::s;
   const unsigned counter = cross_id(*this, mode, id) + (mode == 4 ? kCrossIds : 0);
   issuer_.queue(pipe, CrossWait{static_cast<uint8_t>(counter)});
@@ -254,12 +269,6 @@ ScalarMemory& Issue::memory() { return issuer_.memory(); }
 void Issue::spend(Cycle cycles) { issuer_.spend(cycles); }
 void Issue::retry() { issuer_.retry(); }
 void Issue::poll_again() { issuer_.poll_again(); }
-
-void Issue::expect_operands(size_t count) const {
-  if (count == instruction_.op->operands.size()) return;
-  throw std::logic_error(fmt::format("the behaviour of {} takes {} operands, and its row has {}",
-                                     mnemonic(), count, instruction_.op->operands.size()));
-}
 
 std::any& Issue::state_slot(std::type_index key) { return issuer_.state_slot(key); }
 

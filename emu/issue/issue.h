@@ -9,6 +9,7 @@
 #include "emu/chip/profile.h"
 #include "emu/model/command.h"
 #include "emu/model/finding.h"
+#include "isa/table/encoding.h"
 #include "isa/table/program_info.h"
 
 namespace kiln::isa {
@@ -35,22 +36,32 @@ class Issue {
   Issue(Issuer& issuer, const isa::Instruction& instruction, const uint64_t* values)
       : issuer_(issuer), instruction_(instruction), values_(values) {}
 
-  // All operands, in table order, checked against the row's ranges and alignments. A GM address
-  // comes without its L2 hint, which submit() passes on to the timing model.
-  //   const auto [dst, src, bytes] = issue.operands<3>();
-  template <size_t kCount>
-  [[nodiscard]] std::array<uint64_t, kCount> operands() const {
-    expect_operands(kCount);
-    std::array<uint64_t, kCount> values{};
-    for (size_t i = 0; i < kCount; ++i) values[i] = values_[i];
-    return values;
+  // Operands have been checked against the row's ranges and alignments. A GM address comes without
+  // its L2 hint, which submit() passes on to the timing model.
+  [[nodiscard]] uint64_t operand(isa::OperandName name) const { return values_[position(name)]; }
+  //   const auto [dst, bytes] = issue.operands(arg::dst, arg::bytes);
+  template <class... Names>
+  [[nodiscard]] std::array<uint64_t, sizeof...(Names)> operands(Names... names) const {
+    return {operand(names)...};
   }
-  [[nodiscard]] uint64_t operand(size_t index) const { return values_[index]; }
-  [[nodiscard]] bool given(size_t index) const;
+  [[nodiscard]] bool has(isa::OperandName name) const {
+    return instruction_.op->find(name).has_value();
+  }
+  [[nodiscard]] bool given(isa::OperandName name) const { return given(position(name)); }
   // A `number` operand as the bits of `type`. A literal or an S register is converted; an X
   // register holds the bits already.
+  [[nodiscard]] uint64_t number(isa::OperandName name, Type type) const {
+    return number(position(name), type);
+  }
+  [[nodiscard]] TileOperand tile(isa::OperandName name) const;
+  void set_result(isa::OperandName name, uint64_t value, const Region* loaded_from = nullptr) {
+    set_result(position(name), value, loaded_from);
+  }
+
+  // By position, for code that walks all operands of a row.
+  [[nodiscard]] uint64_t operand(size_t index) const { return values_[index]; }
+  [[nodiscard]] bool given(size_t index) const;
   [[nodiscard]] uint64_t number(size_t index, Type type) const;
-  [[nodiscard]] TileOperand tile(size_t index) const;
   void set_result(size_t index, uint64_t value, const Region* loaded_from = nullptr);
 
   [[nodiscard]] Type type(size_t suffix = 0) const;
@@ -71,8 +82,10 @@ class Issue {
   // A write that observers hear of.
   void set_special(isa::SpecialRegister name, uint64_t value);
 
-  // Throws an `unsupported` fault that names the replacement, if the chip lacks the feature.
-  void require(std::string_view feature) const;
+  // Throws an `unsupported` fault that names the replacement, if the chip lacks the thing.
+  void require(isa::Feature feature) const;
+  void require(Type type) const;
+  void require(isa::Row row, Type type) const;
 
   // Checks that this core has the pipe and that every access is inside a memory, then queues the
   // command. One instruction may submit several.
@@ -130,7 +143,10 @@ class Issue {
   [[nodiscard]] const isa::Instruction& instruction() const { return instruction_; }
 
  private:
-  void expect_operands(size_t count) const;
+  [[nodiscard]] size_t position(isa::OperandName name) const {
+    return instruction_.op->position(name);
+  }
+  [[noreturn]] void refuse_form(std::string_view what, const std::string& advice) const;
   std::any& state_slot(std::type_index key);
 
   Issuer& issuer_;

@@ -64,9 +64,9 @@ std::optional<Region> ScalarUnit::shared_region(uint64_t address, uint64_t bytes
 
 bool ScalarUnit::prepare(Access& access) {
   // Only this core's pipes touch its UB, unless its AIC has a path there.
-  const bool alone = access.region.space == Space::ub &&
-                     std::ranges::all_of(core_->pipes, &PipeState::idle) &&
-                     (task().launch.kind != KernelKind::mix || !chip_.profile->has("l0c_to_ub"));
+  const bool alone =
+      access.region.space == Space::ub && std::ranges::all_of(core_->pipes, &PipeState::idle) &&
+      (task().launch.kind != KernelKind::mix || !chip_.profile->has(isa::Feature::l0c_to_ub));
   if (!alone) {
     if (!await_turn()) return false;
     access.region.owner = owner_of(access.region.space, id_);

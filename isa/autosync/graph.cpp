@@ -129,14 +129,6 @@ bool Node::is_plain_work() const {
   return (words[0] & 0x0c000000) == 0 || (words[0] & 0x0a000000) == 0x0a000000;
 }
 
-std::optional<int64_t> Node::constant(std::string_view operand) const {
-  const auto operands = npu->op->operands;
-  const auto found = std::ranges::find(operands, operand, &Operand::name);
-  const Argument& argument = npu->arguments[static_cast<size_t>(found - operands.begin())];
-  if (argument.source == Source::absent) return found->fallback;
-  return argument.source == Source::integer ? std::optional(argument.value) : std::nullopt;
-}
-
 std::string marker_label(size_t statement) { return fmt::format("kiln_statement_{}", statement); }
 
 Graph analyse(const Listing& listing, const Program& program) {

@@ -6,6 +6,7 @@
 
 #include "isa/assembler/program.h"
 #include "isa/table/encoding.h"
+#include "isa/table/rows.h"
 
 namespace kiln::isa::autosync {
 
@@ -45,14 +46,10 @@ struct Node {
   bool on_aiv = false;
   std::vector<Use> uses = {};
 
-  [[nodiscard]] bool is(std::string_view mnemonic) const {
-    return npu && npu->op->mnemonic == mnemonic;
-  }
-  [[nodiscard]] bool uses_fifo() const { return is("tpush") || is("tpop"); }
+  [[nodiscard]] bool is(Row row) const { return npu && npu->op->is(row); }
+  [[nodiscard]] bool uses_fifo() const { return is(Row::tpush) || is(Row::tpop); }
   // Arithmetic on registers, or tile work on declared memory.
   [[nodiscard]] bool is_plain_work() const;
-  // The value of an NPU instruction's operand, unless a register holds it.
-  [[nodiscard]] std::optional<int64_t> constant(std::string_view operand) const;
 };
 
 struct Graph {

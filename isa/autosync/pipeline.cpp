@@ -10,6 +10,7 @@
 #include "isa/autosync/resources.h"
 #include "isa/autosync/writer.h"
 #include "isa/support/text.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::isa::autosync {
 namespace {
@@ -50,7 +51,7 @@ class Analysis {
 
   // The first pop after a push, or the tail.
   [[nodiscard]] size_t awaited_pop(const Loop& loop) const {
-    return find("tpop", find("tpush", loop.head, loop.tail), loop.tail);
+    return find(Row::tpop, find(Row::tpush, loop.head, loop.tail), loop.tail);
   }
 
   // Throws Obstacle.
@@ -58,11 +59,11 @@ class Analysis {
     require_straight(loop, "its");
     require_safe_fifos(loop);
     const size_t pop = awaited_pop(loop);
-    if (find("tpop", loop.head, pop) != pop && find("tpush", pop, loop.tail) != loop.tail) {
+    if (find(Row::tpop, loop.head, pop) != pop && find(Row::tpush, pop, loop.tail) != loop.tail) {
       throw Obstacle{"it both pops before its first push and pushes after its next pop"};
     }
     std::string reason;
-    for (loop.cut = pop; !nodes_[loop.cut].is("tpush"); --loop.cut) {
+    for (loop.cut = pop; !nodes_[loop.cut].is(Row::tpush); --loop.cut) {
       const std::string own = what_ties_stages(loop);
       if (own.empty()) return loop.cut;
       if (reason.empty()) reason = own;
@@ -74,8 +75,8 @@ class Analysis {
   [[nodiscard]] std::span<const Node> range(size_t begin, size_t end) const {
     return nodes_.subspan(begin, end - begin);
   }
-  [[nodiscard]] size_t find(std::string_view mnemonic, size_t begin, size_t end) const {
-    while (begin < end && !nodes_[begin].is(mnemonic)) ++begin;
+  [[nodiscard]] size_t find(Row row, size_t begin, size_t end) const {
+    while (begin < end && !nodes_[begin].is(row)) ++begin;
     return begin;
   }
 
@@ -114,16 +115,16 @@ class Analysis {
   }
 
   [[nodiscard]] size_t peer_of(size_t own) const {
-    const auto id = nodes_[own].constant("id");
+    const auto id = nodes_[own].npu->constant(arg::id);
     std::vector<size_t> peers;
     for (size_t n = 0; n < nodes_.size(); ++n) {
       const Node& node = nodes_[n];
-      if (!node.uses_fifo() && !node.is("tfifo")) continue;
-      if (!node.constant("id")) throw Obstacle{"a FIFO's id is in a register"};
-      if (n == own || node.constant("id") != id) continue;
+      if (!node.uses_fifo() && !node.is(Row::tfifo)) continue;
+      if (!node.npu->constant(arg::id)) throw Obstacle{"a FIFO's id is in a register"};
+      if (n == own || node.npu->constant(arg::id) != id) continue;
       if (node.uses_fifo()) {
         peers.push_back(n);
-      } else if (node.constant("slots").value_or(0) < kSlotsNeeded) {
+      } else if (node.npu->constant(arg::slots).value_or(0) < kSlotsNeeded) {
         throw Obstacle{fmt::format("FIFO {} needs {} slots or more", id.value_or(0), kSlotsNeeded)};
       }
     }

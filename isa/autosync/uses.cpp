@@ -8,6 +8,7 @@
 #include "isa/a64/load_store.h"
 #include "isa/a64/register_flow.h"
 #include "isa/support/text.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::isa::autosync {
 namespace {
@@ -16,11 +17,6 @@ constexpr unsigned kArgumentRegisters = 8;
 // For each register, a bit for each argument that its value may come from, and one for memory.
 using Sources = std::array<uint16_t, 64>;
 constexpr uint16_t kAnywhere = 1 << kArgumentRegisters;
-
-bool is_one_of(std::string_view name, std::string_view names) {
-  const auto list = split(names, ' ');
-  return std::ranges::find(list, name) != list.end();
-}
 
 void describe_scalar(Node& node) {
   const auto access = decode_load_store(node.words[0]);
@@ -44,11 +40,11 @@ void describe_scalar(Node& node) {
   node.opaque = access->base != 31;
 }
 
-// From the spaces of the first two tile operands, for an instruction whose row says "by path".
+// From the spaces of the first two tile operands. Pipe::all if they do not tell.
 Pipe pipe_of(const Op& op, Space first, Space second) {
-  if (op.pipes.starts_with("mte3; fix")) return first == Space::l0c ? Pipe::fix : Pipe::mte3;
-  if (op.pipes.starts_with("v; mte2")) return first == Space::l1 ? Pipe::mte2 : Pipe::v;
-  if (op.pipes != "by path") return parse_name<Pipe>(op.pipes).value_or(Pipe::all);
+  if (op.route == Route::store) return first == Space::l0c ? Pipe::fix : Pipe::mte3;
+  if (op.route == Route::fill) return first == Space::l1 ? Pipe::mte2 : Pipe::v;
+  if (op.route != Route::by_path) return op.pipe;
   if (second == Space::l0c || first == Space::fb) return Pipe::fix;
   if (second == Space::l1) return Pipe::mte1;
   return first == Space::ub ? Pipe::v : Pipe::mte3;
@@ -94,19 +90,17 @@ void describe_npu(Node& node, const Graph& graph) {
     if (argument.source != Source::x_register) continue;
     (op.operands[i].kind == OperandKind::result ? node.writes : node.reads) |= x_bit(number);
   }
-  node.is_sync = is_one_of(op.identifier,
-                           "set_flag wait_flag pipe_barrier mutex_lock mutex_unlock "
-                           "tqueue talloc tenque tdeque tfree tqueue_end");
+  node.is_sync = op.has(Trait::orders_pipes);
   if (node.is_sync) return;
   if (op.level == Level::tile) return describe_tiles(node, graph);
-  node.opaque = op.level == Level::native || op.pipes == "engine" ||
+  node.opaque = op.level == Level::native || op.route == Route::engine ||
                 std::ranges::any_of(
                     op.operands, [](const Operand& operand) { return operand.role != Role::none; });
 }
 
 // A load straight after a `tvalid` with a constant corner fills known rows of its tile.
 void find_rows(Graph& graph) {
-  if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.is("treshape"); }))
+  if (std::ranges::any_of(graph.nodes, [](const Node& node) { return node.is(Row::treshape); }))
     return;
   std::vector<unsigned> ways_in(graph.nodes.size());
   for (const size_t entry : graph.entries) ++ways_in[entry];
@@ -116,11 +110,12 @@ void find_rows(Graph& graph) {
   for (size_t n = 1; n < graph.nodes.size(); ++n) {
     const Node& corner = graph.nodes[n - 1];
     Node& load = graph.nodes[n];
-    if (!corner.is("tvalid") || !load.is("tload") || ways_in[n] != 1 ||
-        corner.npu->arguments[0] != load.npu->arguments[0])
+    if (!corner.is(Row::tvalid) || !load.is(Row::tload) || ways_in[n] != 1 ||
+        corner.npu->argument(arg::tile) != load.npu->argument(arg::tile))
       continue;
-    const auto first = corner.constant("row");
-    const int64_t rows = load.constant("rows").value_or(0) * load.constant("groups").value_or(0);
+    const auto first = corner.npu->constant(arg::row);
+    const int64_t rows =
+        load.npu->constant(arg::rows).value_or(0) * load.npu->constant(arg::groups).value_or(0);
     // Whole fractals, whatever the layout.
     if (!first || rows == 0 || *first % 16 != 0 || rows % 16 != 0) continue;
     const Tile& tile = graph.tiles[load.uses[0].object];

@@ -91,7 +91,7 @@ std::string instruction_reference() {
       for (const Operand& operand : op.operands)
         operands += (operands.empty() ? "" : ", ") + describe(operand);
       page += fmt::format("| `{}` | {} | {} | {} | {} | {} |\n", op.mnemonic, op.types,
-                          cell(operands), cell(op.pipes), op.feature, cell(op.summary));
+                          cell(operands), cell(op.pipes()), name_of(op.feature), cell(op.summary));
     }
   }
   return page;

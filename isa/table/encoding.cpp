@@ -185,6 +185,14 @@ std::string decode_into(Instruction& instruction, std::span<const uint32_t> word
 
 }  // namespace
 
+std::optional<int64_t> Instruction::constant(OperandName name) const {
+  const std::optional<size_t> position = op->find(name);
+  if (!position) return std::nullopt;
+  const Argument& written = arguments[*position];
+  if (written.source == Source::absent) return op->operands[*position].fallback;
+  return written.source == Source::integer ? std::optional(written.value) : std::nullopt;
+}
+
 std::string full_mnemonic(const Instruction& instruction) {
   const std::string suffix = type_suffix(instruction);
   return std::string(instruction.op->mnemonic) + (suffix.empty() ? "" : "." + suffix);

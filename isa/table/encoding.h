@@ -59,6 +59,12 @@ struct Instruction {
   std::vector<Argument> arguments = {};  // one for each operand of the row
 
   bool operator==(const Instruction&) const = default;
+
+  [[nodiscard]] const Argument& argument(OperandName name) const {
+    return arguments[op->position(name)];
+  }
+  // Empty if the row has no such operand, or a register decides its value.
+  [[nodiscard]] std::optional<int64_t> constant(OperandName name) const;
 };
 
 // "vadd.f32"

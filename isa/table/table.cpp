@@ -1,7 +1,9 @@
 #include <array>
+#include <stdexcept>
+#include <string>
 #include <unordered_map>
 
-#include "isa/table/op.h"
+#include "isa/table/rows.h"
 #include "isa/table/special_registers.h"
 
 namespace kiln::isa {
@@ -49,21 +51,80 @@ constexpr auto operand_list(Operands... operands) {
   return std::array<Operand, sizeof...(operands)>{operands...};
 }
 
-#define KILN_OP(opcode, level, identifier, mnemonic, types, pipes, feature, summary, ...) \
-  constexpr auto identifier##_operands = operand_list(__VA_ARGS__);
-#include "isa/table/ops.def"
-#undef KILN_OP
+// A `throw` in these functions stops the compilation at the row that is wrong.
+template <size_t kCount>
+consteval auto keys_of(const std::array<Operand, kCount>& operands) {
+  std::array<uint32_t, kCount + 1> keys{};
+  for (size_t i = 0; i < kCount; ++i) {
+    keys[i] = OperandName::key_of(operands[i].name);
+    for (size_t earlier = 0; earlier < i; ++earlier) {
+      if (keys[earlier] == keys[i]) throw "two operands of a row share a name or its key";
+    }
+  }
+  return keys;
+}
 
-enum Row : uint16_t {
-#define KILN_OP(opcode, level, identifier, ...) identifier##_row,
+// In the order of Route. A fixed route is written as its pipe.
+constexpr std::string_view kRouteWords[] = {
+    "",     "",   "by path",    "mte3; fix from L0C", "v; mte2 in L1", "engine",       "pipe",
+    "from", "to", "s, or pipe", "the producer",       "the consumer",  "that of tpush"};
+constexpr std::string_view kPipeWords[] = {"s", "v", "m", "mte1", "mte2", "mte3", "fix"};
+
+template <size_t kCount>
+consteval size_t position_in(const std::string_view (&words)[kCount], std::string_view word) {
+  size_t position = 0;
+  while (position < kCount && words[position] != word) ++position;
+  return position;
+}
+
+consteval Pipe pipe_of(std::string_view word) {
+  return static_cast<Pipe>(position_in(kPipeWords, word));
+}
+
+consteval Route route_of(std::string_view words) {
+  if (pipe_of(words) != Pipe::all) return Route::fixed;
+  if (position_in(kRouteWords, words) == std::size(kRouteWords)) throw "no such route";
+  return static_cast<Route>(position_in(kRouteWords, words));
+}
+
+consteval Feature feature_of(std::string_view name) {
+  if (position_in(kFeatureNames, name) == kFeatureCount) throw "no such feature";
+  return static_cast<Feature>(position_in(kFeatureNames, name));
+}
+
+consteval uint32_t traits_of(Row row) {
+  using enum Row;
+  uint32_t traits = 0;
+#define KILN_TRAIT(trait, ...)                                 \
+  for (const Row member : {__VA_ARGS__}) {                     \
+    if (member == row) traits |= 1U << index_of(Trait::trait); \
+  }
+#include "isa/table/traits.def"
+#undef KILN_TRAIT
+  return traits;
+}
+
+#define KILN_OP(opcode, level, identifier, mnemonic, types, pipes, feature, summary, ...) \
+  constexpr auto identifier##_operands = operand_list(__VA_ARGS__);                       \
+  constexpr auto identifier##_keys = keys_of(identifier##_operands);                      \
+  constexpr Op identifier##_row{opcode,                                                   \
+                                index_of(Row::identifier),                                \
+                                Level::level,                                             \
+                                #identifier,                                              \
+                                mnemonic,                                                 \
+                                types,                                                    \
+                                route_of(pipes),                                          \
+                                pipe_of(pipes),                                           \
+                                feature_of(feature),                                      \
+                                traits_of(Row::identifier),                               \
+                                summary,                                                  \
+                                identifier##_operands,                                    \
+                                identifier##_keys.data()};
 #include "isa/table/ops.def"
 #undef KILN_OP
-};
 
 constexpr Op kOps[] = {
-#define KILN_OP(opcode, level, identifier, mnemonic, types, pipes, feature, summary, ...) \
-  {opcode, identifier##_row, Level::level, #identifier,          mnemonic, types,         \
-   pipes,  feature,          summary,      identifier##_operands},
+#define KILN_OP(opcode, level, identifier, ...) identifier##_row,
 #include "isa/table/ops.def"
 #undef KILN_OP
 };
@@ -81,6 +142,14 @@ constexpr auto kRowByOpcode = [] {
 }();
 
 }  // namespace
+
+std::string_view Op::pipes() const {
+  return route == Route::fixed ? kPipeWords[index_of(pipe)] : kRouteWords[index_of(route)];
+}
+
+void Op::lacks_operand(OperandName name) const {
+  throw std::logic_error(std::string(mnemonic) + " has no operand named " + name.text);
+}
 
 std::span<const Op> all_ops() { return kOps; }
 

@@ -33,7 +33,7 @@ std::string text_of(const report::ResolvedFinding& finding) {
   return text;
 }
 
-std::string outcome_of(const cases::Test& test, run::ProgramCache& programs) {
+std::string outcome_of(const cases::Test& test, host::ProgramCache& programs) {
   if (!test.load_error.empty()) throw InputError(test.load_error);
   run::RunOptions options;
   options.path = test.run.path;
@@ -62,7 +62,7 @@ int main(int count, char** words) {
   using namespace kiln;
   cases::Selection selection;
   selection.paths.assign(words + 1, words + count);
-  run::ProgramCache programs;
+  host::ProgramCache programs;
   for (const cases::Test& test : cases::find_tests(selection, {})) {
     std::string outcome;
     try {

@@ -76,9 +76,9 @@ struct Needs {
 
   void add(const isa::Op& op) {
     if (op.level == isa::Level::marker) return;
-    multiplies |= op.pipes == "m";
-    signals |= op.identifier == "cross_set";
-    ub |= op.pipes == "v";
+    multiplies |= op.pipe == Pipe::m;
+    signals |= op.has(isa::Trait::sets_across_cores);
+    ub |= op.pipe == Pipe::v;
     for (const isa::Operand& operand : op.operands) {
       if (operand.kind != isa::OperandKind::address) continue;
       ub |= operand.space == Space::ub;

@@ -7,34 +7,35 @@
 #include <utility>
 
 #include "isa/support/text.h"
+#include "isa/table/rows.h"
+#include "isa/table/system.names.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::migrate {
 namespace {
 
+using isa::Feature;
+using isa::Row;
+
 // The feature that a tile instruction needs because of the tiles that it names.
-std::string_view tile_feature(const isa::Instruction& instruction, const linker::Image& image) {
-  const std::string_view name = instruction.op->mnemonic;
+const std::string* tile_replacement(const isa::Instruction& instruction, const linker::Image& image,
+                                    const emu::Profile& chip) {
+  const isa::Op& op = *instruction.op;
   for (const isa::Argument& argument : instruction.arguments) {
     if (!argument.tile || *argument.tile >= image.tiles.size()) continue;
     const isa::Tile& tile = image.tiles[*argument.tile];
     const bool is_operand = tile.space == Space::l0a || tile.space == Space::l0b;
-    if (name == "tstore" && tile.space == Space::l1) return "l1_to_gm";
-    if (name == "tload" && is_operand) return "gm_to_l0";
-    if (name == "texpands" && is_operand) return "fill_l0";
-    if (name.starts_with("tmatmul") && tile.type == Type::i4) return "mad.i4";
+    if (op.is(Row::tstore) && tile.space == Space::l1) return chip.lacks.find(Feature::l1_to_gm);
+    if (op.is(Row::tload) && is_operand) return chip.lacks.find(Feature::gm_to_l0);
+    if (op.is(Row::texpands) && is_operand) return chip.lacks.find(Feature::fill_l0);
+    if (op.has(isa::Trait::multiplies_tiles) && tile.type == Type::i4)
+      return chip.lacks.find(Row::mad, Type::i4);
   }
-  return {};
+  return nullptr;
 }
 
-// Empty if there is no such operand, or a register decides.
-std::optional<int64_t> value_of(const isa::Instruction& instruction, std::string_view operand) {
-  const auto& operands = instruction.op->operands;
-  const auto row = std::ranges::find(operands, operand, &isa::Operand::name);
-  if (row == operands.end()) return std::nullopt;
-  const isa::Argument& argument =
-      instruction.arguments[static_cast<size_t>(row - operands.begin())];
-  if (argument.source == isa::Source::x_register) return std::nullopt;
-  return argument.source == isa::Source::absent ? row->fallback : argument.value;
+bool moves_data(const isa::Op& op) {
+  return op.level == isa::Level::native && op.pipe >= Pipe::mte1 && op.pipe <= Pipe::fix;
 }
 
 class Inspector {
@@ -47,17 +48,15 @@ class Inspector {
       if (replacement(listed) != nullptr || listed.instruction.op->level == isa::Level::marker) {
         continue;
       }
-      if (listed.instruction.op->mnemonic.starts_with("copy_") ||
-          listed.instruction.op->mnemonic.starts_with("load_") ||
-          listed.instruction.op->mnemonic.starts_with("create_")) {
+      if (moves_data(*listed.instruction.op)) {
         lines_with_other_paths_.insert(listed.lines.begin(), listed.lines.end());
       }
     }
     bool follows_marker = false;
     for (const auto& [pc, listed] : listing_.instructions()) {
       // The library's own waits are right on either chip.
-      const std::string_view name = listed.instruction.op->mnemonic;
-      if (std::exchange(follows_marker, name == "own_cross") && name == "cross_wait") continue;
+      const isa::Op& op = *listed.instruction.op;
+      if (std::exchange(follows_marker, op.is(Row::own_cross)) && op.is(Row::cross_wait)) continue;
       for (const Line& line : listed.lines) {
         const auto used = evidence_.before.find(line);
         inspect(listed, line, used == evidence_.before.end() ? nullptr : &used->second);
@@ -68,22 +67,22 @@ class Inspector {
 
  private:
   [[nodiscard]] const std::string* replacement(const Listed& listed) const {
-    if (const std::string* instead = to_.replacement_for(listed.instruction)) return instead;
-    const auto lacked = to_.lacks.find(tile_feature(listed.instruction, listing_.image()));
-    return lacked == to_.lacks.end() ? nullptr : &lacked->second;
+    if (const std::string* instead = to_.lacks.find(listed.instruction)) return instead;
+    return tile_replacement(listed.instruction, listing_.image(), to_);
   }
 
   // `usage` is null for a line that did not run.
   void inspect(const Listed& listed, const Line& line, const LineUsage* usage) {
     const isa::Instruction& instruction = listed.instruction;
-    const std::string_view name = instruction.op->mnemonic;
+    const isa::Op& op = *instruction.op;
     if (const std::string* instead = replacement(listed)) {
       removed(listed, line, usage, *instead);
-    } else if (name == "mad" && from_.l0a_layout != to_.l0a_layout) {
+    } else if (op.is(Row::mad) && from_.l0a_layout != to_.l0a_layout) {
       l0a_order(line, usage);
-    } else if (flushes_subnormals(name) && to_.flushes_subnormals && !from_.flushes_subnormals) {
+    } else if (op.has(isa::Trait::may_flush_subnormals) && to_.flushes_subnormals &&
+               !from_.flushes_subnormals) {
       subnormals(instruction, line, usage);
-    } else if (name == "cross_wait" && from_.cross_wait_blocks_issue &&
+    } else if (op.is(Row::cross_wait) && from_.cross_wait_blocks_issue &&
                !to_.cross_wait_blocks_issue) {
       wait(instruction, line);
     }
@@ -120,7 +119,7 @@ class Inspector {
 
   void subnormals(const isa::Instruction& instruction, const Line& line, const LineUsage* usage) {
     const uint64_t seen = usage == nullptr ? 0 : usage->subnormals;
-    if (value_of(instruction, "exact").value_or(0) != 0) return;
+    if (instruction.constant(arg::exact).value_or(0) != 0) return;
     changes_.push_back({line, false, "subnormals",
                         fmt::format("{} flushes subnormals to zero on {}; {}",
                                     isa::full_mnemonic(instruction), to_.name,
@@ -132,7 +131,7 @@ class Inspector {
   }
 
   void wait(const isa::Instruction& instruction, const Line& line) {
-    const std::optional<int64_t> number = value_of(instruction, "pipe");
+    const std::optional<int64_t> number = instruction.constant(arg::pipe);
     const std::string_view pipe = number ? name_of(static_cast<Pipe>(*number)) : "that it names";
     if (pipe == "s" || pipe == "all") return;
     changes_.push_back(

@@ -5,6 +5,7 @@
 
 #include "emu/memory/storage.h"
 #include "isa/numbers/numbers.h"
+#include "isa/table/op.h"
 #include "isa/types/layout.h"
 
 namespace kiln::migrate {
@@ -16,15 +17,6 @@ bool is_subnormal(Type type, uint64_t bits) {
 }
 
 }  // namespace
-
-bool flushes_subnormals(std::string_view mnemonic) {
-  // clang-format off
-  constexpr std::string_view kAffected[] = {
-      "vexp", "vln", "vsqrt", "vrsqrt", "vrec", "vdiv", "texp", "tlog", "tsqrt", "trsqrt", "trecip",
-      "tdiv", "tdivs", "trowexpanddiv", "tcolexpanddiv", "trowexpandexpdif", "tcolexpandexpdif"};
-  // clang-format on
-  return std::ranges::find(kAffected, mnemonic) != std::end(kAffected);
-}
 
 LineUsage& UsageObserver::usage_of(const emu::Origin& origin) {
   Seen& seen = seen_[{origin.task, origin.stack, origin.pc}];
@@ -50,7 +42,8 @@ void UsageObserver::on_start(const emu::CommandPtr& command, emu::Cycle, const e
 void UsageObserver::on_complete(const emu::CommandPtr& command, emu::Cycle) {
   if (unread_) count_subnormals(*std::exchange(unread_, nullptr), true);
   if (machine_.options().timing_only || command->payload() == nullptr) return;
-  if (!flushes_subnormals(command->mnemonic)) return;
+  const isa::Op* op = isa::find_op(command->mnemonic);
+  if (op == nullptr || !op->has(isa::Trait::may_flush_subnormals)) return;
   count_subnormals(*command, false);
   unread_ = command;
 }

@@ -18,9 +18,6 @@ struct LineUsage {
 
 using Usage = std::map<Line, LineUsage>;
 
-// Whether a chip that flushes subnormals does so in this instruction.
-bool flushes_subnormals(std::string_view mnemonic);
-
 class UsageObserver : public emu::Observer {
  public:
   explicit UsageObserver(emu::Machine& machine) : machine_(machine) { machine.attach(*this); }

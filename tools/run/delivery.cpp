@@ -25,6 +25,7 @@ Delivery::Delivery(const Plan& plan, const RunOptions& options) {
   }
   report_ = open(options.report);
   trace_ = open(options.trace);
+  for (const std::string& warning : plan.chip->warnings) fmt::print(stderr, "{}\n", warning);
   for (const std::string& note : plan.notes) fmt::print(stderr, "kiln: note: {}\n", note);
 }
 

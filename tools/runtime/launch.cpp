@@ -66,7 +66,7 @@ void kiln_query_platform(KilnPlatform* platform) {
     using kiln::Space;
     const kiln::emu::Profile& chip = Process::get().chip();
     // On 220x the reserve is only a convention of the library.
-    const uint64_t reserved = chip.has("registers") ? chip.ub_reserved_bytes : 0;
+    const uint64_t reserved = chip.has(kiln::isa::Feature::registers) ? chip.ub_reserved_bytes : 0;
     *platform = {chip.npu_arch,
                  chip.ai_cores,
                  chip.size_of(Space::ub) - reserved,

@@ -2,6 +2,7 @@
 #include "emu/issue/issue.h"
 #include "emu/units/cube/fixpipe.h"
 #include "emu/units/cube/mad.h"
+#include "isa/table/cube.names.h"
 #include "isa/types/layout.h"
 
 namespace kiln::emu::behaviour {
@@ -20,26 +21,25 @@ uint8_t unit_flag_of(uint64_t operand) {
   return static_cast<uint8_t>(operand);
 }
 
-// From the nine operands that all products start with.
 Mad product_of(Issue& issue, Type a_type, Type b_type) {
-  return {.c = issue.operand(0),
-          .a = issue.operand(1),
-          .b = issue.operand(2),
+  return {.c = issue.operand(arg::c),
+          .a = issue.operand(arg::a),
+          .b = issue.operand(arg::b),
           .a_type = a_type,
           .b_type = b_type,
-          .m = issue.operand(3),
-          .n = issue.operand(5),
-          .k = issue.operand(4),
+          .m = issue.operand(arg::m),
+          .n = issue.operand(arg::n),
+          .k = issue.operand(arg::k),
           .a_layout = issue.chip().l0a_layout,
-          .start = static_cast<MadStart>(issue.operand(6)),
-          .bias = issue.operand(7),
+          .start = static_cast<MadStart>(issue.operand(arg::start)),
+          .bias = issue.operand(arg::bias),
           .overflow = cube_overflow(issue),
-          .unit_flag = unit_flag_of(issue.operand(8))};
+          .unit_flag = unit_flag_of(issue.operand(arg::unit_flag))};
 }
 
 void submit_dense(Issue& issue, Mad request) {
-  request.gemv = request.m == 1 && issue.operand(9) != 0;
-  if (request.m == 1 && !request.gemv) issue.require("gemv_off");
+  request.gemv = request.m == 1 && issue.operand(arg::gemv) != 0;
+  if (request.m == 1 && !request.gemv) issue.require(isa::Feature::gemv_off);
   issue.submit(Pipe::m, emu::mad(request));
 }
 
@@ -80,7 +80,7 @@ void set_conversion(Issue& issue, Fixpipe& request, uint64_t mode) {
     request.parameter =
         scaled % 2 == 0 ? issue.special(SpecialRegister::fix_quant) : bit_field(tables, 8, 8) * 128;
     if (is_float(conversion.to) && (conversion.from == Type::f32 || conversion.to != Type::f16)) {
-      issue.require("fix_scaled_float");
+      issue.require(isa::Feature::fix_scaled_float);
     }
   } else if (mode != 0) {
     conversion = kCasts[mode];
@@ -99,21 +99,22 @@ void set_conversion(Issue& issue, Fixpipe& request, uint64_t mode) {
 // holds the source's row stride in 63:48.
 Fixpipe fixpipe_of(Issue& issue, Space to) {
   constexpr Layout kLayouts[] = {Layout::nd, Layout::nz, Layout::dn};
-  Fixpipe request{.dst = {to, issue.operand(0)},
-                  .src = issue.operand(1),
-                  .m = issue.operand(2),
-                  .n = issue.operand(3),
-                  .src_rows = issue.operand(4),
-                  .layout = kLayouts[issue.operand(6)],
-                  .split_channels = issue.operand(10) != 0,
-                  .activation = static_cast<Activation>(issue.operand(8)),
+  Fixpipe request{.dst = {to, issue.operand(arg::dst)},
+                  .src = issue.operand(arg::src),
+                  .m = issue.operand(arg::m),
+                  .n = issue.operand(arg::n),
+                  .src_rows = issue.operand(arg::src_rows),
+                  .layout = kLayouts[issue.operand(arg::layout)],
+                  .split_channels = issue.operand(arg::split) != 0,
+                  .activation = static_cast<Activation>(issue.operand(arg::activation)),
                   .overflow = cube_overflow(issue),
                   .atomic = atomic_mode(issue),
-                  .unit_flag = unit_flag_of(issue.operand(9))};
-  set_conversion(issue, request, issue.operand(7));
-  request.dst_step = issue.operand(12) != 0 ? issue.operand(5) * kBlockBytes
-                                            : bytes_of(request.dst_type, issue.operand(5));
-  if (issue.operand(11) != 0) request.clip = issue.special(SpecialRegister::fix_clip);
+                  .unit_flag = unit_flag_of(issue.operand(arg::unit_flag))};
+  set_conversion(issue, request, issue.operand(arg::mode));
+  request.dst_step = issue.operand(arg::stride_unit) != 0
+                         ? issue.operand(arg::dst_stride) * kBlockBytes
+                         : bytes_of(request.dst_type, issue.operand(arg::dst_stride));
+  if (issue.operand(arg::clip) != 0) request.clip = issue.special(SpecialRegister::fix_clip);
   const uint64_t batch = issue.special(SpecialRegister::fix_nd);
   if (request.layout != Layout::nz && batch != 0) {
     request.matrices = {bit_field(batch, 0, 16),
@@ -121,7 +122,7 @@ Fixpipe fixpipe_of(Issue& issue, Space to) {
                         bytes_of(request.src_type, bit_field(batch, 16, 16) * kFractalRows)};
   }
   if (request.layout == Layout::dn) {
-    issue.require("nz2dn");
+    issue.require(isa::Feature::nz2dn);
     const uint64_t stride = bit_field(issue.special(SpecialRegister::fix_channel), 48, 16);
     if (stride != 0) request.src_row_stride = stride;
   }
@@ -133,7 +134,7 @@ Fixpipe fixpipe_of(Issue& issue, Space to) {
 void mad(Issue& issue) {
   Mad request = product_of(issue, issue.type(), issue.type());
   if (request.a_type == Type::f32) {
-    if (issue.operand(10) != 0) request.a_cols = round_up(request.k, kFractalRows);
+    if (issue.operand(arg::k_align) != 0) request.a_cols = round_up(request.k, kFractalRows);
     const uint64_t ctrl = issue.special(SpecialRegister::ctrl);
     if (bit_field(ctrl, kHf32Bit, 1) != 0) {
       request.hf32_mantissa_bits = issue.chip().hf32_mantissa_bits;
@@ -167,7 +168,7 @@ void copy_matrix_cc_to_cbuf(Issue& issue) {
 
 void copy_matrix_cc_to_ub(Issue& issue) {
   Fixpipe request = fixpipe_of(issue, Space::ub);
-  const auto target = static_cast<unsigned>(issue.operand(13));
+  const auto target = static_cast<unsigned>(issue.operand(arg::target));
   if (target >= 2) {
     const Halves halves = target == 2 ? Halves::rows : Halves::columns;
     return issue.submit(Pipe::fix, fixpipe_to_both(request, halves, issue.core()));

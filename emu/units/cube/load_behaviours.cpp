@@ -4,25 +4,27 @@
 #include "emu/issue/issue.h"
 #include "emu/units/cube/load.h"
 #include "emu/units/dma/copy.h"
+#include "isa/table/cube.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
 
 using isa::SpecialRegister;
 
-// From the seven operands that the loads of single fractals and of squares start with.
+// For the loads of single fractals and of squares.
 FractalLoad walk_of(const Issue& issue, Space to, Space from) {
-  const uint64_t src_step = issue.operand(4) * kFractalBytes;
-  return {.dst = {to, issue.operand(0)},
-          .src = {from, issue.operand(1) + issue.operand(3) * kFractalBytes},
-          .type = issue.type(),
-          .loops = {Loop{issue.operand(2), (1 + issue.operand(5)) * kFractalBytes,
-                         issue.operand(6) != 0 ? -src_step : src_step}}};
+  const uint64_t src_step = issue.operand(arg::src_stride) * kFractalBytes;
+  return {
+      .dst = {to, issue.operand(arg::dst)},
+      .src = {from, issue.operand(arg::src) + issue.operand(arg::start) * kFractalBytes},
+      .type = issue.type(),
+      .loops = {Loop{issue.operand(arg::count), (1 + issue.operand(arg::dst_gap)) * kFractalBytes,
+                     issue.operand(arg::backwards) != 0 ? -src_step : src_step}}};
 }
 
 void load_from_l1(Issue& issue, Space to) {
   FractalLoad request = walk_of(issue, to, Space::l1);
-  request.transpose = issue.operand(7) != 0;
+  request.transpose = issue.operand(arg::transpose) != 0;
   if (request.transpose && bits_of(request.type) != 16) {
     throw Fault(
         FindingKind::unsupported,
@@ -40,27 +42,30 @@ void load_from_gm(Issue& issue, Space to) {
 void load_squares(Issue& issue, Space to) {
   FractalLoad request = walk_of(issue, to, Space::l1);
   request.transpose = true;
-  request.dst_part_step = (1 + issue.operand(7)) * kFractalBytes;
-  request.src_part_step = (1 + issue.operand(8)) * kFractalBytes;
+  request.dst_part_step = (1 + issue.operand(arg::dst_part_gap)) * kFractalBytes;
+  request.src_part_step = (1 + issue.operand(arg::src_part_gap)) * kFractalBytes;
   issue.submit(Pipe::mte1, load_fractals(request));
 }
 
 uint64_t magnitude(uint64_t stride) { return static_cast<int64_t>(stride) < 0 ? -stride : stride; }
 
 void load_rectangle(Issue& issue, Space to, Space from, bool transpose) {
-  const uint64_t rows = issue.operand(2);
-  const uint64_t cols = issue.operand(3);
-  const uint64_t src_stride = issue.operand(4);
-  const uint64_t first = issue.operand(7) * magnitude(src_stride) + issue.operand(6);
-  GridLoad request{
-      {{to, issue.operand(0)}, rows, cols, kFractalBytes, issue.operand(5) * kFractalBytes},
-      {{from, issue.operand(1) + first * kFractalBytes},
-       rows,
-       cols,
-       kFractalBytes,
-       src_stride * kFractalBytes},
-      issue.type(),
-      transpose};
+  const uint64_t rows = issue.operand(arg::rows);
+  const uint64_t cols = issue.operand(arg::cols);
+  const uint64_t src_stride = issue.operand(arg::src_stride);
+  const uint64_t first = issue.operand(arg::col) * magnitude(src_stride) + issue.operand(arg::row);
+  GridLoad request{{{to, issue.operand(arg::dst)},
+                    rows,
+                    cols,
+                    kFractalBytes,
+                    issue.operand(arg::dst_stride) * kFractalBytes},
+                   {{from, issue.operand(arg::src) + first * kFractalBytes},
+                    rows,
+                    cols,
+                    kFractalBytes,
+                    src_stride * kFractalBytes},
+                   issue.type(),
+                   transpose};
   if (transpose) {
     const uint64_t c0 = c0_of(request.type);
     if (rows * kFractalRows % c0 != 0 || cols * c0 % kFractalRows != 0) {
@@ -77,7 +82,9 @@ void load_rectangle(Issue& issue, Space to, Space from, bool transpose) {
 }
 
 void load_scales(Issue& issue, Space to) {
-  const auto [dst, src, rows, cols, src_stride, dst_stride, row, col] = issue.operands<8>();
+  const auto [dst, src, rows, cols, src_stride, dst_stride, row, col] =
+      issue.operands(arg::dst, arg::src, arg::rows, arg::cols, arg::src_stride, arg::dst_stride,
+                     arg::row, arg::col);
   issue.submit(Pipe::mte1,
                copy({.dst = {to, dst},
                      .src = {Space::l1, src + (row * magnitude(src_stride) + col) * kBlockBytes},
@@ -88,7 +95,7 @@ void load_scales(Issue& issue, Space to) {
 // `load3d_repeat` holds the stride in 15:0, the count in 23:16, the direction in 24 and the
 // destination's pitch in fractals in 47:32. All zeros is one window.
 void load_window(Issue& issue, Space to, bool transpose) {
-  const bool second = issue.operand(13) != 0;
+  const bool second = issue.operand(arg::registers) != 0;
   // Chips with one padding and one repeat register leave the second ones at 0.
   const auto chosen = [&](SpecialRegister a, SpecialRegister b) {
     return second && issue.special(b) != 0 ? issue.special(b) : issue.special(a);
@@ -97,23 +104,23 @@ void load_window(Issue& issue, Space to, bool transpose) {
       issue.special(second ? SpecialRegister::fmatrix_b : SpecialRegister::fmatrix);
   const uint64_t repeat = chosen(SpecialRegister::load3d_repeat, SpecialRegister::load3d_repeat_b);
   Img2col request{
-      .dst = {{to, issue.operand(0)}, {}},
-      .src = {Space::l1, issue.operand(1)},
+      .dst = {{to, issue.operand(arg::dst)}, {}},
+      .src = {Space::l1, issue.operand(arg::src)},
       .type = issue.type(),
       .map = {bit_field(map, 16, 16), bit_field(map, 0, 16)},
-      .channels = issue.operand(4),
-      .filter = {issue.operand(7), issue.operand(8)},
-      .stride = {issue.operand(9), issue.operand(10)},
-      .dilation = {issue.operand(11), issue.operand(12)},
+      .channels = issue.operand(arg::channels),
+      .filter = {issue.operand(arg::filter_h), issue.operand(arg::filter_w)},
+      .stride = {issue.operand(arg::stride_h), issue.operand(arg::stride_w)},
+      .dilation = {issue.operand(arg::dilation_h), issue.operand(arg::dilation_w)},
       .pad_left = bit_field(map, 32, 8),
       .pad_right = bit_field(map, 40, 8),
       .pad_top = bit_field(map, 48, 8),
       .pad_bottom = bit_field(map, 56, 8),
       .pad_value = chosen(SpecialRegister::load3d_padding, SpecialRegister::load3d_padding_b),
-      .row = issue.operand(5),
-      .col = issue.operand(6),
-      .rows = issue.operand(2),
-      .cols = issue.operand(3),
+      .row = issue.operand(arg::row),
+      .col = issue.operand(arg::col),
+      .rows = issue.operand(arg::rows),
+      .cols = issue.operand(arg::cols),
       .repeats = repeat == 0 ? 1 : bit_field(repeat, 16, 8),
       .repeat_stride = bit_field(repeat, 0, 16),
       .repeat_along_cols = bit_field(repeat, 24, 1) != 0,
@@ -143,7 +150,8 @@ void load_cbuf_to_cb_transpose(Issue& issue) { load_squares(issue, Space::l0b); 
 
 void load_cbuf_to_cb_sp(Issue& issue) {
   constexpr uint64_t kIndexBytes = kFractalBytes / 4;
-  const auto [dst, src, indices, count, start] = issue.operands<5>();
+  const auto [dst, src, indices, count, start] =
+      issue.operands(arg::dst, arg::src, arg::indices, arg::count, arg::start);
   Payload values =
       copy({{Space::l0b, dst}, {Space::l1, src + start * kFractalBytes}, count * kFractalBytes});
   if (count != 0) {
@@ -155,21 +163,23 @@ void load_cbuf_to_cb_sp(Issue& issue) {
 }
 
 void load_cbuf_to_ca_v2(Issue& issue) {
-  load_rectangle(issue, Space::l0a, Space::l1, issue.operand(8) != 0);
+  load_rectangle(issue, Space::l0a, Space::l1, issue.operand(arg::transpose) != 0);
 }
 void load_cbuf_to_cb_v2(Issue& issue) {
-  load_rectangle(issue, Space::l0b, Space::l1, issue.operand(8) != 0);
+  load_rectangle(issue, Space::l0b, Space::l1, issue.operand(arg::transpose) != 0);
 }
 void load_gm_to_cbuf_v2(Issue& issue) { load_rectangle(issue, Space::l1, Space::gm, false); }
 void load_cbuf_to_ca_mx(Issue& issue) { load_scales(issue, Space::l0a_scale); }
 void load_cbuf_to_cb_mx(Issue& issue) { load_scales(issue, Space::l0b_scale); }
 
-void img2col_cbuf_to_ca(Issue& issue) { load_window(issue, Space::l0a, issue.operand(14) != 0); }
+void img2col_cbuf_to_ca(Issue& issue) {
+  load_window(issue, Space::l0a, issue.operand(arg::transpose) != 0);
+}
 void img2col_cbuf_to_cb(Issue& issue) { load_window(issue, Space::l0b, false); }
 
 void set_l1_boundary(Issue& issue) {
   constexpr uint64_t kLowest = 1024;
-  const uint64_t bytes = issue.operand(0);
+  const uint64_t bytes = issue.operand(arg::bytes);
   if (bytes != 0 && (bytes < kLowest || bytes % kBlockBytes != 0)) {
     throw Fault(FindingKind::illegal, fmt::format("the L1 boundary cannot be at {} bytes", bytes),
                 "use 0, or a multiple of 32 from 1024 up");

@@ -6,6 +6,7 @@
 #include "emu/units/dma/image.h"
 #include "emu/units/dma/to_nz.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/dma.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -17,14 +18,13 @@ void submit_copy(Issue& issue, Copy request) {
   issue.submit(transfer_pipe(issue, request.src.space, request.dst.space), copy(request));
 }
 
-// From the six operands that all block copies start with.
 Copy bursts_of(const Issue& issue, Space to, Space from) {
-  const uint64_t bytes = issue.operand(3) * kBlockBytes;
-  return {{to, issue.operand(0)},
-          {from, issue.operand(1)},
+  const uint64_t bytes = issue.operand(arg::blocks) * kBlockBytes;
+  return {{to, issue.operand(arg::dst)},
+          {from, issue.operand(arg::src)},
           bytes,
-          {Loop{issue.operand(2), bytes + issue.operand(5) * kBlockBytes,
-                bytes + issue.operand(4) * kBlockBytes}}};
+          {Loop{issue.operand(arg::bursts), bytes + issue.operand(arg::dst_gap) * kBlockBytes,
+                bytes + issue.operand(arg::src_gap) * kBlockBytes}}};
 }
 
 void submit_padded(Issue& issue, PaddedCopy request, uint64_t left, uint64_t right) {
@@ -64,7 +64,8 @@ Loops with_outer_loops(Issue& issue, const Loop& bursts, SpecialRegister sizes, 
 
 void copy_in_v2(Issue& issue, Space to, SpecialRegister sizes, SpecialRegister pad_value) {
   const auto [dst, src, bursts, bytes, src_stride, dst_stride, left, right, constant] =
-      issue.operands<9>();
+      issue.operands(arg::dst, arg::src, arg::bursts, arg::bytes, arg::src_stride, arg::dst_stride,
+                     arg::left, arg::right, arg::filler);
   const Loops loops = with_outer_loops(issue, {bursts, dst_stride, src_stride}, sizes, false);
   submit_padded(issue,
                 {.copy = {{to, dst}, {Space::gm, src}, bytes, loops},
@@ -76,7 +77,10 @@ void copy_in_v2(Issue& issue, Space to, SpecialRegister sizes, SpecialRegister p
 
 void copy_to_nz(Issue& issue, Layout layout) {
   const auto [dst, src, rows, cols, src_stride, column_blocks, row_blocks, matrices,
-              src_matrix_stride, dst_matrix_stride, four_channels] = issue.operands<11>();
+              src_matrix_stride, dst_matrix_stride, four_channels] =
+      issue.operands(arg::dst, arg::src, arg::rows, arg::cols, arg::src_stride, arg::column_blocks,
+                     arg::row_blocks, arg::matrices, arg::src_matrix_stride, arg::dst_matrix_stride,
+                     arg::c0_of_4);
   if (four_channels != 0 && cols > 4) {
     throw Fault(FindingKind::illegal, fmt::format("C0 = 4 takes at most 4 columns, not {}", cols),
                 "use the usual C0");
@@ -95,13 +99,14 @@ void copy_to_nz(Issue& issue, Layout layout) {
 }
 
 void fill_units(Issue& issue, Space space, uint64_t unit) {
-  const uint64_t bytes = issue.operand(2) * unit;
-  issue.submit(transfer_pipe(issue, space, space),
-               fill({.dst = {space, issue.operand(0)},
-                     .bytes = bytes,
-                     .loops = {Loop{issue.operand(3), bytes + issue.operand(4) * unit}},
-                     .format = {issue.type()},
-                     .value = issue.number(1, issue.type())}));
+  const uint64_t bytes = issue.operand(arg::units) * unit;
+  issue.submit(
+      transfer_pipe(issue, space, space),
+      fill({.dst = {space, issue.operand(arg::dst)},
+            .bytes = bytes,
+            .loops = {Loop{issue.operand(arg::repeats), bytes + issue.operand(arg::gap) * unit}},
+            .format = {issue.type()},
+            .value = issue.number(arg::value, issue.type())}));
 }
 
 }  // namespace
@@ -116,7 +121,7 @@ void copy_cbuf_to_fbuf(Issue& issue) { submit_copy(issue, bursts_of(issue, Space
 
 void copy_cbuf_to_ubuf(Issue& issue) {
   Copy request = bursts_of(issue, Space::ub, Space::l1);
-  request.dst.owner = aiv_of(issue.core(), static_cast<unsigned>(issue.operand(6)));
+  request.dst.owner = aiv_of(issue.core(), static_cast<unsigned>(issue.operand(arg::aiv)));
   submit_copy(issue, request);
 }
 
@@ -130,7 +135,9 @@ void copy_cbuf_to_bt(Issue& issue) {
 }
 
 void copy_gm_to_ubuf_align(Issue& issue) {
-  const auto [dst, src, bursts, bytes, src_gap, dst_gap, left, right] = issue.operands<8>();
+  const auto [dst, src, bursts, bytes, src_gap, dst_gap, left, right] =
+      issue.operands(arg::dst, arg::src, arg::bursts, arg::bytes, arg::src_gap, arg::dst_gap,
+                     arg::left, arg::right);
   const uint64_t padded = round_up(bytes + bytes_of(issue.type(), left + right), kBlockBytes);
   const Loop loop{bursts, padded + dst_gap * kBlockBytes, bytes + src_gap};
   submit_padded(issue,
@@ -141,7 +148,8 @@ void copy_gm_to_ubuf_align(Issue& issue) {
 }
 
 void copy_ubuf_to_gm_align(Issue& issue) {
-  const auto [dst, src, bursts, bytes, src_gap, dst_gap] = issue.operands<6>();
+  const auto [dst, src, bursts, bytes, src_gap, dst_gap] =
+      issue.operands(arg::dst, arg::src, arg::bursts, arg::bytes, arg::src_gap, arg::dst_gap);
   const Loop loop{bursts, bytes + dst_gap, round_up(bytes, kBlockBytes) + src_gap * kBlockBytes};
   submit_copy(issue, {{Space::gm, dst}, {Space::ub, src}, bytes, {loop}});
 }
@@ -155,7 +163,8 @@ void copy_gm_to_cbuf_align_v2(Issue& issue) {
 }
 
 void copy_ubuf_to_gm_align_v2(Issue& issue) {
-  const auto [dst, src, bursts, bytes, src_stride, dst_stride] = issue.operands<6>();
+  const auto [dst, src, bursts, bytes, src_stride, dst_stride] =
+      issue.operands(arg::dst, arg::src, arg::bursts, arg::bytes, arg::src_stride, arg::dst_stride);
   submit_copy(issue, {.dst = {Space::gm, dst},
                       .src = {Space::ub, src},
                       .bytes = bytes,
@@ -168,18 +177,23 @@ void copy_gm_to_cbuf_nd2nz(Issue& issue) { copy_to_nz(issue, Layout::nd); }
 void copy_gm_to_cbuf_dn2nz(Issue& issue) { copy_to_nz(issue, Layout::dn); }
 
 void nddma_out_to_ub(Issue& issue) {
-  const auto values = issue.operands<21>();
-  StridedCopy request{.dst = {Space::ub, values[0]},
-                      .src = {Space::gm, values[1]},
+  constexpr isa::OperandName kDimensions[][3] = {{arg::size0, arg::dst_stride0, arg::src_stride0},
+                                                 {arg::size1, arg::dst_stride1, arg::src_stride1},
+                                                 {arg::size2, arg::dst_stride2, arg::src_stride2},
+                                                 {arg::size3, arg::dst_stride3, arg::src_stride3},
+                                                 {arg::size4, arg::dst_stride4, arg::src_stride4}};
+  StridedCopy request{.dst = {Space::ub, issue.operand(arg::dst)},
+                      .src = {Space::gm, issue.operand(arg::src)},
                       .type = issue.type(),
-                      .pad_with_nearest = values[19] == 0,
-                      .value = values[20]};
+                      .pad_with_nearest = issue.operand(arg::filler) == 0,
+                      .value = issue.operand(arg::constant)};
   for (unsigned i = 0; i < request.dimensions.size(); ++i) {
-    request.dimensions[i] = {.size = values[2 + 3 * i],
-                             .dst_stride = values[4 + 3 * i],
-                             .src_stride = values[3 + 3 * i],
-                             .left = bit_field(values[17], 8 * i, 8),
-                             .right = bit_field(values[18], 8 * i, 8)};
+    const auto& [size, dst_stride, src_stride] = kDimensions[i];
+    request.dimensions[i] = {.size = issue.operand(size),
+                             .dst_stride = issue.operand(dst_stride),
+                             .src_stride = issue.operand(src_stride),
+                             .left = bit_field(issue.operand(arg::left), 8 * i, 8),
+                             .right = bit_field(issue.operand(arg::right), 8 * i, 8)};
   }
   issue.submit(Pipe::mte2, strided_copy(request));
 }
@@ -189,39 +203,37 @@ void create_ca_matrix(Issue& issue) { fill_units(issue, Space::l0a, kFractalByte
 void create_cb_matrix(Issue& issue) { fill_units(issue, Space::l0b, kFractalBytes); }
 
 void load_image_to_cbuf(Issue& issue) {
-  const auto [dst, src, chroma, format, width, height, src_width, x, y, top, bottom, left, right,
-              border, border_value, swap, x_first, mean, minimum, scale, four_channels,
-              channel_value, convert_colours, colour0, colour1, colour2] = issue.operands<26>();
-  ImageLoad request{.dst = {Space::l1, dst},
-                    .src = {Space::gm, src},
-                    .chroma = {Space::gm, chroma},
+  ImageLoad request{.dst = {Space::l1, issue.operand(arg::dst)},
+                    .src = {Space::gm, issue.operand(arg::src)},
+                    .chroma = {Space::gm, issue.operand(arg::chroma)},
                     .type = issue.type(),
-                    .pixels = static_cast<ImageLoad::Pixels>(format),
-                    .width = width,
-                    .height = height,
-                    .src_width = src_width,
-                    .x = x,
-                    .y = y,
-                    .top = top,
-                    .bottom = bottom,
-                    .left = left,
-                    .right = right,
-                    .border = static_cast<ImageLoad::Border>(border),
-                    .swap = swap != 0,
-                    .x_first = x_first != 0,
-                    .convert_colours = convert_colours != 0,
-                    .four_channels = four_channels != 0,
-                    .channel_value = static_cast<uint16_t>(channel_value)};
-  const uint64_t colours[] = {colour0, colour1, colour2};
+                    .pixels = static_cast<ImageLoad::Pixels>(issue.operand(arg::format)),
+                    .width = issue.operand(arg::width),
+                    .height = issue.operand(arg::height),
+                    .src_width = issue.operand(arg::src_width),
+                    .x = issue.operand(arg::x),
+                    .y = issue.operand(arg::y),
+                    .top = issue.operand(arg::top),
+                    .bottom = issue.operand(arg::bottom),
+                    .left = issue.operand(arg::left),
+                    .right = issue.operand(arg::right),
+                    .border = static_cast<ImageLoad::Border>(issue.operand(arg::border)),
+                    .swap = issue.operand(arg::swap) != 0,
+                    .x_first = issue.operand(arg::x_first) != 0,
+                    .convert_colours = issue.operand(arg::convert_colours) != 0,
+                    .four_channels = issue.operand(arg::c0_of_4) != 0,
+                    .channel_value = static_cast<uint16_t>(issue.operand(arg::channel_value))};
   for (unsigned i = 0; i < request.channels.size(); ++i) {
-    const auto weight = [&](unsigned j) { return static_cast<int16_t>(colours[i] >> (16 * j)); };
-    request.channels[i] = {.border_value = static_cast<uint16_t>(border_value >> (16 * i)),
-                           .mean = static_cast<uint8_t>(mean >> (16 * i)),
-                           .minimum = static_cast<uint16_t>(minimum >> (16 * i)),
-                           .scale = static_cast<uint16_t>(scale >> (16 * i)),
+    const uint64_t colour = issue.operand(arg::colour0.then(i));
+    const auto part = [&](isa::OperandName name) { return issue.operand(name) >> (16 * i); };
+    const auto weight = [&](unsigned j) { return static_cast<int16_t>(colour >> (16 * j)); };
+    request.channels[i] = {.border_value = static_cast<uint16_t>(part(arg::border_value)),
+                           .mean = static_cast<uint8_t>(part(arg::mean)),
+                           .minimum = static_cast<uint16_t>(part(arg::minimum)),
+                           .scale = static_cast<uint16_t>(part(arg::scale)),
                            .weights = {weight(0), weight(1), weight(2)},
-                           .bias_in = static_cast<uint8_t>(colours[i] >> 48),
-                           .bias_out = static_cast<uint8_t>(colours[i] >> 56)};
+                           .bias_in = static_cast<uint8_t>(colour >> 48),
+                           .bias_out = static_cast<uint8_t>(colour >> 56)};
   }
   issue.submit(Pipe::mte2, load_image(request));
 }

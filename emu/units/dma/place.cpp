@@ -13,32 +13,32 @@ struct Path {
   Space from;
   Space to;
   Pipe pipe;
-  std::string_view feature;
+  isa::Feature feature = isa::Feature::none;
 };
 
 // A fill is a path from a space to itself.
 constexpr Path kPaths[] = {
-    {Space::gm, Space::ub, Pipe::mte2, ""},
-    {Space::ub, Space::gm, Pipe::mte3, ""},
-    {Space::gm, Space::l1, Pipe::mte2, ""},
-    {Space::l1, Space::l0a, Pipe::mte1, ""},
-    {Space::l1, Space::l0b, Pipe::mte1, ""},
-    {Space::l0c, Space::gm, Pipe::fix, ""},
-    {Space::l0c, Space::l1, Pipe::fix, ""},
-    {Space::l1, Space::bt, Pipe::mte1, ""},
-    {Space::l1, Space::fb, Pipe::fix, ""},
-    {Space::ub, Space::ub, Pipe::v, ""},
-    {Space::l1, Space::l1, Pipe::mte2, ""},
-    {Space::l0a, Space::l0a, Pipe::mte1, "fill_l0"},
-    {Space::l0b, Space::l0b, Pipe::mte1, "fill_l0"},
-    {Space::gm, Space::l0a, Pipe::mte2, "gm_to_l0"},
-    {Space::gm, Space::l0b, Pipe::mte2, "gm_to_l0"},
-    {Space::l1, Space::gm, Pipe::mte3, "l1_to_gm"},
-    {Space::l0c, Space::ub, Pipe::fix, "l0c_to_ub"},
-    {Space::ub, Space::l1, Pipe::mte3, "ub_to_l1"},
-    {Space::l1, Space::ub, Pipe::mte1, "l1_to_ub"},
-    {Space::l1, Space::l0a_scale, Pipe::mte1, "mx"},
-    {Space::l1, Space::l0b_scale, Pipe::mte1, "mx"},
+    {Space::gm, Space::ub, Pipe::mte2},
+    {Space::ub, Space::gm, Pipe::mte3},
+    {Space::gm, Space::l1, Pipe::mte2},
+    {Space::l1, Space::l0a, Pipe::mte1},
+    {Space::l1, Space::l0b, Pipe::mte1},
+    {Space::l0c, Space::gm, Pipe::fix},
+    {Space::l0c, Space::l1, Pipe::fix},
+    {Space::l1, Space::bt, Pipe::mte1},
+    {Space::l1, Space::fb, Pipe::fix},
+    {Space::ub, Space::ub, Pipe::v},
+    {Space::l1, Space::l1, Pipe::mte2},
+    {Space::l0a, Space::l0a, Pipe::mte1, isa::Feature::fill_l0},
+    {Space::l0b, Space::l0b, Pipe::mte1, isa::Feature::fill_l0},
+    {Space::gm, Space::l0a, Pipe::mte2, isa::Feature::gm_to_l0},
+    {Space::gm, Space::l0b, Pipe::mte2, isa::Feature::gm_to_l0},
+    {Space::l1, Space::gm, Pipe::mte3, isa::Feature::l1_to_gm},
+    {Space::l0c, Space::ub, Pipe::fix, isa::Feature::l0c_to_ub},
+    {Space::ub, Space::l1, Pipe::mte3, isa::Feature::ub_to_l1},
+    {Space::l1, Space::ub, Pipe::mte1, isa::Feature::l1_to_ub},
+    {Space::l1, Space::l0a_scale, Pipe::mte1, isa::Feature::mx},
+    {Space::l1, Space::l0b_scale, Pipe::mte1, isa::Feature::mx},
 };
 
 constexpr unsigned kKeepInfinitiesBit = 48;
@@ -71,7 +71,7 @@ Overflow cube_overflow(Issue& issue) {
 Pipe transfer_pipe(const Issue& issue, Space from, Space to) {
   for (const Path& path : kPaths) {
     if (path.from != from || path.to != to) continue;
-    if (!path.feature.empty()) issue.require(path.feature);
+    issue.require(path.feature);
     return path.pipe;
   }
   throw Fault(FindingKind::unsupported,

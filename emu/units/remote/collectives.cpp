@@ -11,6 +11,7 @@
 #include "emu/model/options.h"
 #include "emu/units/remote/remote.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/remote.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -158,8 +159,8 @@ void start(Issue& issue, uint64_t option, std::initializer_list<Phase> phases) {
   require_aiv(issue);
   auto& history = issue.state<History>();
   const size_t turn = history.size();
-  history.push_back({issue.mnemonic(), issue.origin(), issue.type(), issue.operand(0),
-                     issue.operand(1), issue.operand(2), option});
+  history.push_back({issue.mnemonic(), issue.origin(), issue.type(), issue.operand(arg::dst),
+                     issue.operand(arg::src), issue.operand(arg::count), option});
   const auto barrier = [&] {
     issue.submit_unchecked(kCollectivePipe, CrossSet{kAllDevicesMode, kCollectiveCounter});
     issue.submit_unchecked(kCollectivePipe, CrossWait{kCollectiveCounter});
@@ -177,12 +178,14 @@ void start(Issue& issue, uint64_t option, std::initializer_list<Phase> phases) {
 }  // namespace
 
 void collective_broadcast(Issue& issue) {
-  start(issue, checked_rank(issue, issue.operand(3)), {broadcast});
+  start(issue, checked_rank(issue, issue.operand(arg::root)), {broadcast});
 }
 void collective_all_gather(Issue& issue) { start(issue, 0, {all_gather}); }
-void collective_reduce_scatter(Issue& issue) { start(issue, issue.operand(3), {reduce_scatter}); }
+void collective_reduce_scatter(Issue& issue) {
+  start(issue, issue.operand(arg::operation), {reduce_scatter});
+}
 void collective_all_reduce(Issue& issue) {
-  start(issue, issue.operand(3), {reduce_own_slice, gather_slices});
+  start(issue, issue.operand(arg::operation), {reduce_own_slice, gather_slices});
 }
 
 void collective_wait(Issue& issue) {

@@ -11,6 +11,7 @@
 #include "emu/memory/gm_address.h"
 #include "emu/units/remote/remote.h"
 #include "isa/table/encoding.h"
+#include "isa/table/remote.names.h"
 
 namespace kiln::emu {
 
@@ -47,7 +48,7 @@ void run_as(Issue& issue, std::string_view mnemonic, void (*local)(Issue&)) {
     const auto index = static_cast<size_t>(same - remote.op->operands.begin());
     const bool shared = same != remote.op->operands.end();
     values[instruction.arguments.size()] =
-        operand.name == "address" ? twin_on(issue, issue.operand(1), issue.operand(index))
+        operand.name == "address" ? twin_on(issue, issue.operand(arg::device), issue.operand(index))
         : shared                  ? issue.operand(index)
                                   : static_cast<uint64_t>(operand.fallback);
     instruction.arguments.push_back(shared ? remote.arguments[index] : isa::Argument{});
@@ -62,11 +63,13 @@ void tget(Issue& issue) { run_as(issue, "tload", tload); }
 void tput(Issue& issue) { run_as(issue, "tstore", tstore); }
 
 void remote_address(Issue& issue) {
-  issue.set_result(0, twin_on(issue, issue.operand(1), issue.operand(2)));
+  issue.set_result(arg::remote,
+                   twin_on(issue, issue.operand(arg::device), issue.operand(arg::address)));
 }
 
 void tnotify(Issue& issue) {
-  const auto [device, address, value, sets] = issue.operands<4>();
+  const auto [device, address, value, sets] =
+      issue.operands(arg::device, arg::signal, arg::value, arg::operation);
   ScalarMemory& memory = issue.memory();
   Access access{{Space::gm, twin_on(issue, device, address), 4}, Access::Mode::atomic};
   if (!memory.prepare(access)) return;
@@ -79,7 +82,8 @@ void tnotify(Issue& issue) {
 }
 
 void twait(Issue& issue) {
-  const auto [address, value, comparison] = issue.operands<3>();
+  const auto [address, value, comparison] =
+      issue.operands(arg::signal, arg::value, arg::comparison);
   ScalarMemory& memory = issue.memory();
   Access access{{Space::gm, address, 4}};
   if (!memory.prepare(access)) return;

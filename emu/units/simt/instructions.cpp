@@ -5,6 +5,7 @@
 #include "emu/issue/issue.h"
 #include "emu/issue/resolution.h"
 #include "emu/units/simt/call.h"
+#include "isa/table/simt.names.h"
 
 namespace kiln::emu {
 namespace {
@@ -48,13 +49,16 @@ void submit(Issue& issue, simt::Call call) {
 namespace behaviour {
 
 void simt_call(Issue& issue) {
-  simt::Call call{.entry = issue.operand(0), .size = {issue.operand(1), 1, 1}};
-  for (size_t i = 0; i < call.registers.size(); ++i) call.registers[i] = issue.operand(2 + i);
+  simt::Call call{.entry = issue.operand(arg::function),
+                  .size = {issue.operand(arg::threads), 1, 1}};
+  for (size_t i = 0; i < call.registers.size(); ++i)
+    call.registers[i] = issue.operand(arg::a.then(i));
   submit(issue, std::move(call));
 }
 
 void simt_call_block(Issue& issue) {
-  const auto [entry, x, y, z, block, bytes] = issue.operands<6>();
+  const auto [entry, x, y, z, block, bytes] =
+      issue.operands(arg::function, arg::x, arg::y, arg::z, arg::block, arg::bytes);
   simt::Call call{.entry = entry, .size = {x, y, z}, .block = std::vector<std::byte>(bytes)};
   if (bytes > 0) issue.read_local(block, call.block.data(), bytes);
   submit(issue, std::move(call));

@@ -1,6 +1,7 @@
 // The rows of isa/table/markers.def.
 #include "emu/issue/issue.h"
 #include "emu/model/marker.h"
+#include "isa/table/markers.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -12,7 +13,8 @@ std::string text_at(const Issue& issue, uint64_t address) {
 }
 
 void mark_range(Issue& issue, Kind kind) {
-  const auto [space, address, bytes, name] = issue.operands<4>();
+  const auto [space, address, bytes, name] =
+      issue.operands(arg::space, arg::address, arg::bytes, arg::name);
   issue.mark({.kind = kind,
               .space = static_cast<Space>(space),
               .address = address,
@@ -21,7 +23,7 @@ void mark_range(Issue& issue, Kind kind) {
 }
 
 void mark_step(Issue& issue, Kind kind) {
-  const auto [queue, address] = issue.operands<2>();
+  const auto [queue, address] = issue.operands(arg::queue, arg::address);
   issue.mark({.kind = kind, .address = address, .queue = queue});
 }
 
@@ -47,12 +49,13 @@ std::string filled_in(const Issue& issue, const std::string& text, size_t& next,
 void region_begin(Issue& issue) { mark_range(issue, Kind::region_begin); }
 
 void region_end(Issue& issue) {
-  const auto [space, address] = issue.operands<2>();
+  const auto [space, address] = issue.operands(arg::space, arg::address);
   issue.mark({.kind = Kind::region_end, .space = static_cast<Space>(space), .address = address});
 }
 
 void ub_check(Issue& issue) {
-  const auto [slot, first, last, kinds] = issue.operands<4>();
+  const auto [slot, first, last, kinds] =
+      issue.operands(arg::slot, arg::first_block, arg::last_block, arg::kinds);
   issue.mark({.kind = Kind::guard,
               .address = first * kBlockBytes,
               .bytes = last < first ? 0 : (last - first + 1) * kBlockBytes,
@@ -61,7 +64,7 @@ void ub_check(Issue& issue) {
 }
 
 void queue_create(Issue& issue) {
-  const auto [queue, position, depth] = issue.operands<3>();
+  const auto [queue, position, depth] = issue.operands(arg::queue, arg::position, arg::depth);
   issue.mark({.kind = Kind::queue_create,
               .queue = queue,
               .value = depth,
@@ -69,7 +72,8 @@ void queue_create(Issue& issue) {
 }
 
 void queue_buffer(Issue& issue) {
-  const auto [queue, space, address, bytes, name] = issue.operands<5>();
+  const auto [queue, space, address, bytes, name] =
+      issue.operands(arg::queue, arg::space, arg::address, arg::bytes, arg::name);
   issue.mark({.kind = Kind::queue_buffer,
               .space = static_cast<Space>(space),
               .address = address,
@@ -84,13 +88,13 @@ void queue_dequeue(Issue& issue) { mark_step(issue, Kind::queue_dequeue); }
 void queue_free(Issue& issue) { mark_step(issue, Kind::queue_free); }
 
 void queue_destroy(Issue& issue) {
-  issue.mark({.kind = Kind::queue_destroy, .queue = issue.operand(0)});
+  issue.mark({.kind = Kind::queue_destroy, .queue = issue.operand(arg::queue)});
 }
 
 void queue_resident(Issue& issue) { mark_range(issue, Kind::resident); }
 
 void claim_cross(Issue& issue) {
-  const auto [id, name] = issue.operands<2>();
+  const auto [id, name] = issue.operands(arg::id, arg::name);
   issue.mark({.kind = Kind::claim_cross, .value = id, .name = text_at(issue, name)});
 }
 
@@ -99,11 +103,12 @@ void own_cross(Issue& issue) { issue.mark({.kind = Kind::own_cross}); }
 void report_finding(Issue& issue) {
   constexpr uint64_t kFatal = 2;
   constexpr size_t kOperands = 8;
-  const auto kind = static_cast<FindingKind>(issue.operand(0));
-  const uint64_t severity = issue.operand(1);
+  const auto kind = static_cast<FindingKind>(issue.operand(arg::kind));
+  const uint64_t severity = issue.operand(arg::severity);
   size_t next = 4;
-  std::string message = filled_in(issue, text_at(issue, issue.operand(2)), next, kOperands);
-  std::string fix = filled_in(issue, text_at(issue, issue.operand(3)), next, kOperands);
+  std::string message =
+      filled_in(issue, text_at(issue, issue.operand(arg::message)), next, kOperands);
+  std::string fix = filled_in(issue, text_at(issue, issue.operand(arg::fix)), next, kOperands);
   if (severity == kFatal) throw Fault(kind, message, std::move(fix));
   issue.report(kind, static_cast<Severity>(severity), std::move(message), std::move(fix));
 }

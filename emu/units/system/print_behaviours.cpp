@@ -11,6 +11,7 @@
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/encoding.h"
+#include "isa/table/system.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -23,7 +24,9 @@ struct Value {
 
 Value from_word(uint64_t bits) { return {bits, std::bit_cast<double>(bits)}; }
 
-std::vector<Value> values_from(const Issue& issue, size_t first) {
+// The operands from `a` on, as far as they are given.
+std::vector<Value> values_of(const Issue& issue) {
+  const size_t first = issue.instruction().op->position(arg::a);
   std::vector<Value> values;
   for (size_t i = first; i < issue.instruction().arguments.size() && issue.given(i); ++i) {
     const uint64_t bits = issue.operand(i);
@@ -97,12 +100,12 @@ std::string format(const Issue& issue, uint64_t address, std::span<const Value> 
 
 void print(Issue& issue) {
   if (!issue.memory().await_turn()) return;
-  issue.print(format(issue, issue.operand(0), values_from(issue, 1)));
+  issue.print(format(issue, issue.operand(arg::format), values_of(issue)));
 }
 
 void print_list(Issue& issue) {
   if (!issue.memory().await_turn()) return;
-  const auto [pattern, address, count] = issue.operands<3>();
+  const auto [pattern, address, count] = issue.operands(arg::format, arg::arguments, arg::count);
   std::vector<uint64_t> words(count);
   issue.read_local(address, words.data(), count * sizeof(uint64_t));
   std::vector<Value> values(count);
@@ -112,7 +115,7 @@ void print_list(Issue& issue) {
 
 void print_memory(Issue& issue) {
   if (!issue.memory().await_payloads()) return;
-  const auto [space, address, count] = issue.operands<3>();
+  const auto [space, address, count] = issue.operands(arg::space, arg::address, arg::count);
   const Type type = issue.type();
   Access access{{static_cast<Space>(space), address, bytes_of(type, count)}};
   if (access.region.space == Space::gm) access.region.base = issue.gm_address(address);
@@ -129,10 +132,10 @@ void print_memory(Issue& issue) {
 }
 
 void assert_true(Issue& issue) {
-  if (issue.operand(0) != 0) return;
+  if (issue.operand(arg::condition) != 0) return;
   std::string message = "assertion failed";
-  if (issue.operand(1) != 0)
-    message += ": " + format(issue, issue.operand(1), values_from(issue, 2));
+  if (issue.operand(arg::message) != 0)
+    message += ": " + format(issue, issue.operand(arg::message), values_of(issue));
   while (message.ends_with('\n')) message.pop_back();
   throw Fault(FindingKind::assertion, message, "meet the condition that the kernel asks for");
 }

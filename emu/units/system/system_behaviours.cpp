@@ -8,6 +8,7 @@
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"
+#include "isa/table/system.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -22,7 +23,7 @@ void load(Issue& issue, Access access, Route route) {
   if (!issue.memory().prepare(access)) return;
   uint64_t value = 0;
   issue.memory().transfer(access, low_bytes(value, access), route);
-  issue.set_result(0, value, &access.region);
+  issue.set_result(arg::value, value, &access.region);
 }
 
 enum class Update : uint8_t { add, min, max, exchange, cas };
@@ -63,7 +64,7 @@ uint64_t update(Issue& issue, const Access& access, Update operation, uint64_t o
 
 void dcci(Issue& issue) {
   ScalarMemory& memory = issue.memory();
-  if (memory.await_turn()) memory.clean_line(issue.gm_address(issue.operand(0)));
+  if (memory.await_turn()) memory.clean_line(issue.gm_address(issue.operand(arg::address)));
 }
 
 void dcci_all(Issue& issue) {
@@ -73,54 +74,60 @@ void dcci_all(Issue& issue) {
 
 void dcache_preload(Issue& issue) {
   ScalarMemory& memory = issue.memory();
-  if (memory.await_turn()) memory.preload_line(issue.gm_address(issue.operand(0)));
+  if (memory.await_turn()) memory.preload_line(issue.gm_address(issue.operand(arg::address)));
 }
 
 // Stores to UB are done at once, so only the scopes that cover GM have anything to wait for.
 void dsb(Issue& issue) {
   constexpr uint64_t kScopeDdr = 1;
   ScalarMemory& memory = issue.memory();
-  if (issue.operand(0) <= kScopeDdr && memory.await_turn()) memory.fence();
+  if (issue.operand(arg::scope) <= kScopeDdr && memory.await_turn()) memory.fence();
 }
 
 void load_bypass(Issue& issue) {
-  load(issue, {{Space::gm, issue.operand(1), bytes_of(issue.type())}}, Route::bypass);
+  load(issue, {{Space::gm, issue.operand(arg::address), bytes_of(issue.type())}}, Route::bypass);
 }
 
 void load_status(Issue& issue) {
-  load(issue, {{Space::status, issue.operand(1), 8}}, Route::direct);
+  load(issue, {{Space::status, issue.operand(arg::offset), 8}}, Route::direct);
 }
 
 void store_bypass(Issue& issue) {
-  auto [value, address] = issue.operands<2>();
+  auto [value, address] = issue.operands(arg::value, arg::address);
   Access access{{Space::gm, address, bytes_of(issue.type())}, Access::Mode::write};
   ScalarMemory& memory = issue.memory();
   if (memory.prepare(access)) memory.transfer(access, low_bytes(value, access), Route::bypass);
 }
 
 void scalar_atomic(Issue& issue) {
-  Access access{{Space::gm, issue.operand(2), bytes_of(issue.type())}, Access::Mode::atomic};
+  Access access{{Space::gm, issue.operand(arg::address), bytes_of(issue.type())},
+                Access::Mode::atomic};
   if (!issue.memory().prepare(access)) return;
-  const uint64_t old = update(issue, access, static_cast<Update>(issue.operand(1)),
-                              issue.number(3, issue.type()), issue.number(4, issue.type()));
-  issue.set_result(0, old, &access.region);
+  const uint64_t old =
+      update(issue, access, static_cast<Update>(issue.operand(arg::operation)),
+             issue.number(arg::value, issue.type()), issue.number(arg::expected, issue.type()));
+  issue.set_result(arg::old, old, &access.region);
 }
 
 void store_atomic(Issue& issue) {
-  Access access{{Space::gm, issue.operand(0), bytes_of(issue.type())}, Access::Mode::atomic};
+  Access access{{Space::gm, issue.operand(arg::address), bytes_of(issue.type())},
+                Access::Mode::atomic};
   if (issue.memory().prepare(access))
-    update(issue, access, Update::add, issue.number(1, issue.type()), 0);
+    update(issue, access, Update::add, issue.number(arg::value, issue.type()), 0);
 }
 
 void sreg_set(Issue& issue) {
-  const auto [name, value] = issue.operands<2>();
+  const auto [name, value] = issue.operands(arg::register_, arg::value);
   issue.set_special(static_cast<isa::SpecialRegister>(name), value);
 }
 
 void sreg_get(Issue& issue) {
-  issue.set_result(0, issue.special(static_cast<isa::SpecialRegister>(issue.operand(1))));
+  issue.set_result(arg::value,
+                   issue.special(static_cast<isa::SpecialRegister>(issue.operand(arg::register_))));
 }
 
-void core_info(Issue& issue) { issue.set_result(0, issue.core_fact(issue.operand(1))); }
+void core_info(Issue& issue) {
+  issue.set_result(arg::value, issue.core_fact(issue.operand(arg::fact)));
+}
 
 }  // namespace kiln::emu::behaviour

@@ -5,6 +5,7 @@
 
 #include "emu/units/tile/vector_job.h"
 #include "emu/units/vector/mode.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -21,7 +22,7 @@ Extent reduced(Axis axis, Extent size) {
 }
 
 View source_to_reduce(Issue& issue, Axis axis) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_arithmetic(issue, a);
   if (a.valid.empty() && !reduced(axis, a.valid).empty()) {
     refuse(issue, fmt::format("the valid region of {} is {}", a.name(), text_of(a.valid)),
@@ -32,7 +33,7 @@ View source_to_reduce(Issue& issue, Axis axis) {
 
 void reduce_rows(Issue& issue, Reduction reduction) {
   const View a = source_to_reduce(issue, Axis::row);
-  const View dst = result_for(issue, 0, a, reduced(Axis::row, a.valid));
+  const View dst = result_for(issue, arg::dst, a, reduced(Axis::row, a.valid));
   submit_vector(issue, {{dst}, {a}, VectorClass::reduce_repeat},
                 [=, mode = vector::mode_for(issue, a.type)](Arrays out, Arrays in) {
                   vector::reduce_groups(reduction, in[0].type, out[0].data, in[0].data, in[0].rows,
@@ -42,7 +43,7 @@ void reduce_rows(Issue& issue, Reduction reduction) {
 
 void reduce_columns(Issue& issue, Binary operation) {
   const View a = source_to_reduce(issue, Axis::column);
-  const View dst = result_for(issue, 0, a, reduced(Axis::column, a.valid));
+  const View dst = result_for(issue, arg::dst, a, reduced(Axis::column, a.valid));
   submit_vector(
       issue, {{dst}, {a}}, [=, mode = vector::mode_for(issue, a.type)](Arrays out, Arrays in) {
         std::byte* total = out[0].data;
@@ -55,7 +56,7 @@ void reduce_columns(Issue& issue, Binary operation) {
 
 void find_extremes(Issue& issue, Axis axis, Reduction reduction) {
   const View a = source_to_reduce(issue, axis);
-  const View dst = resized(issue, 0, reduced(axis, a.valid));
+  const View dst = resized(issue, arg::dst, reduced(axis, a.valid));
   require_indices(issue, dst);
   const VectorJob job = axis == Axis::row ? VectorJob{{dst}, {a}, VectorClass::reduce_repeat}
                                           : VectorJob{{dst}, {a}, VectorClass::select, 3};
@@ -74,7 +75,7 @@ void find_extremes(Issue& issue, Axis axis, Reduction reduction) {
   });
 }
 
-View values_for(Issue& issue, size_t operand, Axis axis, const View& matrix) {
+View values_for(Issue& issue, isa::OperandName operand, Axis axis, const View& matrix) {
   const View values = view_of(issue, operand);
   require_same_type(issue, values, matrix);
   require_vector_of(issue, values, axis == Axis::row ? matrix.valid.rows : matrix.valid.cols);
@@ -82,13 +83,13 @@ View values_for(Issue& issue, size_t operand, Axis axis, const View& matrix) {
 }
 
 void expand(Issue& issue, Axis axis) {
-  const View source = view_of(issue, 1);
+  const View source = view_of(issue, arg::a);
   if (bits_of(source.type) < 8) require_arithmetic(issue, source);
   const uint64_t count = source.valid.rows * source.valid.cols;
-  const Extent before = view_of(issue, 0).valid;
+  const Extent before = view_of(issue, arg::dst).valid;
   const View dst = resized(
-      issue, 0, axis == Axis::row ? Extent{count, before.cols} : Extent{before.rows, count});
-  const View values = values_for(issue, 1, axis, dst);
+      issue, arg::dst, axis == Axis::row ? Extent{count, before.cols} : Extent{before.rows, count});
+  const View values = values_for(issue, arg::a, axis, dst);
   submit_vector(issue, {{dst}, {values}, VectorClass::move}, [=](Arrays out, Arrays in) {
     for (uint64_t r = 0; r < out[0].rows; ++r) {
       if (axis == Axis::row) {
@@ -101,10 +102,10 @@ void expand(Issue& issue, Axis axis) {
 }
 
 void combine(Issue& issue, Axis axis, Binary operation, bool then_exp = false) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_arithmetic(issue, a, !then_exp || is_float(a.type));
-  const View values = values_for(issue, 2, axis, a);
-  VectorJob job{{result_for(issue, 0, a, a.valid)}, {a, values}};
+  const View values = values_for(issue, arg::b, axis, a);
+  VectorJob job{{result_for(issue, arg::dst, a, a.valid)}, {a, values}};
   if (operation == Binary::div) job.kind = VectorClass::divide;
   if (then_exp) {
     job.kind = VectorClass::transcendental;
@@ -143,9 +144,9 @@ void tcolargmax(Issue& issue) { find_extremes(issue, Axis::column, Reduction::ma
 void tcolargmin(Issue& issue) { find_extremes(issue, Axis::column, Reduction::min); }
 
 void tpairreducesum(Issue& issue) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_arithmetic(issue, a);
-  const View dst = result_for(issue, 0, a, {a.valid.rows, ceil_div(a.valid.cols, 2)});
+  const View dst = result_for(issue, arg::dst, a, {a.valid.rows, ceil_div(a.valid.cols, 2)});
   submit_vector(issue, {{dst}, {a}, VectorClass::reduce_block},
                 [mode = vector::mode_for(issue, a.type)](Arrays out, Arrays in) {
                   const uint64_t cols = in[0].cols;

@@ -8,6 +8,7 @@
 
 #include "emu/units/tile/vector_job.h"
 #include "emu/units/vector/mode.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -19,13 +20,13 @@ constexpr uint64_t kScaleNan = 255;
 // The data, then one f32 scale and perhaps one f32 offset for each row.
 VectorJob affine_job(Issue& issue, const View& a) {
   VectorJob job{.inputs = {a}, .kind = VectorClass::cast, .passes = 3};
-  for (const size_t operand : {size_t{2}, size_t{3}}) {
+  for (const auto operand : {arg::scale, arg::offset}) {
     if (!issue.given(operand)) continue;
     const View& values = job.inputs.emplace_back(view_of(issue, operand));
     require_type(issue, values, {Type::f32});
     require_vector_of(issue, values, a.valid.rows);
   }
-  job.outputs = {resized(issue, 0, a.valid)};
+  job.outputs = {resized(issue, arg::dst, a.valid)};
   return job;
 }
 
@@ -72,9 +73,9 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tcvt(Issue& issue) {
-  const View a = view_of(issue, 1);
-  const View dst = resized(issue, 0, a.valid);
-  const auto rounding = static_cast<Rounding>(issue.operand(2));
+  const View a = view_of(issue, arg::a);
+  const View dst = resized(issue, arg::dst, a.valid);
+  const auto rounding = static_cast<Rounding>(issue.operand(arg::round));
   if (rounding == Rounding::odd && is_integer(dst.type)) {
     refuse(issue, fmt::format("`odd` cannot round to {}", name_of(dst.type)),
            "use rint, round, floor, ceil or trunc");
@@ -93,7 +94,7 @@ void tcvt(Issue& issue) {
 }
 
 void tquant(Issue& issue) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_type(issue, a, {Type::f32, Type::f16});
   const VectorJob job = affine_job(issue, a);
   require_type(issue, job.outputs[0], {Type::i8, Type::u8});
@@ -107,7 +108,7 @@ void tquant(Issue& issue) {
 }
 
 void tdequant(Issue& issue) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_type(issue, a, {Type::i8, Type::u8, Type::i16});
   const VectorJob job = affine_job(issue, a);
   require_type(issue, job.outputs[0], {Type::f32});
@@ -121,10 +122,11 @@ void tdequant(Issue& issue) {
 }
 
 void tquant_mx(Issue& issue) {
-  const View a = view_of(issue, 2);
+  const View a = view_of(issue, arg::a);
   require_type(issue, a, {Type::f32, Type::f16, Type::bf16});
-  const View dst = resized(issue, 0, a.valid);
-  const View scales = resized(issue, 1, {a.valid.rows, ceil_div(a.valid.cols, kScaleGroup)});
+  const View dst = resized(issue, arg::dst, a.valid);
+  const View scales =
+      resized(issue, arg::scales, {a.valid.rows, ceil_div(a.valid.cols, kScaleGroup)});
   require_type(issue, dst, {Type::e4m3, Type::e5m2, Type::e2m1, Type::e1m2});
   require_type(issue, scales, {Type::e8m0});
   submit_vector(issue, {{dst, scales}, {a}, VectorClass::cast, 4}, quantise_mx);

@@ -2,6 +2,7 @@
 
 #include "emu/units/tile/vector_job.h"
 #include "emu/units/vector/mode.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -22,25 +23,26 @@ struct Term {
 
 enum class Form : uint8_t { tile, scalar };
 
-Term add_term(Issue& issue, VectorJob& job, size_t operand, Form form) {
+// The scalar `s`, or else the tile that `operand` names.
+Term add_term(Issue& issue, VectorJob& job, Form form, isa::OperandName operand = arg::b) {
   const View first = job.inputs[0];
-  if (form == Form::scalar) return {.bits = issue.number(operand, first.type)};
+  if (form == Form::scalar) return {.bits = issue.number(arg::s, first.type)};
   job.inputs.push_back(matching(issue, operand, first));
   return {.input = job.inputs.size() - 1};
 }
 
 // With operand `first` as its first input.
-VectorJob job_from(Issue& issue, size_t first, VectorClass kind, uint32_t passes = 1) {
-  return {.inputs = {view_of(issue, first)}, .kind = kind, .passes = passes};
+VectorJob job_from(Issue& issue, VectorClass kind, uint32_t passes = 1) {
+  return {.inputs = {view_of(issue, arg::a)}, .kind = kind, .passes = passes};
 }
 
 // Last, because the result may be one of the sources.
 void add_result(Issue& issue, VectorJob& job) {
-  job.outputs = {result_for(issue, 0, job.inputs[0], job.inputs[0].valid)};
+  job.outputs = {result_for(issue, arg::dst, job.inputs[0], job.inputs[0].valid)};
 }
 
 void unary(Issue& issue, Unary operation, VectorClass kind = VectorClass::unary) {
-  VectorJob job = job_from(issue, 1, kind);
+  VectorJob job = job_from(issue, kind);
   const Type type = job.inputs[0].type;
   if (operation != Unary::bit_not || bits_of(type) < 8) {
     require_arithmetic(issue, job.inputs[0], vector::supports(operation, type));
@@ -71,14 +73,14 @@ std::pair<VectorClass, uint32_t> cost_of(Binary operation, Form form) {
 
 void binary(Issue& issue, Binary operation, Form form, bool reverse = false) {
   const auto [kind, passes] = cost_of(operation, form);
-  VectorJob job = job_from(issue, 1, kind, passes);
+  VectorJob job = job_from(issue, kind, passes);
   const Type type = job.inputs[0].type;
   const bool bitwise = operation >= Binary::bit_and && operation <= Binary::bit_xor;
   if (!bitwise || bits_of(type) < 8) {
     require_arithmetic(issue, job.inputs[0], vector::supports(operation, type));
   }
   Term a{.input = 0};
-  Term b = add_term(issue, job, 2, form);
+  Term b = add_term(issue, job, form);
   if (reverse) std::swap(a, b);
   add_result(issue, job);
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, type)](Arrays out, Arrays in) {
@@ -88,11 +90,11 @@ void binary(Issue& issue, Binary operation, Form form, bool reverse = false) {
 
 // (a `operation` b) + c
 void then_add(Issue& issue, Binary operation, Form form) {
-  VectorJob job = job_from(issue, 1, VectorClass::binary, 2);
+  VectorJob job = job_from(issue, VectorClass::binary, 2);
   const Type type = job.inputs[0].type;
   require_arithmetic(issue, job.inputs[0]);
-  const Term b = add_term(issue, job, 2, form);
-  const Term c = add_term(issue, job, 3, Form::tile);
+  const Term b = add_term(issue, job, form);
+  const Term c = add_term(issue, job, Form::tile, arg::c);
   add_result(issue, job);
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, type)](Arrays out, Arrays in) {
     std::byte* result = out[0].data;
@@ -104,11 +106,11 @@ void then_add(Issue& issue, Binary operation, Form form) {
 enum class Fused : uint8_t { add_to_dst, scale_dst, scale_dst_relu };
 
 void multiply_add(Issue& issue, Fused fused, Form form) {
-  VectorJob job = job_from(issue, 1, VectorClass::multiply_add);
+  VectorJob job = job_from(issue, VectorClass::multiply_add);
   const Type type = job.inputs[0].type;
   require_arithmetic(issue, job.inputs[0], is_float(type));
-  const Term b = add_term(issue, job, 2, form);
-  job.outputs = {matching(issue, 0, job.inputs[0])};
+  const Term b = add_term(issue, job, form);
+  job.outputs = {matching(issue, arg::dst, job.inputs[0])};
   job.updates = true;
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, type)](Arrays out, Arrays in) {
     std::byte* dst = out[0].data;
@@ -129,12 +131,12 @@ Input row_of(const Term& term, Arrays inputs, uint64_t r) {
 }
 
 void compare(Issue& issue, Form form) {
-  VectorJob job = job_from(issue, 1, VectorClass::compare);
+  VectorJob job = job_from(issue, VectorClass::compare);
   require_arithmetic(issue, job.inputs[0]);
-  const Term b = add_term(issue, job, 2, form);
-  job.outputs = {resized(issue, 0, mask_size(job.inputs[0]))};
+  const Term b = add_term(issue, job, form);
+  job.outputs = {resized(issue, arg::mask, mask_size(job.inputs[0]))};
   require_type(issue, job.outputs[0], {Type::u8});
-  const auto comparison = static_cast<vector::Comparison>(issue.operand(3));
+  const auto comparison = static_cast<vector::Comparison>(issue.operand(arg::comparison));
   submit_vector(issue, job, [=](Arrays out, Arrays in) {
     for (uint64_t r = 0; r < in[0].rows; ++r) {
       vector::compare(comparison, in[0].type, out[0].row(r), in[0].row(r), row_of(b, in, r),
@@ -144,10 +146,10 @@ void compare(Issue& issue, Form form) {
 }
 
 void select(Issue& issue, Form form) {
-  VectorJob job = job_from(issue, 2, VectorClass::select);
+  VectorJob job = job_from(issue, VectorClass::select);
   if (bits_of(job.inputs[0].type) < 8) require_arithmetic(issue, job.inputs[0]);
-  const Term b = add_term(issue, job, 3, form);
-  const View mask = view_of(issue, 1);
+  const Term b = add_term(issue, job, form);
+  const View mask = view_of(issue, arg::mask);
   require_type(issue, mask, {Type::u8});
   require_valid(issue, mask, mask_size(job.inputs[0]));
   job.inputs.push_back(mask);
@@ -170,11 +172,11 @@ Extent covering(const Issue& issue, const View& a, const View& b) {
 }
 
 void partial(Issue& issue, Binary operation) {
-  const View a = view_of(issue, 1);
-  const View b = view_of(issue, 2);
+  const View a = view_of(issue, arg::a);
+  const View b = view_of(issue, arg::b);
   const Extent size = covering(issue, a, b);
   const size_t whole = a.valid == size ? 0 : 1;
-  submit_vector(issue, {.outputs = {result_for(issue, 0, a, size)}, .inputs = {a, b}},
+  submit_vector(issue, {.outputs = {result_for(issue, arg::dst, a, size)}, .inputs = {a, b}},
                 [=, mode = vector::mode_for(issue, a.type)](Arrays out, Arrays in) {
                   std::copy_n(in[whole].data, out[0].bytes(), out[0].data);
                   const Array& part = in[1 - whole];
@@ -186,14 +188,15 @@ void partial(Issue& issue, Binary operation) {
 }
 
 void partial_extreme(Issue& issue, bool greatest) {
-  const std::vector<View> inputs{view_of(issue, 2), view_of(issue, 4), view_of(issue, 3),
-                                 view_of(issue, 5)};
+  const std::vector<View> inputs{view_of(issue, arg::a), view_of(issue, arg::b),
+                                 view_of(issue, arg::a_index), view_of(issue, arg::b_index)};
   const Extent size = covering(issue, inputs[0], inputs[1]);
   for (size_t i = 0; i < 2; ++i) {
     require_indices(issue, inputs[i + 2]);
     require_valid(issue, inputs[i + 2], inputs[i].valid);
   }
-  const std::vector<View> outputs{result_for(issue, 0, inputs[0], size), resized(issue, 1, size)};
+  const std::vector<View> outputs{result_for(issue, arg::dst, inputs[0], size),
+                                  resized(issue, arg::index, size)};
   require_indices(issue, outputs[1]);
   submit_vector(issue, {outputs, inputs, VectorClass::select, 3}, [=](Arrays out, Arrays in) {
     for (uint64_t i = 0; i < out[0].count(); ++i) {
@@ -250,7 +253,9 @@ void tsubrelu(Issue& issue) { binary(issue, Binary::sub_relu, Form::tile); }
 void tadds(Issue& issue) { binary(issue, Binary::add, Form::scalar); }
 void tsubs(Issue& issue) { binary(issue, Binary::sub, Form::scalar); }
 void tmuls(Issue& issue) { binary(issue, Binary::mul, Form::scalar); }
-void tdivs(Issue& issue) { binary(issue, Binary::div, Form::scalar, issue.operand(3) != 0); }
+void tdivs(Issue& issue) {
+  binary(issue, Binary::div, Form::scalar, issue.operand(arg::reverse) != 0);
+}
 void tmaxs(Issue& issue) { binary(issue, Binary::max, Form::scalar); }
 void tmins(Issue& issue) { binary(issue, Binary::min, Form::scalar); }
 void tands(Issue& issue) { binary(issue, Binary::bit_and, Form::scalar); }

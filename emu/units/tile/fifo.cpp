@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "emu/units/tile/transfer.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -75,7 +76,8 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tfifo(Issue& issue) {
-  const auto [id, address, type, rows, cols, slots] = issue.operands<6>();
+  const auto [id, address, type, rows, cols, slots] =
+      issue.operands(arg::id, arg::address, arg::type, arg::rows, arg::cols, arg::slots);
   if (type == 0) refuse(issue, "the slots have no type", "name one, such as f16");
   auto& fifos = issue.state<Fifos>().by_id;
   for (const auto& [open, fifo] : fifos) {
@@ -87,32 +89,32 @@ void tfifo(Issue& issue) {
 }
 
 void tpush(Issue& issue) {
-  const View src = view_of(issue, 0);
-  const uint64_t id = issue.operand(1);
+  const View src = view_of(issue, arg::tile);
+  const uint64_t id = issue.operand(arg::id);
   const Pipe pipe = transfer_pipe(issue, src.space(), Space::gm);
   Fifo& fifo = fifo_of(issue, id);
   if (fifo.pushes >= fifo.slots && !wait_for_slot(issue, fifo, pipe, id + 1)) return;
   const uint64_t turn = fifo.pushes++;
   fifo.push_pipe = pipe;
-  const Window window = window_in(issue, fifo, turn, extent_of(issue, 2), src.valid);
-  store(issue, src, src, window, {}, 4);
+  const Window window = window_in(issue, fifo, turn, corner_operands(issue), src.valid);
+  store(issue, src, src, window, {});
   issue.submit_cross_set(pipe, kPairMode, id);
 }
 
 void tpop(Issue& issue) {
-  const View dst = resized(issue, 0, extent_of(issue, 2, view_of(issue, 0).valid));
-  const uint64_t id = issue.operand(1);
+  const View dst = resized(issue, arg::tile, size_operands(issue, view_of(issue, arg::tile).valid));
+  const uint64_t id = issue.operand(arg::id);
   Fifo& fifo = fifo_of(issue, id);
   require_type(issue, dst, {fifo.type});
   if (!wait_for_slot(issue, fifo, Pipe::mte2, id)) return;
   const uint64_t turn = fifo.pops++;
-  const Window window = window_in(issue, fifo, turn, extent_of(issue, 4), dst.valid);
+  const Window window = window_in(issue, fifo, turn, corner_operands(issue), dst.valid);
   load(issue, dst, window);
   issue.submit_cross_set(Pipe::mte2, kPairMode, id + 1);
 }
 
 void tfifo_end(Issue& issue) {
-  const uint64_t id = issue.operand(0);
+  const uint64_t id = issue.operand(arg::id);
   const Fifo fifo = fifo_of(issue, id);
   issue.state<Fifos>().by_id.erase(id);
   for (uint64_t i = 0; i < std::min(fifo.pushes, fifo.slots); ++i) {

@@ -3,6 +3,7 @@
 #include "emu/memory/memories.h"
 #include "emu/units/dma/copy.h"
 #include "emu/units/tile/vector_job.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -97,8 +98,8 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void texpands(Issue& issue) {
-  const View view = view_of(issue, 0);
-  const uint64_t bits = issue.number(1, view.type);
+  const View view = view_of(issue, arg::tile);
+  const uint64_t bits = issue.number(arg::value, view.type);
   if (view.space() == Space::l1) {
     fill_in_l1(issue, upright(issue, view), bits);
     return;
@@ -111,14 +112,14 @@ void texpands(Issue& issue) {
 }
 
 void tfillpad(Issue& issue) {
-  const View view = view_of(issue, 0);
-  const uint64_t bits = issue.number(1, view.type);
+  const View view = view_of(issue, arg::tile);
+  const uint64_t bits = issue.number(arg::value, view.type);
   if (view.space() == Space::l1) {
     pad_in_l1(issue, upright(issue, view), bits);
   } else {
     pad_in_ub(issue, view, bits);
   }
-  make_all_valid(issue, 0);
+  make_all_valid(issue, arg::tile);
 }
 
 }  // namespace kiln::emu::behaviour

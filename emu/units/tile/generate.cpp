@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "emu/units/tile/vector_job.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -30,10 +31,10 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tci(Issue& issue) {
-  const View dst = view_of(issue, 0);
+  const View dst = view_of(issue, arg::dst);
   require_arithmetic(issue, dst);
-  const uint64_t start = issue.operand(1);
-  const uint64_t step = issue.operand(2);
+  const uint64_t start = issue.operand(arg::start);
+  const uint64_t step = issue.operand(arg::step);
   submit_vector(issue, {.outputs = {dst}, .kind = VectorClass::unary}, [=](Arrays out, Arrays) {
     const Type type = out[0].type;
     for (uint64_t i = 0; i < out[0].count(); ++i) {
@@ -44,9 +45,9 @@ void tci(Issue& issue) {
 }
 
 void ttri(Issue& issue) {
-  const View dst = view_of(issue, 0);
-  const auto diagonal = static_cast<int64_t>(issue.operand(1));
-  const bool upper = issue.operand(2) != 0;
+  const View dst = view_of(issue, arg::dst);
+  const auto diagonal = static_cast<int64_t>(issue.operand(arg::diagonal));
+  const bool upper = issue.operand(arg::upper) != 0;
   const uint64_t one = encode_number(dst.type, 1);
   submit_vector(issue, {.outputs = {dst}, .kind = VectorClass::move, .passes = 2},
                 [=](Arrays out, Arrays) {
@@ -59,11 +60,11 @@ void ttri(Issue& issue) {
 }
 
 void trandom(Issue& issue) {
-  const View dst = view_of(issue, 0);
+  const View dst = view_of(issue, arg::dst);
   require_indices(issue, dst);
-  const uint64_t key = issue.operand(1);
-  const uint64_t low = issue.operand(2);
-  const uint64_t high = issue.operand(3);
+  const uint64_t key = issue.operand(arg::key);
+  const uint64_t low = issue.operand(arg::counter);
+  const uint64_t high = issue.operand(arg::counter_high);
   submit_vector(issue, {.outputs = {dst}, .passes = 2 * kPhiloxRounds}, [=](Arrays out, Arrays) {
     std::array<uint32_t, 4> words{};
     for (uint64_t i = 0; i < out[0].count(); ++i) {
@@ -75,21 +76,21 @@ void trandom(Issue& issue) {
 }
 
 void thistogram(Issue& issue) {
-  issue.require("registers");
-  const View a = view_of(issue, 1);
+  issue.require(isa::Feature::registers);
+  const View a = view_of(issue, arg::a);
   require_type(issue, a, {Type::u8, Type::u16, Type::u32});
-  const auto shift = static_cast<unsigned>(8 * issue.operand(2));
+  const auto shift = static_cast<unsigned>(8 * issue.operand(arg::byte));
   if (shift >= bits_of(a.type)) {
     refuse(issue, fmt::format("{} has no byte {}", name_of(a.type), shift / 8),
            "bytes count from 0, the least significant");
   }
   VectorJob job{.inputs = {a}, .kind = VectorClass::reduce_repeat, .passes = 2};
-  if (issue.given(3)) {
-    const View& prefix = job.inputs.emplace_back(view_of(issue, 3));
+  if (issue.given(arg::prefix)) {
+    const View& prefix = job.inputs.emplace_back(view_of(issue, arg::prefix));
     require_type(issue, prefix, {Type::u8, Type::u16, Type::u32});
     require_vector_of(issue, prefix, a.valid.rows);
   }
-  job.outputs = {resized(issue, 0, {a.valid.rows, kBins})};
+  job.outputs = {resized(issue, arg::dst, {a.valid.rows, kBins})};
   require_indices(issue, job.outputs[0]);
   submit_vector(issue, job, [shift](Arrays out, Arrays in) {
     for (uint64_t i = 0; i < in[0].count(); ++i) {

@@ -6,37 +6,24 @@
 
 #include "emu/units/cube/load.h"
 #include "emu/units/tile/queue.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
 
-enum : size_t {
-  kMap = 2,
-  kFilter = 4,
-  kWindowOffset = 6,
-  kSize = 8,
-  kStride = 10,
-  kDilation,
-  kTop,
-  kBottom,
-  kLeft,
-  kRight,
-  kPad,
-};
-
 Img2col geometry_of(const Issue& issue, Type type) {
   Img2col request;
   request.type = type;
-  request.map = {issue.operand(kMap), issue.operand(kMap + 1)};
+  request.map = {issue.operand(arg::height), issue.operand(arg::width)};
   request.channels = c0_of(type);
-  request.filter = {issue.operand(kFilter), issue.operand(kFilter + 1)};
-  request.stride = {issue.operand(kStride), issue.operand(kStride)};
-  request.dilation = {issue.operand(kDilation), issue.operand(kDilation)};
-  request.pad_top = issue.operand(kTop);
-  request.pad_bottom = issue.operand(kBottom);
-  request.pad_left = issue.operand(kLeft);
-  request.pad_right = issue.operand(kRight);
-  request.pad_value = issue.given(kPad) ? issue.number(kPad, type) : 0;
+  request.filter = {issue.operand(arg::filter_h), issue.operand(arg::filter_w)};
+  request.stride = {issue.operand(arg::stride), issue.operand(arg::stride)};
+  request.dilation = {issue.operand(arg::dilation), issue.operand(arg::dilation)};
+  request.pad_top = issue.operand(arg::top);
+  request.pad_bottom = issue.operand(arg::bottom);
+  request.pad_left = issue.operand(arg::left);
+  request.pad_right = issue.operand(arg::right);
+  request.pad_value = issue.given(arg::pad) ? issue.number(arg::pad, type) : 0;
   return request;
 }
 
@@ -60,8 +47,8 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void timg2col(Issue& issue) {
-  const View src = view_of(issue, 1);
-  View dst = view_of(issue, 0);
+  const View src = view_of(issue, arg::src);
+  View dst = view_of(issue, arg::dst);
   require_space(issue, src, Space::l1);
   require_space(issue, dst, Space::l0a);
   require_same_type(issue, dst, src);
@@ -77,12 +64,12 @@ void timg2col(Issue& issue) {
   View matrix = src;  // only for its bounds
   matrix.corner = {};
   matrix.shape = {output_pixels(issue, request), ceil_div(src.valid.cols, c0) * plane_cols};
-  const Extent offset = extent_of(issue, kWindowOffset);
+  const Extent offset = corner_operands(issue);
   const View origin = matrix.part(offset, {});
-  const Extent size = extent_of(issue, kSize,
-                                {std::min(matrix.shape.rows - offset.rows, dst.shape.rows),
-                                 std::min(matrix.shape.cols - offset.cols, dst.shape.cols)});
-  dst = resized(issue, 0, origin.part({}, size).valid);
+  const Extent size =
+      size_operands(issue, {std::min(matrix.shape.rows - offset.rows, dst.shape.rows),
+                            std::min(matrix.shape.cols - offset.cols, dst.shape.cols)});
+  dst = resized(issue, arg::dst, origin.part({}, size).valid);
   if (offset.cols % c0 != 0) {
     throw Fault(FindingKind::align, fmt::format("column {} is inside a fractal", offset.cols),
                 fmt::format("start at a multiple of {} columns", c0));

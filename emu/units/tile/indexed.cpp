@@ -9,6 +9,7 @@
 #include "emu/units/dma/footprint.h"
 #include "emu/units/tile/transfer.h"
 #include "emu/units/tile/vector_job.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -80,13 +81,13 @@ Payload resolve(const Indexed& request, const Memories& memories) {
 }
 
 void submit_indexed(Issue& issue, bool scatter) {
-  const View indices = view_of(issue, 2);
+  const View indices = view_of(issue, arg::indices);
   require_vector_operand(issue, indices);
   require_indices(issue, indices);
-  const uint64_t width = issue.operand(4);
+  const uint64_t width = issue.operand(arg::cols);
   const Extent size =
       width == 0 ? indices.valid : Extent{indices.valid.rows * indices.valid.cols, width};
-  const View data = scatter ? view_of(issue, 0) : resized(issue, 0, size);
+  const View data = scatter ? view_of(issue, arg::tile) : resized(issue, arg::tile, size);
   require_vector_operand(issue, data);
   require_valid(issue, data, size);
   if (bits_of(data.type) < 8) {
@@ -95,11 +96,11 @@ void submit_indexed(Issue& issue, bool scatter) {
   if (size.empty()) return;
   const Indexed request{data,
                         indices,
-                        issue.operand(1),
-                        issue.operand(3),
+                        issue.operand(arg::table),
+                        issue.operand(arg::count),
                         width,
                         scatter,
-                        scatter ? atomic_of(issue, 5, data.type) : Atomic{}};
+                        scatter ? atomic_of(issue, data.type) : Atomic{}};
   Payload payload = known_at_issue(request);
   payload.resolver = [request](Resolution& start) { return resolve(request, start.memories()); };
   issue.submit(scatter ? Pipe::mte3 : Pipe::mte2, std::move(payload));

@@ -2,14 +2,14 @@
 
 #include "emu/units/cube/mad.h"
 #include "emu/units/tile/transfer.h"
+#include "isa/table/rows.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
 
 struct Product {
   MadStart start = MadStart::zero;
-  size_t unit_flag = 0;  // positions of operands
-  size_t bias = 0;
   bool gemv = false;
   bool mx = false;
 };
@@ -36,7 +36,7 @@ void check_operands(const Issue& issue, const View& c, const View& a, const View
   require_layout(issue, b, Layout::zn, kOwnOrder);
   require_layout(issue, c, Layout::nz, kOwnOrder);
   require_type(issue, c, {accumulator_of(a.type)});
-  if (a.type == Type::i4) issue.require("mad.i4");
+  if (a.type == Type::i4) issue.require(isa::Row::mad, Type::i4);
   if (a.valid.cols != b.valid.rows) {
     refuse(issue,
            fmt::format("{} is {} and {} is {}, so their inner sizes differ", a.name(),
@@ -46,13 +46,13 @@ void check_operands(const Issue& issue, const View& c, const View& a, const View
 }
 
 void multiply(Issue& issue, const Product& product) {
-  const View a = view_of(issue, 1);
-  const View b = view_of(issue, 2);
-  check_operands(issue, view_of(issue, 0), a, b, product.gemv);
+  const View a = view_of(issue, arg::a);
+  const View b = view_of(issue, arg::b);
+  check_operands(issue, view_of(issue, arg::c), a, b, product.gemv);
   const Extent size{a.valid.rows, b.valid.cols};
   const bool accumulates = product.start == MadStart::accumulate;
-  if (accumulates) require_valid(issue, view_of(issue, 0), size);
-  const View c = resized(issue, 0, size);
+  if (accumulates) require_valid(issue, view_of(issue, arg::c), size);
+  const View c = resized(issue, arg::c, size);
   if (size.empty() || a.valid.empty()) return;
 
   Mad request{.c = c.base.address,
@@ -68,10 +68,10 @@ void multiply(Issue& issue, const Product& product) {
               .gemv = product.gemv,
               .mx = product.mx,
               .overflow = cube_overflow(issue),
-              .unit_flag = unit_flag_of(issue, product.unit_flag)};
+              .unit_flag = unit_flag_of(issue)};
   std::optional<View> bias;
   if (product.start == MadStart::bias) {
-    bias = view_of(issue, product.bias);
+    bias = view_of(issue, arg::bias);
     require_space(issue, *bias, Space::bt);
     require_same_type(issue, *bias, c);
     require_valid(issue, *bias, {1, size.cols});
@@ -87,13 +87,13 @@ void multiply(Issue& issue, const Product& product) {
 }
 
 MadStart start_by_init(const Issue& issue) {
-  return issue.operand(3) != 0 ? MadStart::zero : MadStart::accumulate;
+  return issue.operand(arg::init) != 0 ? MadStart::zero : MadStart::accumulate;
 }
 
 void multiply_mx(Issue& issue, bool gemv) {
   const MadStart start = start_by_init(issue);
-  const bool biased = start == MadStart::zero && issue.given(5);
-  multiply(issue, {biased ? MadStart::bias : start, 4, 5, gemv, true});
+  const bool biased = start == MadStart::zero && issue.given(arg::bias);
+  multiply(issue, {biased ? MadStart::bias : start, gemv, true});
 }
 
 }  // namespace
@@ -102,20 +102,14 @@ void multiply_mx(Issue& issue, bool gemv) {
 namespace kiln::emu::behaviour {
 using namespace tile;
 
-void tmatmul(Issue& issue) { multiply(issue, {.unit_flag = 3}); }
-void tmatmul_acc(Issue& issue) { multiply(issue, {.start = start_by_init(issue), .unit_flag = 4}); }
-void tmatmul_bias(Issue& issue) {
-  multiply(issue, {.start = MadStart::bias, .unit_flag = 4, .bias = 3});
-}
+void tmatmul(Issue& issue) { multiply(issue, {}); }
+void tmatmul_acc(Issue& issue) { multiply(issue, {.start = start_by_init(issue)}); }
+void tmatmul_bias(Issue& issue) { multiply(issue, {.start = MadStart::bias}); }
 void tmatmul_mx(Issue& issue) { multiply_mx(issue, false); }
 
-void tgemv(Issue& issue) { multiply(issue, {.unit_flag = 3, .gemv = true}); }
-void tgemv_acc(Issue& issue) {
-  multiply(issue, {.start = start_by_init(issue), .unit_flag = 4, .gemv = true});
-}
-void tgemv_bias(Issue& issue) {
-  multiply(issue, {.start = MadStart::bias, .unit_flag = 4, .bias = 3, .gemv = true});
-}
+void tgemv(Issue& issue) { multiply(issue, {.gemv = true}); }
+void tgemv_acc(Issue& issue) { multiply(issue, {.start = start_by_init(issue), .gemv = true}); }
+void tgemv_bias(Issue& issue) { multiply(issue, {.start = MadStart::bias, .gemv = true}); }
 void tgemv_mx(Issue& issue) { multiply_mx(issue, true); }
 
 }  // namespace kiln::emu::behaviour

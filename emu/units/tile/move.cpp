@@ -9,6 +9,7 @@
 #include "emu/units/tile/queue.h"
 #include "emu/units/tile/transfer.h"
 #include "emu/units/tile/vector_job.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -20,12 +21,9 @@ struct Move {
   View to;
   View src;
   View from;
-  std::optional<size_t> options = {};  // the Fixpipe operands, and `to` after them
 };
 
-Target target_of(const Issue& issue, std::optional<size_t> options) {
-  return options ? static_cast<Target>(issue.operand(*options + kFixpipeOperands)) : Target::aiv0;
-}
+Target target_of(const Issue& issue) { return static_cast<Target>(issue.operand(arg::to)); }
 
 // What each AIV gets of `size` elements.
 Extent share_of(Target target, Extent size) {
@@ -44,15 +42,14 @@ Extent share_of(Target target, Extent size) {
 void drain(Issue& issue, const Move& move, Target target) {
   const View& to = move.to;
   if (to.layout != Layout::nd && to.layout != Layout::nz) refuse_layouts(issue, move);
-  Fixpipe request =
-      drain_request(issue, move.src, move.from, to.type, to.layout, move.options.value());
+  Fixpipe request = drain_request(issue, move.src, move.from, to.type, to.layout);
   request.dst = to.start();
   request.dst_step = to.pitch();
   const Halves halves = target == Target::rows ? Halves::rows : Halves::columns;
   Payload payload = target < Target::rows ? fixpipe(request)
                                           : fixpipe_to_both(request, halves, aic_of(issue.core()));
   describe_tile(payload, to);
-  submit_drain(issue, std::move(payload), move.src, move.from, move.options.value());
+  submit_drain(issue, std::move(payload), move.src, move.from);
 }
 
 Payload fractal_load(const Issue& issue, const Move& move) {
@@ -116,14 +113,14 @@ Payload copy_payload(const Issue& issue, const Move& move) {
 void submit_move(Issue& issue, Move move) {
   const Space from = move.src.space();
   const Space to = move.to.space();
-  const Target target = target_of(issue, move.options);
+  const Target target = issue.has(arg::to) ? target_of(issue) : Target::aiv0;
   const bool to_other_core = to == Space::ub && from != Space::ub;
   if (target >= Target::rows ? !(to_other_core && from == Space::l0c)
                              : target == Target::aiv1 && !to_other_core) {
     refuse(issue, "`to` does not apply to this path",
            "`to=aiv1` is for UB from L1 or L0C; `to=rows` and `to=cols` are for UB from L0C");
   }
-  if (move.options && from != Space::l0c) require_no_fixpipe(issue, move.src, *move.options);
+  if (issue.has(arg::relu) && from != Space::l0c) require_no_fixpipe(issue, move.src);
   if (from == Space::ub && to == Space::ub) {
     require_same_type(issue, move.to, move.src);
     submit_vector(
@@ -145,15 +142,16 @@ void submit_move(Issue& issue, Move move) {
   issue.submit(pipe, std::move(payload));
 }
 
-// Operands 2 to 5. By default, the rest of the valid region as far as it fits in `room`.
+// What `row`, `col`, `rows` and `cols` choose. By default, the rest of the valid region as far as
+// it fits in `room`.
 View part_of(const Issue& issue, const View& src, Extent room) {
-  const Extent offset = extent_of(issue, 2);
+  const Extent offset = corner_operands(issue);
   const auto rest = [](uint64_t valid, uint64_t from, uint64_t most) {
     return std::min(valid - std::min(valid, from), most);
   };
   const Extent fitting{rest(src.valid.rows, offset.rows, room.rows),
                        rest(src.valid.cols, offset.cols, room.cols)};
-  return src.valid_part(offset, extent_of(issue, 4, fitting));
+  return src.valid_part(offset, size_operands(issue, fitting));
 }
 
 Extent room_in(const View& view) {
@@ -195,29 +193,29 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tmov(Issue& issue) {
-  const View src = view_of(issue, 1);
-  submit_move(issue, {resized(issue, 0, share_of(target_of(issue, 2), src.valid)), src, src, 2});
+  const View src = view_of(issue, arg::src);
+  submit_move(issue, {resized(issue, arg::dst, share_of(target_of(issue), src.valid)), src, src});
 }
 
 void textract(Issue& issue) {
-  const View src = view_of(issue, 1);
-  const View from = part_of(issue, src, room_in(view_of(issue, 0)));
-  submit_move(issue, {resized(issue, 0, share_of(target_of(issue, 6), from.valid)), src, from, 6});
+  const View src = view_of(issue, arg::src);
+  const View from = part_of(issue, src, room_in(view_of(issue, arg::dst)));
+  submit_move(issue, {resized(issue, arg::dst, share_of(target_of(issue), from.valid)), src, from});
 }
 
 void textract_t(Issue& issue) {
-  const View src = view_of(issue, 1);
-  const View dst = view_of(issue, 0);
+  const View src = view_of(issue, arg::src);
+  const View dst = view_of(issue, arg::dst);
   require_cube_operand(issue, dst, src);
   const View from = part_of(issue, src, dst.shape.transposed()).transposed();
-  submit_move(issue, {resized(issue, 0, from.valid), src.transposed(), from});
+  submit_move(issue, {resized(issue, arg::dst, from.valid), src.transposed(), from});
 }
 
 void textract_scale(Issue& issue) {
   constexpr uint64_t kGroup = 32;         // elements of k that share a scale
   constexpr uint64_t kAddressRatio = 16;  // of an operand to its scales
-  const View src = view_of(issue, 1);
-  const View dst = view_of(issue, 0);
+  const View src = view_of(issue, arg::src);
+  const View dst = view_of(issue, arg::dst);
   require_cube_operand(issue, dst, src);
   require_type(issue, src, {Type::e8m0});
   const bool left = dst.space() == Space::l0a;
@@ -236,14 +234,14 @@ void textract_scale(Issue& issue) {
 }
 
 void tinsert(Issue& issue) {
-  const View src = view_of(issue, 1);
-  const View dst = view_of(issue, 0);
+  const View src = view_of(issue, arg::src);
+  const View dst = view_of(issue, arg::dst);
   if (dst.packed()) {
     refuse(issue, fmt::format("{} is packed to its valid region", dst.name()),
            "assemble the matrix in L1, then use textract");
   }
-  const Extent size = share_of(target_of(issue, 4), src.valid);
-  submit_move(issue, {dst.part(extent_of(issue, 2), size), src, src, 4});
+  const Extent size = share_of(target_of(issue), src.valid);
+  submit_move(issue, {dst.part(corner_operands(issue), size), src, src});
 }
 
 }  // namespace kiln::emu::behaviour

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "emu/model/marker.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -69,9 +70,10 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tqueue(Issue& issue) {
-  const TileOperand named = issue.tile(0);
-  const EventFlag ready{static_cast<Pipe>(issue.operand(1)), static_cast<Pipe>(issue.operand(2)),
-                        static_cast<uint8_t>(issue.operand(3))};
+  const TileOperand named = issue.tile(arg::tile);
+  const EventFlag ready{static_cast<Pipe>(issue.operand(arg::from)),
+                        static_cast<Pipe>(issue.operand(arg::to)),
+                        static_cast<uint8_t>(issue.operand(arg::id))};
   if (ready.id + named.tile.count > kEventIds) {
     refuse(issue,
            fmt::format("the {} buffers of {} need event ids {} to {}", named.tile.count,
@@ -94,27 +96,27 @@ void tqueue(Issue& issue) {
 }
 
 void talloc(Issue& issue) {
-  const TileOperand named = issue.tile(0);
+  const TileOperand named = issue.tile(arg::tile);
   wait_for_free(issue, queue_of(issue, named), named.buffer);
   issue.mark(marker_for(Marker::Kind::queue_alloc, named));
 }
 
 void tenque(Issue& issue) {
-  const TileOperand named = issue.tile(0);
+  const TileOperand named = issue.tile(arg::tile);
   const EventFlag flag = queue_of(issue, named).ready_flag(named.buffer);
   issue.mark(marker_for(Marker::Kind::queue_enqueue, named));
   issue.submit(SetFlag{flag});
 }
 
 void tdeque(Issue& issue) {
-  const TileOperand named = issue.tile(0);
+  const TileOperand named = issue.tile(arg::tile);
   const EventFlag flag = queue_of(issue, named).ready_flag(named.buffer);
   issue.mark(marker_for(Marker::Kind::queue_dequeue, named));
   issue.submit(WaitFlag{flag});
 }
 
 void tfree(Issue& issue) {
-  const TileOperand named = issue.tile(0);
+  const TileOperand named = issue.tile(arg::tile);
   Queue& queue = queue_of(issue, named);
   queue.freed |= 1U << named.buffer;
   const EventFlag flag = queue.free_flag(named.buffer);
@@ -123,7 +125,7 @@ void tfree(Issue& issue) {
 }
 
 void tqueue_end(Issue& issue) {
-  const TileOperand named = issue.tile(0);
+  const TileOperand named = issue.tile(arg::tile);
   Queue queue = queue_of(issue, named);
   issue.state<Queues>().by_tile.erase(named.id);
   for (uint32_t buffer = 0; buffer < named.tile.count; ++buffer)

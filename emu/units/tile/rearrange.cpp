@@ -5,6 +5,7 @@
 
 #include "emu/compute/sorting.h"
 #include "emu/units/tile/vector_job.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -26,12 +27,12 @@ Inspect index_check(const View& indices, const View& target, uint64_t limit, uin
 }
 
 void gather(Issue& issue, bool in_bytes) {
-  const View a = view_of(issue, 1);
-  const View indices = view_of(issue, 2);
+  const View a = view_of(issue, arg::a);
+  const View indices = view_of(issue, in_bytes ? arg::offsets : arg::indices);
   require_indices(issue, indices);
   const uint64_t unit = in_bytes ? bytes_of(a.type) : 1;
   submit_vector(issue,
-                {.outputs = {result_for(issue, 0, a, indices.valid)},
+                {.outputs = {result_for(issue, arg::dst, a, indices.valid)},
                  .inputs = {a, indices},
                  .kind = VectorClass::gather,
                  .inspect = index_check(indices, a, a.valid.rows * a.valid.cols * unit, unit)},
@@ -44,9 +45,10 @@ void gather(Issue& issue, bool in_bytes) {
 }
 
 void interleave(Issue& issue, bool undo) {
-  const View a = view_of(issue, 2);
-  const View b = matching(issue, 3, a);
-  const VectorJob job{{result_for(issue, 0, a, a.valid), result_for(issue, 1, a, a.valid)},
+  const View a = view_of(issue, undo ? arg::low : arg::a);
+  const View b = matching(issue, undo ? arg::high : arg::b, a);
+  const VectorJob job{{result_for(issue, undo ? arg::a : arg::low, a, a.valid),
+                       result_for(issue, undo ? arg::b : arg::high, a, a.valid)},
                       {a, b},
                       VectorClass::gather,
                       2};
@@ -86,8 +88,8 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void ttrans(Issue& issue) {
-  const View a = view_of(issue, 1);
-  const View dst = result_for(issue, 0, a, a.valid.transposed());
+  const View a = view_of(issue, arg::a);
+  const View dst = result_for(issue, arg::dst, a, a.valid.transposed());
   submit_vector(issue, {{dst}, {a}, VectorClass::transpose}, [](Arrays out, Arrays in) {
     const Type type = in[0].type;
     for (uint64_t r = 0; r < in[0].rows; ++r) {
@@ -99,11 +101,11 @@ void ttrans(Issue& issue) {
 }
 
 void tconcat(Issue& issue) {
-  const View a = view_of(issue, 1);
-  const View b = view_of(issue, 2);
+  const View a = view_of(issue, arg::a);
+  const View b = view_of(issue, arg::b);
   require_same_type(issue, a, b);
   require_valid(issue, b, {a.valid.rows, b.valid.cols});
-  const View dst = result_for(issue, 0, a, {a.valid.rows, a.valid.cols + b.valid.cols});
+  const View dst = result_for(issue, arg::dst, a, {a.valid.rows, a.valid.cols + b.valid.cols});
   submit_vector(issue, {{dst}, {a, b}, VectorClass::move}, [](Arrays out, Arrays in) {
     uint64_t next = 0;
     for (uint64_t r = 0; r < out[0].rows; ++r) {
@@ -120,11 +122,11 @@ void tgather(Issue& issue) { gather(issue, false); }
 void tgatherb(Issue& issue) { gather(issue, true); }
 
 void tgather_mask(Issue& issue) {
-  const View a = view_of(issue, 1);
-  const uint64_t step = issue.operand(2);
-  const uint64_t first = issue.operand(3);
+  const View a = view_of(issue, arg::a);
+  const uint64_t step = issue.operand(arg::step);
+  const uint64_t first = issue.operand(arg::first);
   const uint64_t cols = ceil_div(a.valid.cols - std::min(a.valid.cols, first), step);
-  const View dst = result_for(issue, 0, a, {a.valid.rows, cols});
+  const View dst = result_for(issue, arg::dst, a, {a.valid.rows, cols});
   submit_vector(issue, {{dst}, {a}, VectorClass::move}, [=](Arrays out, Arrays in) {
     for (uint64_t i = 0; i < out[0].count(); ++i) {
       out[0].set(i, in[0].get(i / cols * in[0].cols + first + i % cols * step));
@@ -133,9 +135,9 @@ void tgather_mask(Issue& issue) {
 }
 
 void tscatter(Issue& issue) {
-  const View dst = view_of(issue, 0);
-  const View a = view_of(issue, 1);
-  const View indices = view_of(issue, 2);
+  const View dst = view_of(issue, arg::dst);
+  const View a = view_of(issue, arg::a);
+  const View indices = view_of(issue, arg::indices);
   require_same_type(issue, dst, a);
   require_indices(issue, indices);
   require_valid(issue, indices, a.valid);
@@ -157,25 +159,25 @@ void tscatter(Issue& issue) {
 }
 
 void tsort32(Issue& issue) {
-  const View scores = view_of(issue, 1);
-  const View indices = view_of(issue, 2);
+  const View scores = view_of(issue, arg::scores);
+  const View indices = view_of(issue, arg::indices);
   require_indices(issue, indices);
   require_valid(issue, indices, scores.valid);
   const Extent size{scores.valid.rows, scores.valid.cols * record_width(issue, scores)};
-  submit_vector(issue, {{result_for(issue, 0, scores, size)}, {scores, indices}, VectorClass::sort},
-                [](Arrays out, Arrays in) {
-                  for (uint64_t r = 0; r < in[0].rows; ++r) {
-                    vector::sort_groups(in[0].type, out[0].row(r), in[0].row(r), in[1].row(r),
-                                        in[0].cols);
-                  }
-                });
+  submit_vector(
+      issue, {{result_for(issue, arg::dst, scores, size)}, {scores, indices}, VectorClass::sort},
+      [](Arrays out, Arrays in) {
+        for (uint64_t r = 0; r < in[0].rows; ++r) {
+          vector::sort_groups(in[0].type, out[0].row(r), in[0].row(r), in[1].row(r), in[0].cols);
+        }
+      });
 }
 
 void tmrgsort(Issue& issue) {
-  const View a = view_of(issue, 1);
+  const View a = view_of(issue, arg::a);
   require_records(issue, a);
-  const uint64_t run = issue.operand(2);
-  const View dst = result_for(issue, 0, a, a.valid);
+  const uint64_t run = issue.operand(arg::run);
+  const View dst = result_for(issue, arg::dst, a, a.valid);
   submit_vector(issue, {{dst}, {a}, VectorClass::merge}, [run](Arrays out, Arrays in) {
     const uint64_t records = records_in_row(in[0]);
     for (uint64_t r = 0; r < in[0].rows; ++r) {
@@ -194,9 +196,9 @@ void tmrgsort(Issue& issue) {
 
 void tmrgsort_lists(Issue& issue) {
   VectorJob job{.kind = VectorClass::merge};
-  const View first = view_of(issue, 1);
+  const View first = view_of(issue, arg::a);
   Extent size{first.valid.rows, 0};
-  for (size_t operand = 1; operand <= vector::kMaxMergeLists; ++operand) {
+  for (const auto operand : {arg::a, arg::b, arg::c, arg::d}) {
     if (!issue.given(operand)) continue;
     const View& list = job.inputs.emplace_back(view_of(issue, operand));
     require_same_type(issue, list, first);
@@ -204,7 +206,7 @@ void tmrgsort_lists(Issue& issue) {
     require_valid(issue, list, {size.rows, list.valid.cols});
     size.cols += list.valid.cols;
   }
-  job.outputs = {result_for(issue, 0, first, size)};
+  job.outputs = {result_for(issue, arg::dst, first, size)};
   submit_vector(issue, job, [](Arrays out, Arrays in) {
     for (uint64_t r = 0; r < out[0].rows; ++r) {
       std::vector<vector::SortedList> lists;

@@ -6,6 +6,7 @@
 
 #include "emu/units/dma/copy.h"
 #include "emu/units/dma/to_nz.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -76,7 +77,7 @@ Copy straight_copy(const Issue& issue, const View& view, const Window& window) {
 }
 
 Payload load_as_nz(const Issue& issue, const View& dst, const Window& window) {
-  if (window.layout == Layout::dn) issue.require("dn2nz");
+  if (window.layout == Layout::dn) issue.require(isa::Feature::dn2nz);
   const uint64_t rows = dst.valid.rows / window.groups;
   return to_nz(
       {.dst = dst.start(),
@@ -91,7 +92,7 @@ Payload load_as_nz(const Issue& issue, const View& dst, const Window& window) {
 }
 
 Payload load_columns(const Issue& issue, const View& dst, const Window& window) {
-  issue.require("nddma");
+  issue.require(isa::Feature::nddma);
   if (bits_of(dst.type) < 8) refuse_layouts(issue, dst, window);
   StridedCopy request{.dst = dst.start(), .src = start_of(window, 1), .type = dst.type};
   request.dimensions[0] = {dst.valid.cols, 1, window.stride};
@@ -118,9 +119,9 @@ Payload load_payload(const Issue& issue, const View& dst, const Window& window,
 }
 
 void store_accumulator(Issue& issue, const View& src, const View& part, const Window& window,
-                       Atomic atomic, size_t options) {
-  if (window.layout == Layout::dn) issue.require("nz2dn");
-  Fixpipe request = drain_request(issue, src, part, window.type, window.layout, options);
+                       Atomic atomic) {
+  if (window.layout == Layout::dn) issue.require(isa::Feature::nz2dn);
+  Fixpipe request = drain_request(issue, src, part, window.type, window.layout);
   const uint64_t c0 = c0_of(window.type);
   request.dst = start_of(window, c0);
   request.dst_step = step_of(window, c0);
@@ -128,29 +129,17 @@ void store_accumulator(Issue& issue, const View& src, const View& part, const Wi
   request.matrices = {window.groups, bytes_of(window.type, window.group_stride),
                       bytes_of(src.type, request.m * kFractalRows)};
   request.atomic = atomic;
-  submit_drain(issue, fixpipe(request), src, part, options);
+  submit_drain(issue, fixpipe(request), src, part);
 }
 
-// The operands that tload and tstore share.
-enum : size_t {
-  kAddress = 1,
-  kStride,
-  kSize,
-  kCorner = 5,
-  kLayout = 7,
-  kGroups,
-  kGroupStride,
-  kRest
-};
-
 Window window_of(const Issue& issue, Type type) {
-  const Window window{.address = issue.operand(kAddress),
+  const Window window{.address = issue.operand(arg::address),
                       .type = type,
-                      .layout = static_cast<Layout>(issue.operand(kLayout) + 1),
-                      .stride = issue.operand(kStride),
-                      .corner = extent_of(issue, kCorner),
-                      .groups = issue.operand(kGroups),
-                      .group_stride = issue.operand(kGroupStride)};
+                      .layout = static_cast<Layout>(issue.operand(arg::layout) + 1),
+                      .stride = issue.operand(arg::stride),
+                      .corner = corner_operands(issue),
+                      .groups = issue.operand(arg::groups),
+                      .group_stride = issue.operand(arg::group_stride)};
   if (window.groups > 1 && window.layout != Layout::nd) {
     refuse(issue, "`groups` needs row-major data in GM", "use one transfer for each group");
   }
@@ -158,13 +147,13 @@ Window window_of(const Issue& issue, Type type) {
 }
 
 Extent size_of(const Issue& issue, const View& view, uint64_t groups) {
-  if (!issue.given(kSize) && view.valid.rows % groups != 0) {
+  if (!issue.given(arg::rows) && view.valid.rows % groups != 0) {
     refuse(issue,
            fmt::format("the {} valid rows of {} do not make {} equal groups", view.valid.rows,
                        view.name(), groups),
            "give the rows of one group as `rows`");
   }
-  const Extent size = extent_of(issue, kSize, {view.valid.rows / groups, view.valid.cols});
+  const Extent size = size_operands(issue, {view.valid.rows / groups, view.valid.cols});
   return {size.rows * groups, size.cols};
 }
 
@@ -181,15 +170,14 @@ void load(Issue& issue, const View& dst, const Window& window, std::optional<uin
   issue.submit(Pipe::mte2, std::move(payload));
 }
 
-void store(Issue& issue, const View& src, const View& part, const Window& window, Atomic atomic,
-           size_t options) {
+void store(Issue& issue, const View& src, const View& part, const Window& window, Atomic atomic) {
   const Pipe pipe = transfer_pipe(issue, src.space(), Space::gm);
   if (part.valid.empty()) return;
   if (src.space() == Space::l0c) {
-    store_accumulator(issue, src, part, window, atomic, options);
+    store_accumulator(issue, src, part, window, atomic);
     return;
   }
-  require_no_fixpipe(issue, src, options);
+  require_no_fixpipe(issue, src);
   if (window.type != src.type) {
     refuse(issue,
            fmt::format("{} is {}, and only stores from L0C convert", src.name(), name_of(src.type)),
@@ -204,8 +192,8 @@ void store(Issue& issue, const View& src, const View& part, const Window& window
   issue.submit(pipe, std::move(payload));
 }
 
-Atomic atomic_of(const Issue& issue, size_t operand, Type type) {
-  const auto op = static_cast<isa::AtomicOp>(issue.operand(operand));
+Atomic atomic_of(const Issue& issue, Type type) {
+  const auto op = static_cast<isa::AtomicOp>(issue.operand(arg::atomic));
   if (op == isa::AtomicOp::none) return {};
   constexpr Type kTypes[] = {Type::f32, Type::f16, Type::bf16, Type::i8, Type::i16, Type::i32};
   if (std::ranges::find(kTypes, type) == std::end(kTypes)) {
@@ -221,20 +209,20 @@ namespace kiln::emu::behaviour {
 using namespace tile;
 
 void tload(Issue& issue) {
-  const View before = view_of(issue, 0);
+  const View before = view_of(issue, arg::tile);
   const Window window = window_of(issue, before.type);
-  const View dst = resized(issue, 0, size_of(issue, before, window.groups));
+  const View dst = resized(issue, arg::tile, size_of(issue, before, window.groups));
   std::optional<uint64_t> pad;
-  if (issue.given(kRest)) pad = issue.number(kRest, dst.type);
+  if (issue.given(arg::pad)) pad = issue.number(arg::pad, dst.type);
   load(issue, dst, window, pad);
 }
 
 void tstore(Issue& issue) {
-  const View src = view_of(issue, 0);
-  const auto asked = static_cast<Type>(issue.operand(kRest + 1));
+  const View src = view_of(issue, arg::tile);
+  const auto asked = static_cast<Type>(issue.operand(arg::type));
   const Window window = window_of(issue, asked == Type::none ? src.type : asked);
   const View part = src.valid_part({}, size_of(issue, src, window.groups));
-  store(issue, src, part, window, atomic_of(issue, kRest, window.type), kRest + 2);
+  store(issue, src, part, window, atomic_of(issue, window.type));
 }
 
 }  // namespace kiln::emu::behaviour

@@ -20,22 +20,17 @@ struct Window {
 // Submits the load of the valid region.
 void load(Issue& issue, const View& dst, const Window& window, std::optional<uint64_t> pad = {});
 
-// The `relu`, `scale`, `offset`, `scales` and `unit_flag` operands start at `options`.
-inline constexpr size_t kFixpipeOperands = 5;
-
 // Submits the store of `part`, which lies in the valid region of `src`.
-void store(Issue& issue, const View& src, const View& part, const Window& window, Atomic atomic,
-           size_t options);
+void store(Issue& issue, const View& src, const View& part, const Window& window, Atomic atomic);
 
 // All of a Fixpipe request but where it writes.
-Fixpipe drain_request(Issue& issue, const View& src, const View& part, Type type, Layout layout,
-                      size_t options);
-void submit_drain(Issue& issue, Payload payload, const View& src, const View& part, size_t options);
+Fixpipe drain_request(Issue& issue, const View& src, const View& part, Type type, Layout layout);
+void submit_drain(Issue& issue, Payload payload, const View& src, const View& part);
 
 // Refuses the Fixpipe operands on a path that has no Fixpipe.
-void require_no_fixpipe(const Issue& issue, const View& src, size_t options);
+void require_no_fixpipe(const Issue& issue, const View& src);
 
-Atomic atomic_of(const Issue& issue, size_t operand, Type type);
-uint8_t unit_flag_of(const Issue& issue, size_t operand);
+Atomic atomic_of(const Issue& issue, Type type);
+uint8_t unit_flag_of(const Issue& issue);
 
 }  // namespace kiln::emu::tile

@@ -161,7 +161,7 @@ void require_arithmetic(const Issue& issue, const View& view, bool defined) {
   }
   // These lanes came with the register-based vector unit.
   const bool later = type == Type::bf16 || bits_of(type) == 8 || bits_of(type) == 64;
-  if (later && !issue.chip().has("registers")) {
+  if (later && !issue.chip().has(isa::Feature::registers)) {
     throw Fault(FindingKind::unsupported,
                 fmt::format("the vector unit of {} does not compute in {}", issue.chip().name,
                             name_of(type)),
@@ -177,14 +177,14 @@ void require_vector_of(const Issue& issue, const View& view, uint64_t count) {
   if (view.valid != Extent{1, count}) require_valid(issue, view, {count, 1});
 }
 
-View matching(Issue& issue, size_t operand, const View& like) {
+View matching(Issue& issue, isa::OperandName operand, const View& like) {
   const View view = view_of(issue, operand);
   require_same_type(issue, view, like);
   require_valid(issue, view, like.valid);
   return view;
 }
 
-View result_for(Issue& issue, size_t operand, const View& like, Extent valid) {
+View result_for(Issue& issue, isa::OperandName operand, const View& like, Extent valid) {
   const View view = resized(issue, operand, valid);
   require_same_type(issue, view, like);
   return view;

@@ -59,9 +59,9 @@ void require_indices(const Issue& issue, const View& view);
 void require_vector_of(const Issue& issue, const View& view, uint64_t count);
 
 // The operand as a source of the same type and valid region as `like`.
-View matching(Issue& issue, size_t operand, const View& like);
+View matching(Issue& issue, isa::OperandName operand, const View& like);
 // The operand as a result of the same type as `like`.
-View result_for(Issue& issue, size_t operand, const View& like, Extent valid);
+View result_for(Issue& issue, isa::OperandName operand, const View& like, Extent valid);
 
 // The valid region of a row-major tile, packed into `bytes` if it has gaps.
 Array read_array(const Memories& memories, const View& view, std::vector<std::byte>& bytes);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emu/units/dma/footprint.h"
+#include "isa/table/tile.names.h"
 
 namespace kiln::emu::tile {
 namespace {
@@ -35,14 +36,14 @@ Layout mirrored(Layout layout) {
 }
 
 void check_description(const Issue& issue, const View& view) {
-  issue.require(fmt::format("type.{}", name_of(view.type)));
+  issue.require(view.type);
   if (view.layout == Layout::dn && view.shape.cols != 1) {
     refuse(issue, fmt::format("{} is column-major with {} columns", view.name(), view.shape.cols),
            "only a single column can be `dn` on chip; declare the transposed tile as `nd`");
   }
 }
 
-View& stored_view(Issue& issue, size_t operand) {
+View& stored_view(Issue& issue, isa::OperandName operand) {
   const TileOperand named = issue.tile(operand);
   auto& tiles = issue.state<Views>().tiles;
   if (tiles.size() <= named.id) tiles.resize(named.id + size_t{1});
@@ -141,22 +142,26 @@ std::string View::name() const {
   return tile->count == 1 ? tile->name : fmt::format("{}[{}]", tile->name, buffer);
 }
 
-View view_of(Issue& issue, size_t operand) { return stored_view(issue, operand); }
+View view_of(Issue& issue, isa::OperandName operand) { return stored_view(issue, operand); }
 
-View resized(Issue& issue, size_t operand, Extent valid) {
+View resized(Issue& issue, isa::OperandName operand, Extent valid) {
   View& view = stored_view(issue, operand);
   return view = view.part({}, valid);
 }
 
-void make_all_valid(Issue& issue, size_t operand) {
+void make_all_valid(Issue& issue, isa::OperandName operand) {
   View& view = stored_view(issue, operand);
   view.corner = {};
   view.valid = view.shape;
 }
 
-Extent extent_of(const Issue& issue, size_t first, Extent otherwise) {
-  return {issue.given(first) ? issue.operand(first) : otherwise.rows,
-          issue.given(first + 1) ? issue.operand(first + 1) : otherwise.cols};
+Extent size_operands(const Issue& issue, Extent otherwise) {
+  return {issue.given(arg::rows) ? issue.operand(arg::rows) : otherwise.rows,
+          issue.given(arg::cols) ? issue.operand(arg::cols) : otherwise.cols};
+}
+
+Extent corner_operands(const Issue& issue) {
+  return {issue.operand(arg::row), issue.operand(arg::col)};
 }
 
 void name_tile(Payload& payload, const View& view) {
@@ -211,22 +216,23 @@ void require_valid(const Issue& issue, const View& view, Extent valid) {
 namespace kiln::emu::behaviour {
 
 void tvalid(Issue& issue) {
-  tile::View& view = tile::stored_view(issue, 0);
-  const tile::Extent corner = tile::extent_of(issue, 3);
+  tile::View& view = tile::stored_view(issue, arg::tile);
+  const tile::Extent corner = tile::corner_operands(issue);
   if (view.packed() && corner != tile::Extent{}) {
     tile::refuse(issue, fmt::format("{} is packed to its valid region", view.name()),
                  "a tile in L0 has no corner; take a part of it with textract");
   }
   view.corner = {};
-  view = view.part(corner, tile::extent_of(issue, 1));
+  view = view.part(corner, tile::size_operands(issue));
 }
 
 void treshape(Issue& issue) {
-  tile::View& view = tile::stored_view(issue, 0);
-  view.shape = view.valid = tile::extent_of(issue, 1);
+  tile::View& view = tile::stored_view(issue, arg::tile);
+  view.shape = view.valid = tile::size_operands(issue);
   view.corner = {};
-  if (issue.operand(3) != 0) view.type = static_cast<Type>(issue.operand(3));
-  if (issue.operand(4) != 0) view.layout = static_cast<Layout>(issue.operand(4));
+  if (issue.operand(arg::type) != 0) view.type = static_cast<Type>(issue.operand(arg::type));
+  if (issue.operand(arg::layout) != 0)
+    view.layout = static_cast<Layout>(issue.operand(arg::layout));
   tile::check_description(issue, view);
   const uint64_t bytes = tile::bytes_needed(view);
   if (bytes > view.tile->buffer_bytes) {

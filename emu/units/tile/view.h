@@ -55,14 +55,16 @@ struct View {
   [[nodiscard]] std::string name() const;
 };
 
-View view_of(Issue& issue, size_t operand);
+View view_of(Issue& issue, isa::OperandName operand);
 
 // The tile of an operand, with a new valid region that later instructions will see.
-View resized(Issue& issue, size_t operand, Extent valid);
-void make_all_valid(Issue& issue, size_t operand);
+View resized(Issue& issue, isa::OperandName operand, Extent valid);
+void make_all_valid(Issue& issue, isa::OperandName operand);
 
-// Operands `first` and the next as rows and cols, with `otherwise` for those left out.
-Extent extent_of(const Issue& issue, size_t first, Extent otherwise = {});
+// The `rows` and `cols` operands, with `otherwise` for those left out.
+Extent size_operands(const Issue& issue, Extent otherwise = {});
+// The `row` and `col` operands.
+Extent corner_operands(const Issue& issue);
 
 // Names the tile in the payload's accesses to its space.
 void name_tile(Payload& payload, const View& view);

@@ -3,6 +3,7 @@
 #include "emu/units/vector/mode.h"
 #include "emu/units/vector/operands.h"
 #include "isa/numbers/convert.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -23,10 +24,10 @@ Type checked_type(Issue& issue, Types everywhere) {
   return issue.type();
 }
 
-// A row that can flush subnormals ends with an operand that asks for the software mode instead.
-Mode mode_unless_exact(Issue& issue, size_t exact) {
+// A row that can flush subnormals has an operand that asks for the software mode instead.
+Mode mode_unless_exact(Issue& issue) {
   Mode mode = mode_for(issue, issue.type());
-  if (issue.operand(exact) != 0) mode.flush_subnormals = false;
+  if (issue.operand(arg::exact) != 0) mode.flush_subnormals = false;
   return mode;
 }
 
@@ -35,8 +36,7 @@ bool is_bitwise(Binary what) { return what >= Binary::bit_and && what <= Binary:
 void run_unary(Issue& issue, Unary what, Types everywhere, VectorClass kind = VectorClass::unary) {
   Type type = checked_type(issue, everywhere);
   if (what == Unary::bit_not) type = bits_type(type);
-  const Mode mode =
-      what >= Unary::exp ? mode_unless_exact(issue, kAfterOneSource) : mode_for(issue, type);
+  const Mode mode = what >= Unary::exp ? mode_unless_exact(issue) : mode_for(issue, type);
   Operation operation = one_source(issue, kind, type, type);
   operation.compute = [=](const Arrays& a) { unary(what, type, a.out, a.in[0], a.count, mode); };
   submit(issue, std::move(operation));
@@ -46,7 +46,7 @@ void run_binary(Issue& issue, Binary what, Types everywhere) {
   Type type = checked_type(issue, everywhere);
   if (is_bitwise(what)) type = bits_type(type);
   const bool divides = what == Binary::div;
-  const Mode mode = divides ? mode_unless_exact(issue, kAfterTwoSources) : mode_for(issue, type);
+  const Mode mode = divides ? mode_unless_exact(issue) : mode_for(issue, type);
   Operation operation =
       two_sources(issue, divides ? VectorClass::divide : VectorClass::binary, type, type);
   operation.forwards_second = what <= Binary::sub_relu && !divides;
@@ -61,7 +61,7 @@ void run_with_bits(Issue& issue, Binary what, Types everywhere, uint64_t bits,
   const Type type = checked_type(issue, everywhere);
   const Mode mode = mode_for(issue, type);
   const VectorClass kind = what == Binary::div ? VectorClass::divide : VectorClass::unary;
-  Operation operation = one_source(issue, kind, type, type, true);
+  Operation operation = one_source(issue, kind, type, type);
   operation.compute = [=](const Arrays& a) {
     const Input scalar = Input::scalar(bits);
     binary(what, type, a.out, swapped ? scalar : a.in[0], swapped ? a.in[0] : scalar, a.count,
@@ -71,7 +71,7 @@ void run_with_bits(Issue& issue, Binary what, Types everywhere, uint64_t bits,
 }
 
 void run_with_scalar(Issue& issue, Binary what, Types everywhere, bool swapped = false) {
-  run_with_bits(issue, what, everywhere, issue.number(2, issue.type()), swapped);
+  run_with_bits(issue, what, everywhere, issue.number(arg::scalar, issue.type()), swapped);
 }
 
 // A chip that runs these rows on its register unit rounds once. The others round the product too.
@@ -81,7 +81,9 @@ struct MultiplyAdd {
   bool fused;
 
   MultiplyAdd(Issue& issue, Type result)
-      : type(result), mode(mode_for(issue, result)), fused(issue.chip().has("registers")) {}
+      : type(result),
+        mode(mode_for(issue, result)),
+        fused(issue.chip().has(isa::Feature::registers)) {}
 
   void operator()(std::byte* out, Input a, Input b, Input c, uint64_t count) const {
     if (fused) return multiply_add(type, out, a, b, c, count, mode);
@@ -96,8 +98,8 @@ void run_accumulate(Issue& issue, bool scalar) {
   const Type to = checked_type(issue, kFloats);
   const Type from = issue.type(1);
   const MultiplyAdd step(issue, to);
-  const uint64_t factor = scalar ? convert_number(to, from, issue.number(2, from)) : 0;
-  Operation operation = scalar ? one_source(issue, VectorClass::multiply_add, to, from, true)
+  const uint64_t factor = scalar ? convert_number(to, from, issue.number(arg::scalar, from)) : 0;
+  Operation operation = scalar ? one_source(issue, VectorClass::multiply_add, to, from)
                                : two_sources(issue, VectorClass::multiply_add, to, from);
   operation.sources.push_back(operation.destination);
   operation.compute = [=](const Arrays& a) {
@@ -162,16 +164,18 @@ void vlrelu(Issue& issue) { run_with_scalar(issue, Binary::leaky_relu, kFloats);
 void vands(Issue& issue) { run_with_scalar(issue, Binary::bit_and, kNowhere); }
 void vors(Issue& issue) { run_with_scalar(issue, Binary::bit_or, kNowhere); }
 void vsubs(Issue& issue) {
-  run_with_scalar(issue, Binary::sub, kNowhere, issue.operand(kAfterScalar) != 0);
+  run_with_scalar(issue, Binary::sub, kNowhere, issue.operand(arg::reversed) != 0);
 }
 void vdivs(Issue& issue) {
-  run_with_scalar(issue, Binary::div, kNowhere, issue.operand(kAfterScalar) != 0);
+  run_with_scalar(issue, Binary::div, kNowhere, issue.operand(arg::reversed) != 0);
 }
-void vshl(Issue& issue) { run_with_bits(issue, Binary::shift_left, kShiftable, issue.operand(2)); }
+void vshl(Issue& issue) {
+  run_with_bits(issue, Binary::shift_left, kShiftable, issue.operand(arg::distance));
+}
 void vshr(Issue& issue) {
-  const bool rounds = issue.operand(kAfterScalar) != 0 && !is_unsigned(issue.type());
+  const bool rounds = issue.operand(arg::round) != 0 && !is_unsigned(issue.type());
   run_with_bits(issue, rounds ? Binary::shift_right_round : Binary::shift_right, kShiftable,
-                issue.operand(2));
+                issue.operand(arg::distance));
 }
 
 void vaxpy(Issue& issue) { run_accumulate(issue, true); }

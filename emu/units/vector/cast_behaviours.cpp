@@ -6,6 +6,7 @@
 #include "isa/numbers/convert.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -89,7 +90,7 @@ uint64_t quantise(int64_t value, uint64_t parameter) {
 }  // namespace
 
 void vconv(Issue& issue) {
-  const Cast cast = cast_for(issue, static_cast<Rounding>(issue.operand(kAfterOneSource)));
+  const Cast cast = cast_for(issue, static_cast<Rounding>(issue.operand(arg::rounding)));
   require_pair(issue, cast.to, cast.from);
   Operation operation = one_source(issue, VectorClass::cast, cast.to, cast.from);
   // Pairs of 4-bit elements are written whole.
@@ -119,13 +120,13 @@ void vdeq(Issue& issue) {
 
 void vquant(Issue& issue) {
   const uint64_t parameter = issue.special(isa::SpecialRegister::deq_scale);
-  const bool per_lane = issue.operand(kAfterOneSource + 1) != 0;
+  const bool per_lane = issue.operand(arg::table) != 0;
   Operation operation = one_source(issue, VectorClass::cast, u8, i16);
   // Each source block fills half a block.
   Stream& destination = operation.destination;
   destination.block_lanes = kQuantLanes;
-  destination.base += issue.operand(kAfterOneSource) * kQuantLanes;
-  destination.repeat_step = issue.operand(5) * kBlockBytes;
+  destination.base += issue.operand(arg::high) * kQuantLanes;
+  destination.repeat_step = issue.operand(arg::dst_repeat_stride) * kBlockBytes;
   if (per_lane) {
     const uint64_t table = bit_field(parameter, 0, 14) * kBlockBytes;
     operation.sources.push_back(Stream::fixed(Space::ub, table, u64, kQuantLanes));

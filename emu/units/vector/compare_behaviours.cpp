@@ -8,6 +8,7 @@
 #include "emu/units/vector/operands.h"
 #include "emu/units/vector/status.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -22,14 +23,14 @@ Stream compare_mask(unsigned bytes = status::kCompareMaskBytes) {
 }
 
 Comparison comparison_of(Issue& issue) {
-  const auto comparison = static_cast<Comparison>(issue.operand(0));
+  const auto comparison = static_cast<Comparison>(issue.operand(arg::comparison));
   require_type(issue, issue.type(), {f16, f32, comparison == Comparison::eq ? i32 : f32});
   return comparison;
 }
 
 // A comparison into UB ignores a mask of bits, unless it is asked not to.
 Lanes compared_lanes(Issue& issue, uint64_t repeats, bool masked) {
-  if (masked) issue.require("extended_vector");
+  if (masked) issue.require(isa::Feature::extended_vector);
   const Lanes lanes = Lanes::masked(issue, issue.type(), repeats);
   return masked || lanes.counted ? lanes : Lanes::all(lanes.width, repeats);
 }
@@ -69,56 +70,56 @@ void copy_mask(Issue& issue, const Stream& to, const Stream& from) {
 
 void vcmp(Issue& issue) {
   const Type type = issue.type();
-  const Lanes lanes = Lanes::masked(issue, type, issue.operand(3));
-  submit_comparison(
-      issue,
-      {VectorClass::compare,
-       type,
-       lanes,
-       compare_mask(),
-       {stream_at(issue, type, lanes, 1, 4, 6), stream_at(issue, type, lanes, 2, 5, 7)}},
-      std::nullopt);
-}
-
-void vcmpv(Issue& issue) {
-  const Type type = issue.type();
-  const Lanes lanes = compared_lanes(issue, issue.operand(4), issue.operand(9) != 0);
-  submit_comparison(
-      issue,
-      {VectorClass::compare,
-       type,
-       lanes,
-       bits_at(issue.operand(1), lanes),
-       {stream_at(issue, type, lanes, 2, 5, 7), stream_at(issue, type, lanes, 3, 6, 8)}},
-      std::nullopt);
-}
-
-void vcmpvs(Issue& issue) {
-  const Type type = issue.type();
-  const Lanes lanes = compared_lanes(issue, issue.operand(4), issue.operand(7) != 0);
+  const Lanes lanes = Lanes::masked(issue, type, issue.operand(arg::repeat));
   submit_comparison(issue,
                     {VectorClass::compare,
                      type,
                      lanes,
-                     bits_at(issue.operand(1), lanes),
-                     {stream_at(issue, type, lanes, 2, 5, 6)}},
-                    issue.number(3, type));
+                     compare_mask(),
+                     {stream_at(issue, type, lanes, kSrc0), stream_at(issue, type, lanes, kSrc1)}},
+                    std::nullopt);
+}
+
+void vcmpv(Issue& issue) {
+  const Type type = issue.type();
+  const Lanes lanes =
+      compared_lanes(issue, issue.operand(arg::repeat), issue.operand(arg::masked) != 0);
+  submit_comparison(issue,
+                    {VectorClass::compare,
+                     type,
+                     lanes,
+                     bits_at(issue.operand(arg::dst), lanes),
+                     {stream_at(issue, type, lanes, kSrc0), stream_at(issue, type, lanes, kSrc1)}},
+                    std::nullopt);
+}
+
+void vcmpvs(Issue& issue) {
+  const Type type = issue.type();
+  const Lanes lanes =
+      compared_lanes(issue, issue.operand(arg::repeat), issue.operand(arg::masked) != 0);
+  submit_comparison(issue,
+                    {VectorClass::compare,
+                     type,
+                     lanes,
+                     bits_at(issue.operand(arg::dst), lanes),
+                     {stream_at(issue, type, lanes, kSrc)}},
+                    issue.number(arg::scalar, type));
 }
 
 void set_cmpmask(Issue& issue) {
   copy_mask(issue, compare_mask(),
-            Stream::fixed(Space::ub, issue.operand(0), u8, status::kCompareMaskBytes));
+            Stream::fixed(Space::ub, issue.operand(arg::src), u8, status::kCompareMaskBytes));
 }
 
 void get_cmpmask(Issue& issue) {
-  copy_mask(issue, Stream::fixed(Space::ub, issue.operand(0), u8, status::kCompareMaskBytes),
+  copy_mask(issue, Stream::fixed(Space::ub, issue.operand(arg::dst), u8, status::kCompareMaskBytes),
             compare_mask());
 }
 
 void vsel(Issue& issue) {
   require_type(issue, issue.type(), {f16, f32});
   const Type type = bits_type(issue.type());
-  const auto mode = static_cast<SelectMode>(issue.operand(kAfterTwoSources));
+  const auto mode = static_cast<SelectMode>(issue.operand(arg::mode));
   Operation operation = two_sources(issue, VectorClass::select, type, type);
   const unsigned width = operation.lanes.width;
   const Lanes bit_lanes = operation.lanes.grouped(8);
@@ -138,9 +139,9 @@ void vsel(Issue& issue) {
     return submit(issue, std::move(operation));
   }
   if (mode == SelectMode::scalar) {
-    const bool reversed = issue.operand(kAfterTwoSources + 1) != 0;
-    if (reversed) issue.require("extended_vector");
-    operation.sources[1] = Stream::packed(issue.operand(2), u8, bit_lanes);
+    const bool reversed = issue.operand(arg::reversed) != 0;
+    if (reversed) issue.require(isa::Feature::extended_vector);
+    operation.sources[1] = Stream::packed(issue.operand(arg::src1), u8, bit_lanes);
     operation.sources.push_back(compare_mask(static_cast<unsigned>(bytes_of(type))));
     operation.compute = [=](const Arrays& a) {
       const Input scalar = Input::scalar(load_element(type, a.in[2], 0));

@@ -10,6 +10,7 @@
 #include "emu/units/vector/operands.h"
 #include "emu/units/vector/status.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -120,7 +121,10 @@ void submit_indexed(Issue& issue, const Stream& regular, uint64_t offsets, uint6
 }
 
 void submit_elements(Issue& issue, bool scatters) {
-  const auto [regular, offsets, base, repeat_stride, repeat] = issue.operands<5>();
+  const uint64_t regular = issue.operand(scatters ? arg::src : arg::dst);
+  const uint64_t repeat_stride =
+      issue.operand(scatters ? arg::src_repeat_stride : arg::dst_repeat_stride);
+  const auto [offsets, base, repeat] = issue.operands(arg::offsets, arg::base, arg::repeat);
   const Type type = bits_type(issue.type());
   require_type(issue, type, {u16, u32});
   const Lanes lanes = Lanes::masked(issue, type, repeat);
@@ -202,7 +206,9 @@ void vgather(Issue& issue) { submit_elements(issue, false); }
 void vscatter(Issue& issue) { submit_elements(issue, true); }
 
 void vgatherb(Issue& issue) {
-  const auto [dst, offsets, base, repeat_stride, block_stride, repeat] = issue.operands<6>();
+  const auto [dst, offsets, base, repeat_stride, block_stride, repeat] =
+      issue.operands(arg::dst, arg::offsets, arg::base, arg::dst_repeat_stride,
+                     arg::dst_block_stride, arg::repeat);
   // Each lane is a whole block.
   Stream blocks = Stream::strided(dst, u32, Lanes::all(kRepeatBlocks, repeat),
                                   std::max<uint64_t>(block_stride, 1), repeat_stride);
@@ -213,7 +219,8 @@ void vgatherb(Issue& issue) {
 
 void vreducev2(Issue& issue) {
   const auto [dst, src, bits, repeat, block_stride, pattern, repeat_stride, bits_stride] =
-      issue.operands<8>();
+      issue.operands(arg::dst, arg::src, arg::bits, arg::repeat, arg::src_block_stride,
+                     arg::pattern, arg::src_repeat_stride, arg::bits_repeat_stride);
   const Type type = bits_type(issue.type());
   require_type(issue, type, {u16, u32});
   const Lanes lanes = Lanes::masked(issue, type, 1);

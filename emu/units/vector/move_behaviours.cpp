@@ -6,6 +6,7 @@
 #include "emu/units/vector/mode.h"
 #include "emu/units/vector/operands.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -56,12 +57,12 @@ void submit_permutation(Issue& issue, Type type, const std::vector<uint64_t>& de
 
 void vector_dup(Issue& issue) {
   const Type type = moved_type(issue);
-  const uint64_t bits = issue.number(1, issue.type());
-  const Lanes lanes = Lanes::masked(issue, type, issue.operand(2));
+  const uint64_t bits = issue.number(arg::scalar, issue.type());
+  const Lanes lanes = Lanes::masked(issue, type, issue.operand(arg::repeat));
   submit(issue, {VectorClass::move,
                  type,
                  lanes,
-                 stream_at(issue, type, lanes, 0, 3, 4),
+                 stream_at(issue, type, lanes, kDst),
                  {},
                  [=](const Arrays& a) { fill(type, a.out, bits, a.count); }});
 }
@@ -69,8 +70,8 @@ void vector_dup(Issue& issue) {
 void vindex(Issue& issue) {
   const Type type = issue.type();
   require_type(issue, type, {f16, f32, i16, i32});
-  const uint64_t first = issue.number(1, type);
-  const Lanes lanes = Lanes::masked(issue, type, issue.operand(2));
+  const uint64_t first = issue.number(arg::first, type);
+  const Lanes lanes = Lanes::masked(issue, type, issue.operand(arg::repeat));
   const auto compute = [=](const Arrays& a) {
     const double start = decode_number(type, first);
     for (uint64_t i = 0; i < a.count; ++i) {
@@ -80,7 +81,7 @@ void vindex(Issue& issue) {
     }
   };
   submit(issue,
-         {VectorClass::unary, type, lanes, stream_at(issue, type, lanes, 0, 3, 4), {}, compute});
+         {VectorClass::unary, type, lanes, stream_at(issue, type, lanes, kDst), {}, compute});
 }
 
 // In counter mode, the count is that of each repeat, whose blocks go on past the eighth.
@@ -92,7 +93,7 @@ void vcopy(Issue& issue) {
   };
   if (!operation.lanes.counted) return submit(issue, std::move(operation));
 
-  const uint64_t repeats = issue.operand(2);
+  const uint64_t repeats = issue.operand(arg::repeat);
   if (operation.lanes.repeats <= 1 || repeats == 0) {
     Lanes& lanes = operation.lanes;
     lanes.usual = lanes.last;
@@ -111,7 +112,8 @@ void vcopy(Issue& issue) {
 }
 
 void vbrcb(Issue& issue) {
-  const auto [dst, src, block_stride, repeat_stride, repeat] = issue.operands<5>();
+  const auto [dst, src, block_stride, repeat_stride, repeat] = issue.operands(
+      arg::dst, arg::src, arg::dst_block_stride, arg::dst_repeat_stride, arg::repeat);
   const Type type = moved_type(issue);
   const auto block_lanes = static_cast<unsigned>(kBlockBytes / bytes_of(type));
   const Lanes lanes = Lanes::all(block_lanes * kRepeatBlocks, repeat);
@@ -130,25 +132,27 @@ void vbrcb(Issue& issue) {
 }
 
 void vtranspose(Issue& issue) {
-  const auto [dst, src] = issue.operands<2>();
+  const auto [dst, src] = issue.operands(arg::dst, arg::src);
   submit_permutation(issue, u16, {dst}, {src}, 256,
                      [](uint64_t i) { return i % 16 * 16 + i / 16; });
 }
 
 void vtranspose_matrix(Issue& issue) {
-  const auto [dst, src, rows, cols] = issue.operands<4>();
+  const auto [dst, src, rows, cols] = issue.operands(arg::dst, arg::src, arg::rows, arg::cols);
   submit_permutation(issue, bits_type(issue.type()), {dst}, {src}, rows * cols,
                      [rows = rows, cols = cols](uint64_t i) { return i % rows * cols + i / rows; });
 }
 
 void vinterleave(Issue& issue) {
-  const auto [dst0, dst1, src0, src1, count] = issue.operands<5>();
+  const auto [dst0, dst1, src0, src1, count] =
+      issue.operands(arg::dst0, arg::dst1, arg::src0, arg::src1, arg::count);
   submit_permutation(issue, bits_type(issue.type()), {dst0, dst1}, {src0, src1}, count,
                      [count = count](uint64_t i) { return i % 2 * count + i / 2; });
 }
 
 void vdeinterleave(Issue& issue) {
-  const auto [dst0, dst1, src0, src1, count] = issue.operands<5>();
+  const auto [dst0, dst1, src0, src1, count] =
+      issue.operands(arg::dst0, arg::dst1, arg::src0, arg::src1, arg::count);
   submit_permutation(issue, bits_type(issue.type()), {dst0, dst1}, {src0, src1}, count,
                      [count = count](uint64_t i) { return i % count * 2 + i / count; });
 }

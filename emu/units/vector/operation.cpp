@@ -11,8 +11,6 @@
 namespace kiln::emu::vector {
 namespace {
 
-constexpr std::string_view kExtendedVector = "extended_vector";
-
 // Repeats that read before the first of them writes. Assumed; on silicon, 5 repeats that widen in
 // place are right.
 constexpr uint64_t kRepeatsInFlight = 8;
@@ -179,11 +177,13 @@ void submit(Issue& issue, Operation operation) {
 
 void require_type(Issue& issue, Type type, std::initializer_list<Type> everywhere) {
   if (std::find(everywhere.begin(), everywhere.end(), type) == everywhere.end()) {
-    issue.require(kExtendedVector);
+    issue.require(isa::Feature::extended_vector);
   }
 }
 
-bool has_extended_vector(const Issue& issue) { return issue.chip().has(kExtendedVector); }
+bool has_extended_vector(const Issue& issue) {
+  return issue.chip().has(isa::Feature::extended_vector);
+}
 
 void require_aligned(Issue& issue, std::string_view operand, uint64_t address, uint64_t alignment) {
   if (address % alignment == 0) return;

@@ -5,6 +5,7 @@
 #include "emu/units/vector/mode.h"
 #include "emu/units/vector/operands.h"
 #include "emu/units/vector/status.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -14,17 +15,13 @@ using enum Type;
 
 enum class Order : uint8_t { value_index, index_value, value, index };
 
-// Operands: dst, src, repeat, dst_repeat_stride, src_block_stride, src_repeat_stride.
-constexpr size_t kDestinationStride = 3;
-constexpr size_t kAfterReduction = 6;
-
 // The unit of the destination's stride is what one repeat gives.
 Operation reduction_of(Issue& issue, VectorClass kind, Reduction reduction, Type result,
                        unsigned group) {
   const Type type = issue.type();
   require_type(issue, type, {f16, f32});
-  Operation operation{kind, type, Lanes::masked(issue, type, issue.operand(2))};
-  operation.sources = {stream_at(issue, type, operation.lanes, 1, 4, 5)};
+  Operation operation{kind, type, Lanes::masked(issue, type, issue.operand(arg::repeat))};
+  operation.sources = {stream_at(issue, type, operation.lanes, kSrc)};
   operation.sources[0].idle_bits = identity_of(reduction, type);
   Lanes results = operation.lanes.grouped(group);
   // Some chips skip the result of a group with no active lane, and others give the identity.
@@ -32,9 +29,9 @@ Operation reduction_of(Issue& issue, VectorClass kind, Reduction reduction, Type
     results = Lanes::all(results.width, results.repeats);
   }
   const uint64_t unit = bytes_of(result, results.width);
-  require_aligned(issue, "dst", issue.operand(0), std::min(unit, kBlockBytes));
-  operation.destination =
-      Stream::packed(issue.operand(0), result, results, issue.operand(kDestinationStride) * unit);
+  require_aligned(issue, "dst", issue.operand(arg::dst), std::min(unit, kBlockBytes));
+  operation.destination = Stream::packed(issue.operand(arg::dst), result, results,
+                                         issue.operand(arg::dst_repeat_stride) * unit);
   operation.lane_by_lane = false;
   return operation;
 }
@@ -83,7 +80,7 @@ unsigned lane_of(Type type, const std::byte* values, const LaneSet& active, uint
 
 void find_extremes(Issue& issue, Reduction reduction) {
   const Type type = issue.type();
-  const auto order = static_cast<Order>(issue.operand(kAfterReduction));
+  const auto order = static_cast<Order>(issue.operand(arg::order));
   const unsigned width = lanes_in(issue, kRepeatBytes);
   const Type pair = bits_of(type) == 16 ? u32 : u64;
   const Type result = order == Order::value ? type : order == Order::index ? u32 : pair;
@@ -112,7 +109,7 @@ void find_extremes(Issue& issue, Reduction reduction) {
 
 void vcadd(Issue& issue) {
   const unsigned width = lanes_in(issue, kRepeatBytes);
-  if (issue.operand(kAfterReduction) == 0) {
+  if (issue.operand(arg::accumulate) == 0) {
     return reduce_each(issue, VectorClass::reduce_repeat, Reduction::sum, width);
   }
   const Type type = issue.type();
@@ -137,7 +134,9 @@ void vcpadd(Issue& issue) { reduce_each(issue, VectorClass::reduce_block, Reduct
 
 // The whole of a library reduction, which takes several instructions on the chip.
 void vreduce_all(Issue& issue) {
-  const auto [which, dst, src, repeat, repeat_stride, with_index, in_order] = issue.operands<7>();
+  const auto [which, dst, src, repeat, repeat_stride, with_index, in_order] =
+      issue.operands(arg::reduction, arg::dst, arg::src, arg::repeat, arg::src_repeat_stride,
+                     arg::index, arg::in_order);
   const Type type = issue.type();
   require_type(issue, type, {f16, f32});
   require_aligned(issue, "dst", dst, bytes_of(type));

@@ -8,6 +8,7 @@
 #include "emu/units/vector/status.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -67,7 +68,8 @@ struct Merge {
 }  // namespace
 
 void vbitsort(Issue& issue) {
-  const auto [dst, scores, indices, repeat] = issue.operands<4>();
+  const auto [dst, scores, indices, repeat] =
+      issue.operands(arg::dst, arg::scores, arg::indices, arg::repeat);
   const Type type = issue.type();
   const Lanes lanes = Lanes::all(kSortGroup, repeat);
   Operation operation{VectorClass::sort,
@@ -82,13 +84,13 @@ void vbitsort(Issue& issue) {
 
 void vmrgsort4(Issue& issue) {
   Merge merge{.type = issue.type(),
-              .dst = issue.operand(0),
-              .repeats = issue.operand(11),
-              .stops = issue.operand(10) != 0};
+              .dst = issue.operand(arg::dst),
+              .repeats = issue.operand(arg::repeat),
+              .stops = issue.operand(arg::stop) != 0};
   for (size_t i = 0; i < kMaxMergeLists; ++i) {
-    if (bit_field(issue.operand(9), static_cast<unsigned>(i), 1) == 0) continue;
-    merge.sources[i] = issue.operand(1 + i);
-    merge.lengths[i] = issue.operand(5 + i);
+    if (bit_field(issue.operand(arg::valid), static_cast<unsigned>(i), 1) == 0) continue;
+    merge.sources[i] = issue.operand(arg::src0.then(i));
+    merge.lengths[i] = issue.operand(arg::length0.then(i));
     merge.records += merge.lengths[i];
   }
   if (merge.stops) merge.repeats = std::min<uint64_t>(merge.repeats, 1);

@@ -9,6 +9,7 @@
 #include "emu/units/vector/operation.h"
 #include "emu/units/vector/status.h"
 #include "isa/numbers/numbers.h"
+#include "isa/table/vector.names.h"
 
 namespace kiln::emu::behaviour {
 namespace {
@@ -85,13 +86,15 @@ Payload payload_for(const Transposition& transposition) {
 }  // namespace
 
 void set_va(Issue& issue) {
-  AddressRegister& target = issue.state<AddressRegisters>().registers[issue.operand(0)];
+  AddressRegister& target =
+      issue.state<AddressRegisters>().registers[issue.operand(arg::register_)];
   target.source = AddressRegister::Source::scalar;
-  for (size_t i = 0; i < kRegisterEntries; ++i) target.addresses[i] = issue.operand(1 + i);
+  for (size_t i = 0; i < kRegisterEntries; ++i)
+    target.addresses[i] = issue.operand(arg::a0.then(i));
 }
 
 void load_va(Issue& issue) {
-  const auto [number, src] = issue.operands<2>();
+  const auto [number, src] = issue.operands(arg::register_, arg::src);
   issue.state<AddressRegisters>().registers[number].source = AddressRegister::Source::loaded;
   const Stream from = Stream::fixed(Space::ub, src, u64, kRegisterEntries);
   const auto compute = [](const Arrays& a) {
@@ -108,7 +111,9 @@ void load_va(Issue& issue) {
 }
 
 void vnchwconv(Issue& issue) {
-  const auto [dst, src, repeat, dst_stride, src_stride, dst_high, src_high] = issue.operands<7>();
+  const auto [dst, src, repeat, dst_stride, src_stride, dst_high, src_high] =
+      issue.operands(arg::dst, arg::src, arg::repeat, arg::dst_repeat_stride,
+                     arg::src_repeat_stride, arg::dst_high, arg::src_high);
   const Type type = bits_type(issue.type());
   const uint64_t half = type == u8 ? kRows : 0;
   Transposition transposition{type,

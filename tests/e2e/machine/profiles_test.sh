@@ -22,3 +22,12 @@ refused 'extends = "220x"\n[timing]\ngm_ub_rate = 0' 'timing.gm_ub_rate must be 
 refused 'extends = "220x"\nversion = 2' 'this Kiln reads profiles of version 1'
 refused 'ai_cores = 3' 'a profile must say extends'
 refused 'extends = ' 'a chip profile is TOML'
+
+# A misspelt key under [lacks] is named, and the profile still opens.
+printf 'extends = "220x"\n[lacks]\nspares = "no"\n"vadd.f32" = "add halves"\n' >lacks.toml
+printf '.kernel k, aiv\nvadd.f16 0, 0, 0, 0\nret\n' >half.s
+"$KILN" run half.s --chip lacks.toml 2>error
+grep -F "lacks.toml:3:10: warning: 'spares' is no feature, mnemonic or type, and has no effect; did you mean 'sparse'?" error
+sed s/f16/f32/ half.s >single.s
+if "$KILN" run single.s --chip lacks.toml 2>error; then exit 1; fi
+grep -F 'add halves' error
