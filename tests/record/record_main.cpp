@@ -51,7 +51,8 @@ std::string outcome_of(const cases::Test& test, host::ProgramCache& programs) {
   const report::Result result = session.finish(session.run());
   std::string text = fmt::format("{} {} cycles", name_of(result.status), result.cycles);
   if (result.finished()) text += fmt::format(" {:016x}", hash_of_outputs(session));
-  for (const report::ResolvedFinding& finding : result.findings.shown) text += ' ' + text_of(finding);
+  for (const report::ResolvedFinding& finding : result.findings.shown)
+    text += ' ' + text_of(finding);
   return text;
 }
 
