@@ -26,5 +26,5 @@ SECTIONS {
   .gm : { *(.gm) } >gm :gm
 
   .kiln.info 0 : { KEEP(*(.kiln.info)) }
-  /DISCARD/ : { *(.eh_frame .gcc_except_table* .comment .note.*) }
+  /DISCARD/ : { *(.eh_frame .gcc_except_table* .comment .note.* .ascend*) }
 }

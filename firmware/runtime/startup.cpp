@@ -4,7 +4,9 @@
 #include "kiln/bfloat16.h"
 
 // `kiln cc` fills this section in after linking.
-asm(".pushsection .kiln.info, \"\", %progbits\n.asciz \"kiln 1\"\n.popsection");
+__attribute__((used)) __aicore__ static void reserve_info_section() {
+  asm(".pushsection .kiln.info, \"\", %progbits\n.asciz \"kiln 1\"\n.popsection");
+}
 
 namespace {
 

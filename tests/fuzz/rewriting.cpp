@@ -58,7 +58,8 @@ void run(const std::string& input) {
   try {
     compiler::survey(input);
     for (const auto target : {one_core_kind, both_core_kinds, host}) {
-      require(std::ranges::count(rewrite(input, target), '\n') == std::ranges::count(input, '\n'),
+      require(std::ranges::count(compiler::rewrite(input, {target}), '\n') ==
+                  std::ranges::count(input, '\n'),
               "every line stays where it was");
     }
   } catch (const InputError& error) {

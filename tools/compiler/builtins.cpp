@@ -86,14 +86,18 @@ std::string assembler_macros() {
       isa::operand_word(0));
   std::string quoted;
   for (const char c : text) quoted += c == '\n' ? "\\n" : c == '\\' ? "\\\\" : std::string(1, c);
-  return fmt::format("#ifdef __CCE_AICORE__\nasm(\"{}\");\n#endif\n", quoted);
+  // Clang's SYCL mode drops assembly outside functions. This one is the first to be generated.
+  return fmt::format(
+      "#ifdef __CCE_AICORE__\n__attribute__((used, nodebug)) static void __kiln_define_macros() "
+      "{{ asm(\"{}\"); }}\n#endif\n",
+      quoted);
 }
 
 std::string emitter_name(size_t result) {
   return result == kNoResult ? "emit" : fmt::format("emit_result_{}", result);
 }
 
-// Emits an instruction with `count` operands. A set bit of `numbers` keeps that operand in a
+// Emits an instruction with `count` operands. A set bit of `kNumbers` keeps that operand in a
 // register, where it means raw bits; as a constant it would be converted.
 std::string emitter(size_t count, size_t result) {
   std::string parameters;
@@ -104,8 +108,9 @@ std::string emitter(size_t count, size_t result) {
   for (size_t i = 0; i < count; ++i) {
     code += fmt::format("{}%[a{}]", i % isa::kSlotsPerWord == 0 ? "\\nkiln_slots " : ", ", i);
     if (i != result) {
-      parameters += fmt::format(", uint64_t a{}", i);
-      pins += fmt::format(" if (numbers & {}) asm(\"\" : \"+r\"(a{}));", uint64_t{1} << i, i);
+      parameters += fmt::format("{}uint64_t a{}", parameters.empty() ? "" : ", ", i);
+      pins += fmt::format(" if constexpr ((kNumbers & {}) != 0) asm(\"\" : \"+r\"(a{}));",
+                          uint64_t{1} << i, i);
       inputs += fmt::format(", [a{0}] \"rI\"(a{0})", i);
       literals += fmt::format("\\nkiln_literal %[a{}]", i);
     }
@@ -113,8 +118,8 @@ std::string emitter(size_t count, size_t result) {
   }
   const bool returns = result != kNoResult;
   return fmt::format(
-      "KILN_BUILTIN {} {}(uint32_t word, uint32_t numbers{}) {{{}{}\n"
-      "  KILN_ASM(\".inst %[word]{}\" : {} : [word] \"i\"(uint64_t(word)){});{}\n}}\n",
+      "template <uint64_t kWord, uint32_t kNumbers>\nKILN_BUILTIN {} {}({}) {{{}{}\n"
+      "  KILN_ASM(\".inst %[word]{}\" : {} : [word] \"i\"(kWord){});{}\n}}\n",
       returns ? "uint64_t" : "void", emitter_name(result), parameters, pins,
       returns ? " uint64_t value;" : "", code,
       returns ? fmt::format("[a{}] \"=r\"(value)", result) : "", inputs,
@@ -172,7 +177,7 @@ std::string builtin(const isa::Op& op, const Shape& shape) {
       "KILN_BUILTIN {0} __kiln_{1}(Operands... operands) {{\n"
       "  constexpr uint32_t kSuffix = ::kiln::detail::Suffix<kTypes...>::bits; {2}\n"
       "  static_assert(sizeof...(Operands) - {3} <= {4}, \"{5} takes {3} to {6} operands\");\n"
-      "  return ::kiln::detail::{7}({8:#x} | kSuffix, {9}, "
+      "  return ::kiln::detail::{7}<{8:#x} | kSuffix, {9}>("
       "::kiln::detail::raw(operands)...);\n}}\n",
       results == 0 ? "void" : "uint64_t", op.identifier, suffix_check(op), least, most - least,
       op.mnemonic, most, emitter_name(shape.result), isa::opcode_word(uint32_t{op.opcode} << 16),

@@ -3,16 +3,17 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
+#define XXH_INLINE_ALL
+#include <xxhash.h>
 
 #include <algorithm>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 #include <filesystem>
 
-#include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
+#include "isa/support/outputs.h"
 #include "isa/support/text.h"
 
 namespace kiln::compiler {
@@ -22,18 +23,11 @@ namespace fs = std::filesystem;
 
 // An entry is this, the digest of the rest, then NUL-terminated fields: the warnings; a path, a
 // stamp and a digest for each input; an empty field. The product's bytes follow.
-constexpr std::string_view kFormat = "kiln cache 1\n";
+constexpr std::string_view kFormat = "kiln cache 2\n";
 constexpr size_t kDigestDigits = 32;
 constexpr uint64_t kMaxCacheBytes = uint64_t{2} << 30;
 
 int64_t nanoseconds(const timespec& time) { return time.tv_sec * 1'000'000'000 + time.tv_nsec; }
-
-std::string cache_folder() {
-  if (const char* chosen = std::getenv("KILN_CACHE_DIR")) return chosen;
-  if (const char* caches = std::getenv("XDG_CACHE_HOME")) return std::string(caches) + "/kiln";
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? std::string(home) + "/.cache/kiln" : "";
-}
 
 std::string content_digest(const std::string& path) {
   return file_stamp(path).empty() ? "" : digest(read_file(path, kMaxTextFileBytes));
@@ -45,35 +39,34 @@ std::string_view take_field(std::string_view& rest) {
   return field;
 }
 
-// Drops the entries that were used longest ago.
+// Drops the entries that were used longest ago. Other processes may be doing the same.
 void prune(const fs::path& folder) {
-  std::vector<fs::directory_entry> entries;
-  for (const auto& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".kiln-cache") entries.push_back(entry);
+  std::vector<std::tuple<int64_t, uint64_t, fs::path>> entries;
+  for (const fs::path& path : fs::directory_iterator(folder)) {
+    struct stat status{};
+    if (path.extension() != ".kiln-cache" || stat(path.c_str(), &status) != 0) continue;
+    entries.emplace_back(nanoseconds(status.st_mtim), status.st_size, path);
   }
-  std::vector<std::pair<fs::file_time_type, size_t>> ages;
-  ages.reserve(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) ages.emplace_back(entries[i].last_write_time(), i);
-  std::ranges::sort(ages, std::greater{});
-  uint64_t bytes = 0;
-  for (const auto& [time, index] : ages) {
-    bytes += entries[index].file_size();
-    if (bytes > kMaxCacheBytes) fs::remove(entries[index]);
+  std::ranges::sort(entries, std::greater{});
+  uint64_t total = 0;
+  for (const auto& [time, bytes, path] : entries) {
+    total += bytes;
+    if (total > kMaxCacheBytes) fs::remove(path);
   }
 }
 
 }  // namespace
 
+std::string cache_folder() {
+  if (const char* chosen = std::getenv("KILN_CACHE_DIR")) return chosen;
+  if (const char* caches = std::getenv("XDG_CACHE_HOME")) return std::string(caches) + "/kiln";
+  const char* home = std::getenv("HOME");
+  return home != nullptr ? std::string(home) + "/.cache/kiln" : "";
+}
+
 std::string digest(std::string_view bytes) {
-  uint64_t low = bytes.size();
-  uint64_t high = ~low;
-  for (size_t at = 0; at < bytes.size(); at += sizeof(uint64_t)) {
-    uint64_t word = 0;
-    std::memcpy(&word, &bytes[at], std::min(sizeof word, bytes.size() - at));
-    low = scramble(low ^ word);
-    high = scramble(high + word) ^ low;
-  }
-  return fmt::format("{:016x}{:016x}", high, low);
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
 std::string file_stamp(const std::string& path) {
@@ -107,6 +100,7 @@ std::optional<Product> CacheEntry::find() const try {
     const std::string_view content = take_field(rest);
     if (file_stamp(path) != stamp && content_digest(path) != content) return std::nullopt;
     product.inputs.insert(path);
+    if (!content.empty()) note_input(path);
   }
   product.bytes = rest;
   utimensat(AT_FDCWD, path_.c_str(), nullptr, 0);
@@ -116,7 +110,7 @@ std::optional<Product> CacheEntry::find() const try {
 }
 
 void CacheEntry::store(const Product& product) const try {
-  if (path_.empty()) return;
+  if (path_.empty() || !product.inputs_complete) return;
   std::string body = product.warnings;
   std::erase(body, '\0');
   body += '\0';

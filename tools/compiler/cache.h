@@ -1,5 +1,6 @@
 // Compiler output, kept by content in KILN_CACHE_DIR (default ~/.cache/kiln). A cache that cannot
-// be read or written only costs time.
+// be read or written only costs time. Processes and threads can share one: an entry appears whole,
+// by a rename, and carries a checksum.
 #pragma once
 
 #include <cstdint>
@@ -9,6 +10,9 @@
 #include <vector>
 
 namespace kiln::compiler {
+
+// Empty if there is no cache.
+std::string cache_folder();
 
 // 32 hexadecimal digits.
 std::string digest(std::string_view bytes);
@@ -21,6 +25,12 @@ struct Product {
   std::string warnings = {};
   // What it was made from, and the files whose absence mattered.
   std::set<std::string> inputs = {};
+  bool inputs_complete = true;  // if not, it is never stored
+
+  void depend_on(const Product& part) {
+    inputs.insert(part.inputs.begin(), part.inputs.end());
+    inputs_complete &= part.inputs_complete;
+  }
 };
 
 class CacheEntry {

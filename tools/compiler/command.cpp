@@ -6,7 +6,9 @@
 #include <optional>
 
 #include "isa/support/error.h"
-#include "tools/compiler/declarations.h"
+#include "isa/support/text.h"
+#include "tools/compiler/flags.h"
+#include "tools/compiler/tokens.h"
 
 namespace kiln::compiler {
 namespace {
@@ -33,6 +35,28 @@ void set_architecture(std::string_view name, Options& options) {
   if (name.starts_with("dav-c")) options.cores = KernelKind::mix;
   if (name.ends_with("-vec")) options.cores = KernelKind::aiv;
   if (name.ends_with("-cube")) options.cores = KernelKind::aic;
+}
+
+unsigned architecture_of_soc(std::string_view name) {
+  const std::string soc = lower_case(name);
+  if (starts_with_any(soc, {"ascend910b", "ascend910_93"})) return 2201;
+  if (starts_with_any(soc, {"ascend950", "ascend910_95"})) return 3510;
+  throw InputError(
+      fmt::format("Kiln emulates Ascend910B, Ascend910_93 and Ascend950, not '{}'", name));
+}
+
+// `--flag`, or `--flag=on` and the like.
+bool parse_switch(std::string_view flag) {
+  const size_t equals = flag.find('=');
+  if (equals == std::string_view::npos) return true;
+  if (is_one_of(flag.substr(equals + 1), {"on", "true"})) return true;
+  if (is_one_of(flag.substr(equals + 1), {"off", "false"})) return false;
+  throw InputError(fmt::format("{}: the value is on or off", flag));
+}
+
+int optimisation_of(std::string_view flag) {
+  if (flag == "-O0") return 0;
+  return is_one_of(flag, {"-O2", "-O3", "-Ofast"}) ? 2 : 1;
 }
 
 class Parser {
@@ -87,21 +111,25 @@ class Parser {
     Options& options = command_.options;
     if (arguments_[at_] == "-c") {
       command_.compile_only = true;
+    } else if (arguments_[at_] == "-fsyntax-only") {
+      command_.check_only = true;
     } else if (is_one_of(arguments_[at_], {"-MD", "-MMD"})) {
       command_.write_dependencies = true;
     } else if (takes("-MF")) {
       command_.dependency_file = value_;
-    } else if (takes("-MT")) {
+    } else if (takes("-MT") || takes("-MQ")) {
       command_.dependency_target = value_;
     } else if (takes("--output") || takes("-o")) {
       command_.output = value_;
     } else if (takes("--chip")) {
       command_.chip = value_;
+    } else if (takes("--ascendc")) {
+      options.ascendc = value_;
     } else if (takes("--cores")) {
       options.cores = parse_cores(value_);
     } else if (takes("-D")) {
       options.defines.push_back(value_);
-    } else if (takes("-I") || takes("-isystem")) {
+    } else if (takes("-I")) {
       options.include_dirs.push_back(value_);
     } else if (takes("-x")) {
       language_ = is_one_of(value_, {"asc", "cce"}) ? Language::ascend
@@ -114,55 +142,67 @@ class Parser {
   }
 
   bool vendor_flag() {
+    const std::string& flag = arguments_[at_];
+    Options& options = command_.options;
     if (takes("--npu-arch") || takes("--cce-aicore-arch")) {
-      set_architecture(value_, command_.options);
-      return true;
-    }
-    if (starts_with_any(arguments_[at_], {"--cce-no-dcache-flush", "--cce-pto-auto"})) {
-      throw InputError(
-          fmt::format("{} is not supported; run with KILN_EXIT_CACHE=invalidate or "
-                      "KILN_SYNC=auto for its effect on caches or ordering",
-                      arguments_[at_]));
-    }
-    if (arguments_[at_] == "-mllvm" && at_ + 1 < arguments_.size() &&
-        arguments_[at_ + 1].starts_with("-cce-")) {
-      ++at_;
-      return true;
-    }
-    // These tune the vendor's code generator.
-    if (starts_with_any(arguments_[at_], {"--cce-", "--asc-", "-Xhost-", "-Xaicore-"})) return true;
-    if (!takes("-l")) return false;
-    // libkiln stands in for the vendor's libraries.
-    if (!is_one_of(value_, {"ascendcl", "acl_rt", "runtime", "runtime_camodel", "tiling_api",
-                            "platform", "register", "c_sec", "nnopbase", "unified_dlog",
-                            "graph_base", "ascendc_runtime", "ascendalog"})) {
-      command_.inputs.push_back({"-l" + value_});
+      set_architecture(value_, options);
+      has_architecture_ = true;
+    } else if (takes("--npu-soc")) {
+      if (!has_architecture_) options.npu_arch = architecture_of_soc(value_);
+    } else if (flag == "--cce-auto-sync" || flag.starts_with("--cce-auto-sync=")) {
+      options.auto_sync = parse_switch(flag);
+    } else if (flag == "--enable-simt") {
+      options.pure_simt = true;
+    } else if (flag == "--cce-disable-asc-reserved-ubuf") {
+      options.defines.emplace_back("__ASC_DISABLE_RESERVED_UBUF__");
+    } else if (flag == "--cce-disable-vf-stack-reserved-ubuf") {
+      options.defines.emplace_back("__ASC_DISABLE_VF_STACK_RESERVED__");
+    } else if (flag == "-Xhost-start") {
+      flags_until("-Xhost-end", command_.host_flags);
+    } else if (flag == "-Xaicore-start") {
+      flags_until("-Xaicore-end", command_.core_flags);
+    } else if (takes("-l")) {
+      if (!is_toolkit_library(value_)) command_.inputs.push_back({"-l" + value_});
+    } else {
+      return false;
     }
     return true;
+  }
+
+  void flags_until(std::string_view last, Arguments& side) {
+    for (++at_; at_ < arguments_.size() && arguments_[at_] != last; ++at_) {
+      if (tunes_vendor_backend()) {
+        ++at_;
+      } else if (!arguments_[at_].starts_with("--") || !vendor_flag()) {
+        if (use_of_flag(arguments_[at_]) != FlagUse::no_effect) side.push_back(arguments_[at_]);
+      }
+    }
+  }
+
+  [[nodiscard]] bool tunes_vendor_backend() const {
+    return arguments_[at_] == "-mllvm" && at_ + 1 < arguments_.size() &&
+           starts_with_any(arguments_[at_ + 1], {"-cce-", "--cce-"});
   }
 
   void clang_flag() {
     const std::string& flag = arguments_[at_];
     Arguments& both = command_.options.flags;
-    if (is_one_of(flag, {"-include", "-iquote", "-idirafter", "-U"})) {
+    if (flag.starts_with("-O")) command_.options.optimisation = optimisation_of(flag);
+    if (tunes_vendor_backend()) {
+      ++at_;
+    } else if (is_one_of(flag, {"-include", "-imacros", "-iquote", "-idirafter", "-U"})) {
       both = both + Arguments{flag, *value(flag)};
+    } else if (takes("-isystem")) {
+      both = both + Arguments{"-isystem", value_};
     } else if (is_one_of(flag, {"-mllvm", "-Xclang"})) {
       command_.host_flags = command_.host_flags + Arguments{flag, *value(flag)};
     } else if (is_one_of(flag, {"-L", "-Xlinker", "-z"})) {
       command_.inputs.push_back({flag});
       command_.inputs.push_back({*value(flag)});
-    } else if (starts_with_any(flag, {"-Wl,", "-L"}) ||
-               is_one_of(flag, {"-shared", "-s", "-rdynamic"})) {
+    } else if (const FlagUse use = use_of_flag(flag); use == FlagUse::linker) {
       command_.inputs.push_back({flag});
-    } else if (is_one_of(flag, {"-E", "-S", "-M", "-MM"})) {
-      throw InputError(fmt::format("`kiln cc` does not take {}; `kiln dis` shows an image", flag));
-    } else if (flag.starts_with("-std=") && (flag.ends_with("11") || flag.ends_with("14"))) {
-      return;  // Kiln's headers need the default, C++17
-    } else if (starts_with_any(flag, {"-std=", "-U", "-Wno-", "-ferror-limit", "-ftemplate-"}) ||
-               flag == "-w") {
-      both.push_back(flag);
-    } else if (flag != "-MP") {
-      command_.host_flags.push_back(flag);
+    } else if (use != FlagUse::no_effect) {
+      (use == FlagUse::both_sides ? both : command_.host_flags).push_back(flag);
     }
   }
 
@@ -170,6 +210,7 @@ class Parser {
   size_t at_ = 0;
   std::string value_;
   Language language_ = Language::by_content;
+  bool has_architecture_ = false;
   Command command_;
 };
 

@@ -21,10 +21,22 @@ struct Command {
   std::string chip;  // empty: what `options.npu_arch` says
   Options options;   // its flags are for both sides
   Arguments host_flags;
+  Arguments core_flags;
   bool compile_only = false;
+  bool check_only = false;
   bool write_dependencies = false;
   std::string dependency_file;
   std::string dependency_target;
+
+  [[nodiscard]] Options for_host() const { return with_flags(host_flags); }
+  [[nodiscard]] Options for_cores() const { return with_flags(core_flags); }
+
+ private:
+  [[nodiscard]] Options with_flags(const Arguments& more) const {
+    Options side = options;
+    side.flags = side.flags + more;
+    return side;
+  }
 };
 
 // Throws InputError.

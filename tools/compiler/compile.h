@@ -14,6 +14,12 @@ struct Options {
   unsigned npu_arch = 2201;                    // Profile::npu_arch
   KernelKind cores = KernelKind::unspecified;  // unspecified: as each kernel declares or needs
   std::vector<std::string> flags = {};         // for clang, after Kiln's own
+  // The vendor's Ascend C: a source checkout or an installed toolkit. If this and KILN_ASCENDC
+  // are both empty, Kiln's own library is used.
+  std::string ascendc = {};
+  int optimisation = 1;   // 0 to 2
+  bool auto_sync = true;  // false: the image asks for `--sync manual`
+  bool pure_simt = false;
 };
 
 // Results are cached by content. Throws InputError with clang's messages. If `warnings` is given,

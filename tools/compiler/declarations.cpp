@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "isa/support/error.h"
-
 namespace kiln::compiler {
 namespace {
 
@@ -15,7 +13,7 @@ constexpr unsigned kMaxScopeDepth = 256;
 bool takes_own_parentheses(std::string_view word) {
   return is_one_of(word, {"__attribute__", "__attribute", "alignas", "decltype", "noexcept",
                           "__typeof__", "typeof", "explicit", "requires", "static_assert", "asm",
-                          "__asm__", "__kiln_cores", "__launch_bounds__"});
+                          "__asm__", "__kiln_cores", "__launch_bounds__", "throw"});
 }
 
 bool is_qualifier(std::string_view word) {
@@ -44,13 +42,14 @@ class Walker {
     bool is_enum = false;
     bool initialised = false;
     bool member_initialisers = false;
+    bool named = false;    // no later word is the name
+    bool unusual = false;  // it has several names, or one that takes more C++ to find
     std::optional<std::string_view> class_name = {};
   };
 
   void scope(size_t at, size_t end, std::optional<std::string_view> class_name, unsigned depth) {
     if (depth > kMaxScopeDepth) {
-      throw InputError(fmt::format("{}: error: scopes are nested more than {} deep",
-                                   tokens_.place(at), kMaxScopeDepth));
+      refuse(tokens_, at, fmt::format("scopes are nested more than {} deep", kMaxScopeDepth));
     }
     while (at < end) {
       if (is_one_of(tokens_[at], {"public", "private", "protected"}) && tokens_[at + 1] == ":") {
@@ -77,28 +76,52 @@ class Walker {
     }
   }
 
+  void note_name(size_t at, Declaration& declared) const {
+    const size_t before = at - (tokens_[at - 1] == "~" ? 2 : 1);
+    if (tokens_[before] == "::" && declared.name != kNoToken) {
+      declared.qualifiers.push_back(declared.name);
+    } else {
+      declared.qualifiers.clear();
+    }
+    declared.name = at;
+  }
+
+  // The `>` of the template arguments that start at `at`, or else `at`.
+  [[nodiscard]] size_t skip_arguments(size_t at) const {
+    if (tokens_[at] != "<" || !tokens_.is_name(at - 1)) return at;
+    const size_t close = closing_angle(tokens_, at);
+    return tokens_[close] == ">" ? close : at;
+  }
+
   // Takes in the token at `at`, and gives the last one that belongs with it.
   size_t read(size_t at, Declaration& declared, Head& head) const {
     const std::string_view token = tokens_[at];
     const bool after_parameters = declared.parameters != kNoToken;
+    if (const size_t close = skip_arguments(at); close != at) return close;
+    head.unusual |= token == "," && !head.member_initialisers && !head.class_name;
     if (head.initialised) return tokens_.closer(at);
     if (takes_own_parentheses(token) && tokens_[at + 1] == "(") return tokens_.closer(at + 1);
+    if (tokens_.is_name(at) && !after_parameters && !head.named && token != "final") {
+      note_name(at, declared);
+    }
     if (token == "operator" && !after_parameters) {
       if (tokens_[at + 1] == "(") return at + 2;
       while (!is_one_of(tokens_[at + 1], {"(", ";", "{", ""})) ++at;
-    } else if (token == "<" && tokens_.is_name(at - 1)) {
-      const size_t close = closing_angle(tokens_, at);
-      if (tokens_[close] == ">") return close;
     } else if (token == "(" && !after_parameters) {
       declared.parameters = at;
+      head.unusual |= head.named || is_one_of(tokens_[at + 1], {"*", "&", "("}) ||
+                      tokens_[tokens_.closer(at) + 1] == "(";
     } else if (token == "=") {
       head.initialised = true;
     } else if (token == ":") {
       head.member_initialisers = after_parameters;
+      head.named = true;
     } else if (token == "namespace") {
-      head.is_namespace = true;
+      head.is_namespace = head.unusual = true;
     } else if (token == "enum") {
-      head.is_enum = true;
+      head.is_enum = head.unusual = true;
+    } else if (is_one_of(token, {"<", "friend"})) {
+      head.unusual = true;
     } else if (is_one_of(token, {"struct", "class", "union"}) && !head.class_name) {
       head.class_name = name_after_attributes(at + 1);
     }
@@ -153,11 +176,15 @@ class Walker {
       }
       if (head.class_name && !head.is_enum && !head.initialised) {
         scope(at + 1, close, head.class_name, depth + 1);
-        head.initialised = true;
+        head.initialised = declared.defines_class = true;
+        head.unusual |= tokens_[close + 1] != ";" || !tokens_.is_name(declared.name) ||
+                        is_one_of(tokens_[declared.name], {"struct", "class", "union"});
       }
       at = close;
     }
     declared.head_end = std::min({declared.head_end, at, end});
+    declared.end = std::min(at, end);
+    if (head.unusual || at >= end) declared.name = kNoToken;
     found_.push_back(declared);
     return at;
   }
@@ -195,10 +222,6 @@ Parameter read_parameter(const Tokens& tokens, size_t begin, size_t end) {
 }
 
 }  // namespace
-
-bool is_one_of(std::string_view token, std::initializer_list<std::string_view> candidates) {
-  return std::ranges::find(candidates, token) != candidates.end();
-}
 
 std::vector<Declaration> find_declarations(const Tokens& tokens) { return Walker(tokens).walk(); }
 
@@ -240,6 +263,41 @@ std::vector<Parameter> find_parameters(const Tokens& tokens, size_t open, size_t
   }
   parameters.push_back(read_parameter(tokens, begin, close));
   return parameters;
+}
+
+size_t find_specifier(const Tokens& tokens, const Declaration& declared, std::string_view word) {
+  const size_t end = std::min(declared.parameters, declared.head_end);
+  for (size_t at = declared.specifiers; at < end; ++at) {
+    if (tokens[at] == word) return at;
+  }
+  return kNoToken;
+}
+
+bool has_specifier(const Tokens& tokens, const Declaration& declared, std::string_view word) {
+  return find_specifier(tokens, declared, word) != kNoToken;
+}
+
+bool deduces_its_type(const Tokens& tokens, const Declaration& function) {
+  if (function.parameters == kNoToken) return false;
+  for (size_t at = tokens.closer(function.parameters); at < function.head_end; ++at) {
+    if (tokens[at] == "->") return false;
+  }
+  return has_specifier(tokens, function, "auto");
+}
+
+std::vector<NamedParameter> name_parameters(const Tokens& tokens, size_t open, Edits& edits) {
+  const bool of_template = tokens[open] == "<";
+  const size_t close = of_template ? closing_angle(tokens, open) : tokens.closer(open);
+  std::vector<NamedParameter> named;
+  for (const Parameter& parameter : find_parameters(tokens, open, close)) {
+    std::string name(tokens[parameter.name]);
+    if (name.empty()) {
+      name = fmt::format("{}{}", of_template ? "Unnamed" : "unnamed", named.size());
+      edits.insert_before(parameter.end, " " + name);
+    }
+    named.push_back({name, parameter.pack});
+  }
+  return named;
 }
 
 }  // namespace kiln::compiler

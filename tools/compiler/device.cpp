@@ -3,29 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <future>
 
 #include "isa/support/error.h"
-#include "isa/support/files.h"
-#include "linker/memory_map.h"
-#include "tools/compiler/elf_file.h"
-#include "tools/compiler/kernels.h"
-#include "tools/compiler/rewrite.h"
+#include "tools/compiler/ascendc.h"
+#include "tools/compiler/host_side.h"
+#include "tools/compiler/link_image.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {
 namespace {
 
-constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 30;
-
-constexpr const char* kLinkScript =
-#include "linker/cpp.ld.inc"
-    ;
-
 Arguments device_compiler(Side side, const Options& options) {
-  return clang_for(side) +
-         Arguments{"-O1", "-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections",
+  return clang_for(side) + Arguments{fmt::format("-O{}", options.optimisation)} +
+         Arguments{"-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections",
                    // Scalar accesses stay as the source wrote them, and UB starts at address 0.
                    "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv",
                    "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-fno-math-errno",
@@ -35,144 +26,188 @@ Arguments device_compiler(Side side, const Options& options) {
                    "-fno-threadsafe-statics", "-fno-c++-static-destructors", "-fno-stack-protector",
                    "-fno-builtin-printf", "-Xclang", "-fignore-exceptions",
                    "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-mno-outline-atomics",
+                   "-fno-convergent-functions", "-fno-unroll-loops",
                    // Noise from preprocessed text, and what the vendor's compiler lets pass.
                    "-Wno-unknown-attributes", "-Wno-ignored-attributes", "-Wno-unused-value",
                    "-Wno-parentheses-equality", "-Wno-c++20-extensions", "-Wno-c++11-narrowing",
-                   "-Wno-constant-logical-operand", "-Wno-unused-command-line-argument",
-                   "-Wno-duplicate-decl-specifier", "-Wno-int-to-pointer-cast"} +
+                   "-Wno-constant-logical-operand", "-Wno-duplicate-decl-specifier",
+                   "-Wno-int-to-pointer-cast"} +
          options.flags;
 }
+
+bool defines(const Options& options, std::string_view macro) {
+  return std::ranges::any_of(options.defines, [&](std::string_view define) {
+    return define.substr(0, define.find('=')) == macro;
+  });
+}
+
+// The vendor's CMake rules take these two macros to mean that each kernel's last parameters are
+// its workspace and its tiling.
+unsigned workspace_from_end(const Options& options) {
+  if (!defines(options, "HAVE_WORKSPACE")) return 0;
+  return defines(options, "HAVE_TILING") ? 2 : 1;
+}
+
+struct Unit {
+  size_t source;
+  Side side;
+  Preprocessed text;
+  Survey found;
+};
+
+// Preprocesses the sources for each kind of core that their kernels may need.
+std::vector<Unit> plan_units(const Arguments& paths, const Options& options) {
+  std::vector<Unit> units;
+  std::vector<Cores> kernels;
+  const auto add = [&](Side side) {
+    for (size_t i = 0; i < paths.size(); ++i) {
+      Preprocessed text = preprocess(paths[i], side, options);
+      const Survey found = survey(text.bytes, ascendc_folders(options));
+      kernels.insert(kernels.end(), found.kernels.begin(), found.kernels.end());
+      units.push_back({i, side, std::move(text), found});
+    }
+  };
+  const auto all_are = [&](KernelKind kind) {
+    if (options.cores != KernelKind::unspecified) return options.cores == kind;
+    return !kernels.empty() &&
+           std::ranges::count(kernels, kind, &Cores::kind) == std::ssize(kernels);
+  };
+  if (options.cores != KernelKind::aic) add(Side::aiv);
+  if (!all_are(KernelKind::aiv) && !options.pure_simt) add(Side::aic);
+  if (all_are(KernelKind::aic)) {
+    std::erase_if(units, [](const Unit& unit) { return unit.side == Side::aiv; });
+  }
+  return units;
+}
+
+// The vendor's library sizes its message queues by a macro that the vendor's build sets.
+bool needs_ratio_macro(const std::vector<Unit>& units, const Options& options) {
+  if (options.ascendc.empty() || defines(options, "__MIX_CORE_AIC_RATION__")) return false;
+  bool one_to_one = false;
+  for (const Unit& unit : units) {
+    for (const Cores& kernel : unit.found.kernels) {
+      if (kernel.kind == KernelKind::mix && kernel.aivs == 2) return false;
+      one_to_one |= kernel.kind == KernelKind::mix;
+    }
+  }
+  return one_to_one;
+}
+
+std::string instantiations(const Arguments& instances) {
+  std::string text = "\n# 1 \"<launched kernels>\"\n";
+  for (size_t i = 0; i < instances.size(); ++i) {
+    text += fmt::format(
+        "constexpr auto __kiln_instance_{0} = &{1}; static_assert(sizeof __kiln_instance_{0});\n",
+        i, instances[i]);
+  }
+  return text;
+}
+
+// Clang's words for a name or a header that it cannot find.
+bool lacks_a_name(std::string_view errors) {
+  constexpr std::string_view kSigns[] = {"in namespace 'AscendC", "undeclared identifier",
+                                         "unknown type name",     "no template named",
+                                         "in 'AscendC::",         "file not found"};
+  return std::ranges::any_of(kSigns, [&](auto sign) { return errors.find(sign) != errors.npos; });
+}
+
+}  // namespace
 
 Product startup_object() {
   const std::string path = data_folder() + "/runtime/startup.cpp";
   const CacheEntry entry(cache_key("startup", {path}, {}));
   if (auto found = entry.find()) return *found;
   const Preprocessed source = preprocess(path, Side::aiv, {.flags = {"-DKILN_NO_INTRINSICS"}});
-  Product object = compile_text(rewrite(source.text, Target::one_core_kind),
+  Product object = compile_text(rewrite(source.bytes, {.library = ascendc_folders({})}),
                                 device_compiler(Side::aiv, {.flags = {"-fno-builtin", "-g0"}}));
-  object.inputs = source.inputs;
+  object.depend_on(source);
   entry.store(object);
   return object;
 }
 
-struct Unit {
-  Side side;
-  Preprocessed source;
-};
-
-// Preprocesses the sources for each kind of core that their kernels may need.
-std::vector<Unit> plan_units(const Arguments& paths, const Options& options, Product& image) {
-  std::vector<Unit> units;
-  std::vector<KernelKind> kinds;
-  const auto add = [&](Side side) {
-    for (const std::string& path : paths) {
-      units.push_back({side, preprocess(path, side, options)});
-      const Preprocessed& source = units.back().source;
-      image.inputs.insert(source.inputs.begin(), source.inputs.end());
-      for (const KernelKind kind : survey(source.text).kernels) kinds.push_back(kind);
-    }
-  };
-  const auto all_are = [&](KernelKind kind) {
-    if (options.cores != KernelKind::unspecified) return options.cores == kind;
-    return !kinds.empty() && std::ranges::count(kinds, kind) == std::ssize(kinds);
-  };
-  if (options.cores != KernelKind::aic) add(Side::aiv);
-  if (!all_are(KernelKind::aiv)) add(Side::aic);
-  if (all_are(KernelKind::aic)) {
-    std::erase_if(units, [](const Unit& unit) { return unit.side == Side::aiv; });
+std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options& options,
+                                          Dialect dialect, const Launched& launched) {
+  std::vector<Unit> units = plan_units(paths, options);
+  if (needs_ratio_macro(units, options)) {
+    Options one_to_one = options;
+    one_to_one.defines.emplace_back("__MIX_CORE_AIC_RATION__=1");
+    units = plan_units(paths, one_to_one);
   }
-  if (kinds.empty()) units.clear();
-  return units;
-}
-
-std::string link(const Arguments& objects, const WorkFolder& work, std::string& warnings) {
-  const auto window = [](const char* name, const memory_map::Window& place) {
-    return fmt::format("  {} : ORIGIN = {:#x}, LENGTH = {:#x}\n", name, place.base, place.bytes);
-  };
-  const std::string memory = "MEMORY {\n" + window("code", memory_map::kCode) +
-                             window("globals", memory_map::kGlobals) +
-                             window("gm", memory_map::kImageGm) + "}\n";
-  const Arguments command =
-      Arguments{lld_path(), "--gc-sections",       "--threads=1", "--nmagic",        "-e", "0",
-                "-T",       work.file("image.ld"), "-o",          work.file("image")} +
-      objects + Arguments{device_libgcc_path()};
-  write_file(work.file("image.ld"), memory + kLinkScript);
-  if (!run_program(command).ok) {
-    // A whole program's globals may be the host's, with constructors that no core could run.
-    write_file(work.file("image.ld"),
-               memory + "SECTIONS { /DISCARD/ : { *(.init_array*) } }\n" + kLinkScript);
-    const Finished second = run_program(command);
-    if (!second.ok) {
-      throw InputError(second.output +
-                       "note: a kernel can use only what its own source and headers define\n");
-    }
-    if (ElfFile(read_file(work.file("image"), kMaxObjectBytes)).has_section(".bss")) {
-      warnings +=
-          "warning: constructors of globals need the host's libraries, so no core runs "
-          "any; give the globals that kernels use constant initialisers\n";
-    }
-  }
-  return read_file(work.file("image"), kMaxObjectBytes);
-}
-
-}  // namespace
-
-Product compile_text(const std::string& text, const Arguments& command) {
-  const CacheEntry entry(command +
-                         Arguments{file_stamp(command[0]), text, std::filesystem::current_path()});
-  if (auto found = entry.find()) return *found;
-  const WorkFolder work;
-  write_file(work.file("in.ii"), text);
-  Product object;
-  object.warnings =
-      run_or_throw(command + Arguments{"-c", work.file("in.ii"), "-o", work.file("out.o")});
-  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
-  entry.store(object);
-  return object;
-}
-
-Product build_image(const Arguments& paths, const Options& options) {
-  Product image;
-  const std::vector<Unit> units = plan_units(paths, options, image);
-  if (units.empty()) return image;
+  const bool wanted = std::ranges::any_of(
+      units, [](const Unit& unit) { return !unit.found.kernels.empty() || unit.found.exports; });
   const bool both = units.front().side != units.back().side;
+  const Rewriting how{both ? Target::both_core_kinds : Target::one_core_kind, dialect,
+                      ascendc_folders(options), workspace_from_end(options)};
   std::vector<std::future<Product>> jobs;
-  jobs.reserve(units.size());
-  for (const Unit& unit : units) {
+  for (Unit& unit : units) {
+    if (!wanted) break;
+    if (dialect == Dialect::strict && unit.found.has_template_kernel) {
+      unit.text.bytes += instantiations(launched(unit.source, unit.found));
+    }
     jobs.push_back(std::async(std::launch::async, [&] {
-      const Target target = both ? Target::both_core_kinds : Target::one_core_kind;
-      return compile_text(rewrite(unit.source.text, target), device_compiler(unit.side, options));
+      return compile_text(rewrite(unit.text.bytes, how), device_compiler(unit.side, options));
     }));
   }
-  const WorkFolder work;
-  const Product startup = startup_object();
-  image.inputs.insert(startup.inputs.begin(), startup.inputs.end());
-  Arguments objects{work.file("startup.o")};
-  write_file(objects.back(), startup.bytes);
+  for (const auto& job : jobs) job.wait();
+  std::vector<DeviceCode> code(paths.size());
   for (size_t i = 0; i < units.size(); ++i) {
-    Product compiled = jobs[i].get();
-    if (image.warnings.find(compiled.warnings) == std::string::npos) {
-      image.warnings += compiled.warnings;
-    }
-    ElfFile object(std::move(compiled.bytes));
-    if (both && units[i].side == Side::aic) object.suffix_definitions(".aic");
-    objects.push_back(
-        work.file(fmt::format("{}.{}.o", i, units[i].side == Side::aic ? "aic" : "aiv")));
-    write_file(objects.back(), object.bytes());
+    DeviceCode& source = code[units[i].source];
+    source.depend_on(units[i].text);
+    source.exports |= units[i].found.exports;
+    source.library_roots.merge(units[i].text.library_roots);
+    if (!wanted) continue;
+    Product object = jobs[i].get();
+    if (source.warnings != object.warnings) source.warnings += object.warnings;
+    (units[i].side == Side::aic ? source.aic_object : source.aiv_object) = std::move(object.bytes);
   }
-  ElfFile linked(link(objects, work, image.warnings));
-  if (linked.section(".kiln.kernels").empty()) return image;  // only templates that nothing uses
-  linked.replace_section(".kiln.info", describe_kernels(linked, options.cores));
-  image.bytes = linked.bytes();
-  return image;
+  return code;
 }
 
-Product cached_image(const Arguments& paths, const Options& options) {
+Product in_either_dialect(const Options& options, const std::function<Product(Dialect)>& build) {
+  std::string errors;
+  try {
+    return build(Dialect::strict);
+  } catch (const PlacedError& error) {
+    if (!options.ascendc.empty()) throw;
+    errors = error.what();
+  }
+  try {
+    Product product = build(Dialect::lenient);
+    const size_t first = errors.rfind('\n', errors.find("error: ")) + 1;
+    product.warnings += fmt::format(
+        "warning: this source was compiled with __gm__ as ordinary memory, as Kiln 1.0 did, "
+        "because "
+        "the vendor's rules refuse it:\n  {}\n",
+        errors.substr(first, errors.find('\n', first) - first));
+    return product;
+  } catch (const InputError&) {
+    if (lacks_a_name(errors)) {
+      errors +=
+          "note: Kiln's built-in Ascend C is a subset. If the missing name is in the vendor's "
+          "library, add --ascendc DIR, with a checkout of asc-devkit or an installed toolkit\n";
+    }
+    throw PlacedError(errors);
+  }
+}
+
+Product cached_image(const Arguments& paths, const Options& given) {
+  const Options options = with_ascendc_located(given);
   const CacheEntry entry(cache_key("image", paths, options));
   if (auto found = entry.find()) return *found;
-  Product image = build_image(paths, options);
+  Product image = in_either_dialect(options, [&](Dialect dialect) {
+    std::map<size_t, HostSide> hosts;
+    const auto launched = [&](size_t source, const Survey& found) {
+      if (!found.launches) return Arguments{};
+      if (!hosts.contains(source))
+        hosts[source] = compile_host_side(paths[source], options, dialect);
+      return launched_instances(hosts[source]);
+    };
+    Product linked = link_image(compile_for_cores(paths, options, dialect, launched), options);
+    for (const auto& [source, host] : hosts) linked.depend_on(host);
+    return linked;
+  });
   if (image.bytes.empty()) {
-    throw InputError(fmt::format(
+    throw PlacedError(fmt::format(
         "{}: error: there is no kernel; mark one __global__, and launch or explicitly instantiate "
         "it if it is a template",
         paths.front()));

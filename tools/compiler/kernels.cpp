@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <utility>
 
 #include "isa/support/arithmetic.h"
 #include "isa/support/text.h"
 #include "isa/table/encoding.h"
 #include "isa/table/program_info.h"
+#include "tools/compiler/pretty_name.h"
 
 namespace kiln::compiler {
 namespace {
@@ -53,18 +55,13 @@ std::string signature(const ElfFile& image, const Record& record) {
 // "void add(T *) [T = float, N = 64]" gives "add<float,64>".
 std::string short_name(std::string_view name, std::string_view pretty) {
   std::string text(name);
-  const size_t open = pretty.find(") [");
-  if (open == std::string_view::npos || !pretty.ends_with(']')) return text;
   char separator = '<';
-  for (std::string_view piece : split(pretty.substr(open + 3, pretty.size() - open - 4), ',')) {
-    if (const size_t equals = piece.find(" = "); equals != std::string_view::npos) {
-      piece.remove_prefix(equals + 3);
-    }
-    text += fmt::format("{}{}", separator, trim(piece));
-    separator = ',';
+  const PrettyName parsed = parse_pretty_name(pretty);
+  for (const std::string_view piece : split(parsed.arguments, ',')) {
+    text += fmt::format("{}{}", std::exchange(separator, ','), trim(piece));
   }
   std::ranges::replace(text, ' ', '_');
-  return text + '>';
+  return parsed.arguments.empty() ? text : text + '>';
 }
 
 // What the instructions that an entry can reach ask for.
@@ -128,13 +125,13 @@ KernelKind infer_kind(const ElfFile& image, const isa::Kernel& kernel) {
 }  // namespace
 
 std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
-  std::vector<std::pair<std::string_view, isa::Kernel>> kernels;
+  std::vector<std::pair<std::string, isa::Kernel>> kernels;
   std::map<std::string, unsigned> uses;
   const std::string_view records = image.section(".kiln.kernels");
   for (size_t at = 0; at + sizeof(Record) <= records.size(); at += sizeof(Record)) {
     Record record{};
     std::memcpy(&record, &records[at], sizeof record);
-    const std::string_view pretty = string_at(image, record.pretty_name);
+    const std::string pretty = as_the_host_spells(string_at(image, record.pretty_name));
     auto known = std::ranges::find(kernels, pretty, [](const auto& entry) { return entry.first; });
     if (known == kernels.end()) {
       std::string name = short_name(string_at(image, record.name), pretty);

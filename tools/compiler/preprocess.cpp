@@ -2,26 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <filesystem>
 #include <map>
 
-#include "isa/support/error.h"
 #include "isa/support/files.h"
-#include "isa/support/text.h"
+#include "tools/compiler/ascendc.h"
 #include "tools/compiler/builtins.h"
-#include "tools/compiler/cache.h"
 #include "tools/compiler/tokens.h"
 #include "tools/compiler/toolchain.h"
+#include "tools/compiler/user_files.h"
 
 namespace kiln::compiler {
 namespace {
 
-constexpr uint64_t kMaxPreprocessedBytes = uint64_t{256} << 20;
-constexpr std::string_view kGeneratedFolder = "kiln/include/generated";
+namespace fs = std::filesystem;
 
-Arguments architecture_macros(Side side, unsigned npu_arch) {
+constexpr uint64_t kMaxPreprocessedBytes = uint64_t{256} << 20;
+constexpr std::string_view kGeneratedFolder = "kiln/include/generated/";
+
+Arguments predefined_macros(Side side, const Options& options) {
+  const unsigned npu_arch = options.npu_arch;
   Arguments names{"__KILN__=1", fmt::format("KILN_ARCH={}", npu_arch)};
+  if (!options.ascendc.empty()) names.emplace_back("KILN_VENDOR_LIBRARY");
+  if (options.pure_simt) names.emplace_back("__NPU_COMPILER_INTERNAL_PURE_SIMT__");
   if (side == Side::host) names = names + Arguments{"__CCE__", "__NPU_HOST__", "__ASC_NPU_HOST__"};
   if (side == Side::aic || side == Side::aiv) {
     const unsigned core = npu_arch == 2201 ? 220 : 310;
@@ -39,116 +44,120 @@ Arguments architecture_macros(Side side, unsigned npu_arch) {
   return names;
 }
 
-// The files that the line markers name, and whether each is a system header.
-std::map<std::string, bool> included_files(std::string_view text) {
-  std::map<std::string, bool> files;
-  for (size_t at = 0; at < text.size();) {
-    const size_t end = std::min(text.find('\n', at), text.size());
-    const auto marker = parse_line_marker(text.substr(at, end - at));
-    if (marker && !marker->file.starts_with('<')) files[marker->file] |= marker->system;
-    at = end + 1;
+// Reads clang's line markers for what was included, and gives each library header one spelling.
+class Includes {
+ public:
+  Includes(const Options& options, const WorkFolder& work, UserFiles& user, Preprocessed& result)
+      : work_(fs::canonical(work.path()).string() + "/"), user_(user), result_(result) {
+    for (const std::string& folder : ascendc_folders(options)) result.library_roots.insert(folder);
   }
-  return files;
-}
 
-// The files that clang's errors blame, none of them taken for a system header.
-std::map<std::string, bool> blamed_files(std::string_view errors) {
-  constexpr std::string_view kWrongEncoding = "byte order mark detected in '";
-  std::map<std::string, bool> files;
-  for (std::string_view line : split(errors, '\n')) {
-    if (const size_t at = line.find(kWrongEncoding); at != std::string_view::npos) {
-      line.remove_prefix(at + kWrongEncoding.size());
-      files.emplace(line.substr(0, line.rfind('\'')), false);
-    } else if (const size_t end = line.find(" error: "); end != std::string_view::npos) {
-      line = line.substr(0, end);  // FILE:LINE:COLUMN:
-      for (int fields = 0; fields < 3; ++fields) line = line.substr(0, line.rfind(':'));
-      files.emplace(line, false);
+  void read(std::string_view text) {
+    for (size_t at = 0; at < text.size();) {
+      const size_t next = std::min(text.find("\n# ", at), text.size() - 1) + 1;
+      const std::string_view piece = text.substr(at, next - at);
+      const auto marker = parse_line_marker(piece.substr(0, piece.find('\n')));
+      at = next;
+      if (!marker || marker->file.starts_with('<')) {
+        result_.bytes += piece;
+        continue;
+      }
+      const auto [known, is_new] = names_.try_emplace(marker->file);
+      if (is_new) known->second = add(*marker);
+      if (!marker->system || known->second.find_first_of("\"\\\n") != std::string::npos) {
+        result_.bytes += piece;
+      } else {
+        const size_t flags = piece.rfind('"', piece.find('\n'));
+        result_.bytes +=
+            fmt::format("# {} \"{}{}", marker->line, known->second, piece.substr(flags));
+      }
     }
   }
-  return files;
-}
 
-// The files that would have been included instead of `file`, had they existed.
-void add_rivals(const std::string& file, const Arguments& search, std::set<std::string>& inputs) {
-  for (size_t found = 0; found < search.size(); ++found) {
-    if (!file.starts_with(search[found] + "/")) continue;
-    for (size_t earlier = 0; earlier < found; ++earlier) {
-      inputs.insert(search[earlier] + file.substr(search[found].size()));
+ private:
+  [[nodiscard]] bool in_library(const std::string& file) const {
+    return std::ranges::any_of(result_.library_roots,
+                               [&](const std::string& root) { return file.starts_with(root); });
+  }
+
+  std::string add(const LineMarker& marker) {
+    std::error_code absent;
+    std::string file =
+        marker.system ? fs::weakly_canonical(marker.file, absent).string() : marker.file;
+    if (file.starts_with(work_)) return std::string(kGeneratedFolder) + file.substr(work_.size());
+    result_.inputs.insert(file);
+    if (in_library(file)) return file;
+    // PTO's tile library has no other sign of being one.
+    if (marker.system || file.ends_with("/pto/pto-inst.hpp")) {
+      result_.library_roots.insert(file.substr(0, file.rfind('/') + 1));
     }
+    if (!marker.system && !file_stamp(file).empty())
+      user_.follow(file);  // a macro may have named it
+    return file;
   }
-}
 
-// Clang reads only UTF-8. Gives the flags that show it a converted copy, if the file needs one.
-Arguments transcode(const std::string& path, const WorkFolder& work) {
-  if (file_stamp(path).empty()) return {};
-  const std::string bytes = read_file(path, kMaxTextFileBytes);
-  const std::string text = normalise_text(bytes);
-  if (text == bytes) return {};
-  const std::string copy = work.file(digest(path));
-  write_file(copy, text);
-  return {"-Xclang", "-remap-file", "-Xclang", path + ";" + copy};
-}
-
-void replace_all(std::string& text, std::string_view from, std::string_view to) {
-  for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size()) {
-    text.replace(at, from.size(), to);
-  }
-}
+  std::string work_;
+  UserFiles& user_;
+  Preprocessed& result_;
+  std::map<std::string, std::string> names_;  // from clang's spelling to the one that is kept
+};
 
 }  // namespace
 
-Arguments clang_for(Side side) {
-  Arguments command{clang_path(), "-std=c++17", "-fsigned-char", "-fno-color-diagnostics"};
-  if (side == Side::host || side == Side::plain_host) return command + Arguments{"-fPIC"};
-  device_libgcc_path();
-  return command + Arguments{"--target=aarch64-linux-gnu", "-march=armv8-a", "-fno-pic"};
+Arguments ascendc_folders(const Options& options) {
+  const Arguments own{data_folder() + "/include/", std::string(kGeneratedFolder)};
+  if (options.ascendc.empty()) return own;
+  return own + Arguments{options.ascendc + "/include/", options.ascendc + "/impl/"};
 }
 
-Arguments search_flags(const Options& options) {
+Arguments clang_for(Side side) {
+  const Arguments command{clang_path(), "-std=c++17", "-fsigned-char", "-fno-color-diagnostics",
+                          // What the vendor's compiler, an older clang, lets pass.
+                          "-Wno-missing-template-arg-list-after-template-kw",
+                          "-Wno-enum-constexpr-conversion", "-Wno-invalid-constexpr",
+                          "-Wno-invalid-source-encoding", "-Wno-vla-cxx-extension",
+                          "-Wno-unused-command-line-argument"};
+  if (side == Side::host || side == Side::plain_host) return command + Arguments{"-fPIC"};
+  device_libgcc_path();
+  // SYCL mode is only there for its rules on address spaces.
+  return command + Arguments{"--target=aarch64-linux-gnu",
+                             "-march=armv8-a",
+                             "-fno-pic",
+                             "-Xclang",
+                             "-fsycl-is-device",
+                             "-Xclang",
+                             "-aux-triple",
+                             "-Xclang",
+                             "aarch64-linux-gnu",
+                             "-U__SYCL_DEVICE_ONLY__"};
+}
+
+Arguments search_flags(const Options& options, const WorkFolder& work, Product& product) {
   Arguments flags;
   for (const std::string& define : options.defines) flags.push_back("-D" + define);
   for (const std::string& folder : options.include_dirs) flags = flags + Arguments{"-I", folder};
-  return flags + Arguments{"-I", data_folder() + "/include"};
+  write_file(work.file("kiln_builtins.h"), builtins_header());
+  const std::string include = data_folder() + "/include";
+  Arguments library{include, include + "/toolkit", work.path()};
+  if (!options.ascendc.empty()) {
+    library = derive_ascendc_headers(options.ascendc, work.path(), product.inputs) + library;
+  }
+  for (const std::string& folder : library) flags = flags + Arguments{"-isystem", folder};
+  return flags;
 }
 
 Preprocessed preprocess(const std::string& path, Side side, const Options& options) {
-  read_file(path, kMaxTextFileBytes);  // for its message
   const WorkFolder work;
-  const std::string include = data_folder() + "/include";
-  write_file(work.file("kiln_builtins.h"), builtins_header());
-  const char* first = side == Side::plain_host ? "/kiln/dialect.h" : "/kiln/prelude.h";
-  Arguments command =
-      clang_for(side) + architecture_macros(side, options.npu_arch) + search_flags(options) +
-      Arguments{"-I", work.path(), "-include", include + first, "-w"} + options.flags +
-      transcode(path, work) + Arguments{"-E", "-o",  work.file("out.ii"),
-                                        "-x", "c++", path.starts_with('-') ? "./" + path : path};
   Preprocessed result;
-  // Only a run shows which headers need converting, and converted ones may include others.
-  std::set<std::string> seen{path};
-  for (size_t before = 0; before != command.size();) {
-    before = command.size();
-    const Finished run = run_program(command);
-    result.warnings = run.output;
-    if (run.ok) {
-      result.text = read_file(work.file("out.ii"), kMaxPreprocessedBytes);
-      replace_all(result.text, work.path(), kGeneratedFolder);
-    }
-    for (const auto& [file, system] :
-         run.ok ? included_files(result.text) : blamed_files(run.output)) {
-      if (system || file.starts_with(include) || !seen.insert(file).second) continue;
-      command = command + transcode(file, work);
-    }
-    if (!run.ok && before == command.size()) throw InputError(run.output);
-  }
-
-  const std::string beside = std::filesystem::path(path).parent_path();
-  const Arguments search =
-      Arguments{beside.empty() ? "." : beside} + options.include_dirs + Arguments{include};
-  for (const auto& [file, system] : included_files(result.text)) {
-    if (file.starts_with(kGeneratedFolder)) continue;
-    result.inputs.insert(file);
-    if (!system) add_rivals(file, search, result.inputs);
-  }
+  UserFiles user(options.include_dirs, work, result);
+  user.follow(path);
+  const char* first = side == Side::plain_host ? "kiln/dialect.h" : "kiln/prelude.h";
+  result.warnings =
+      run_or_throw(clang_for(side) + predefined_macros(side, options) + options.flags +
+                   search_flags(options, work, result) + user.remapping_flags() +
+                   Arguments{"-include", first, "-w", "-E", "-o", work.file("out.ii"), "-x", "c++",
+                             path.starts_with('-') ? "./" + path : path});
+  Includes(options, work, user, result).read(read_file(work.file("out.ii"), kMaxPreprocessedBytes));
   return result;
 }
 
@@ -156,14 +165,36 @@ Arguments cache_key(const char* purpose, const Arguments& paths, const Options& 
   Arguments key{purpose,
                 file_stamp(own_path()),
                 file_stamp(clang_path()),
-                std::filesystem::current_path(),
-                std::to_string(options.npu_arch),
-                std::string(name_of(options.cores))};
+                fs::current_path(),
+                options.ascendc,
+                fmt::format("{} {} {} {} {}", options.npu_arch, name_of(options.cores),
+                            options.optimisation, options.auto_sync, options.pure_simt)};
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"}) {
     const char* value = std::getenv(variable);
     key.emplace_back(value != nullptr ? value : "");
   }
-  return key + paths + search_flags(options) + options.flags;
+  for (const Arguments* list : {&paths, &options.defines, &options.include_dirs, &options.flags}) {
+    key = key + *list + Arguments{""};
+  }
+  return key;
+}
+
+Product compile_text(const std::string& text, const Arguments& command) {
+  constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 30;
+  // Debug information names the working folder.
+  const bool debug =
+      std::ranges::any_of(command, [](auto& flag) { return flag.starts_with("-g"); });
+  const CacheEntry entry(command +
+                         Arguments{file_stamp(command[0]), text, debug ? fs::current_path() : ""});
+  if (auto found = entry.find()) return *found;
+  const WorkFolder work;
+  write_file(work.file("in.ii"), text);
+  Product object;
+  object.warnings =
+      run_or_throw(command + Arguments{"-c", work.file("in.ii"), "-o", work.file("out.o")});
+  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
+  entry.store(object);
+  return object;
 }
 
 }  // namespace kiln::compiler

@@ -1,8 +1,7 @@
 // Clang's preprocessor, set up for one side of a program.
 #pragma once
 
-#include <set>
-
+#include "tools/compiler/cache.h"
 #include "tools/compiler/compile.h"
 #include "tools/compiler/process.h"
 
@@ -15,20 +14,26 @@ enum class Side : uint8_t {
   plain_host,  // without the prelude: for a file that may be ordinary C++
 };
 
-struct Preprocessed {
-  std::string text;
-  std::string warnings;
-  std::set<std::string> inputs;  // as Product::inputs
+struct Preprocessed : Product {
+  // The folders of all the headers that are not the user's, each with a slash at its end.
+  std::set<std::string> library_roots = {};
 };
 
+// Here and below, `options` has been through with_ascendc_located.
 Preprocessed preprocess(const std::string& path, Side side, const Options& options);
+
+// The folders of Ascend C and the intrinsics, as Rewriting::library wants them.
+Arguments ascendc_folders(const Options& options);
 
 // Clang, with the target and the language of that side.
 Arguments clang_for(Side side);
-// -D and -I, the user's and Kiln's.
-Arguments search_flags(const Options& options);
+// -D and -I, the user's and Kiln's. Headers that have to be generated are written to `work`.
+Arguments search_flags(const Options& options, const WorkFolder& work, Product& product);
 
 // All that decides the result of compiling `paths`, apart from the content of files.
 Arguments cache_key(const char* purpose, const Arguments& paths, const Options& options);
+
+// Compiles preprocessed text to an object file, unless the cache has it.
+Product compile_text(const std::string& text, const Arguments& command);
 
 }  // namespace kiln::compiler

@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
-#include <filesystem>
 
 #include "isa/support/error.h"
 
@@ -27,6 +27,11 @@ std::string drain(int descriptor) {
     if (count <= 0) return output;
     if (output.size() < kMaxOutputBytes) output.append(buffer, static_cast<size_t>(count));
   }
+}
+
+std::string temporary_parent() {
+  const char* parent = std::getenv("TMPDIR");
+  return parent != nullptr && *parent != 0 ? parent : "/tmp";
 }
 
 }  // namespace
@@ -59,28 +64,24 @@ Finished run_program(const Arguments& arguments) {
   finished.ok = WIFEXITED(status) && WEXITSTATUS(status) == 0;
   if (WIFSIGNALED(status)) {
     finished.output += fmt::format("error: {} ended on signal {}\n", argv[0], WTERMSIG(status));
+  } else if (!finished.ok && finished.output.empty()) {
+    finished.output = fmt::format("error: {} ended with status {} and no message\n", argv[0],
+                                  WEXITSTATUS(status));
   }
   return finished;
 }
 
 std::string run_or_throw(const Arguments& arguments) {
   Finished finished = run_program(arguments);
-  if (!finished.ok) throw InputError(finished.output);
+  if (!finished.ok) throw PlacedError(finished.output);
   return std::move(finished.output);
 }
 
-WorkFolder::WorkFolder() {
-  const char* parent = std::getenv("TMPDIR");
-  path_ = std::string(parent != nullptr && *parent != 0 ? parent : "/tmp") + "/kiln-cc-XXXXXX";
-  if (mkdtemp(path_.data()) == nullptr) {
-    throw InputError(fmt::format("cannot create {}: {}; set TMPDIR to a writable folder", path_,
+WorkFolder::WorkFolder() : folder_(temporary_parent() + "/kiln-cc-") {
+  if (mkdir(path().c_str(), S_IRWXU) != 0) {
+    throw InputError(fmt::format("cannot create {}: {}; set TMPDIR to a writable folder", path(),
                                  std::strerror(errno)));
   }
-}
-
-WorkFolder::~WorkFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 }  // namespace kiln::compiler

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "isa/support/temporary.h"
+
 namespace kiln::compiler {
 
 using Arguments = std::vector<std::string>;
@@ -20,22 +22,19 @@ struct Finished {
 
 // `arguments[0]` is the program's path.
 Finished run_program(const Arguments& arguments);
-// Gives the output of a program that succeeds, and throws it as an InputError otherwise.
+// Gives the output of a program that succeeds, and throws it as a PlacedError otherwise.
 std::string run_or_throw(const Arguments& arguments);
 
 // A private temporary folder, removed with its content.
 class WorkFolder {
  public:
   WorkFolder();
-  WorkFolder(const WorkFolder&) = delete;
-  WorkFolder& operator=(const WorkFolder&) = delete;
-  ~WorkFolder();
 
-  [[nodiscard]] const std::string& path() const { return path_; }
-  [[nodiscard]] std::string file(const std::string& name) const { return path_ + "/" + name; }
+  [[nodiscard]] const std::string& path() const { return folder_.path(); }
+  [[nodiscard]] std::string file(const std::string& name) const { return path() + "/" + name; }
 
  private:
-  std::string path_;
+  TemporaryPath folder_;
 };
 
 }  // namespace kiln::compiler

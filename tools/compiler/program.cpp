@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <future>
 
 #include "isa/support/error.h"
 #include "isa/support/files.h"
+#include "isa/support/outputs.h"
+#include "tools/compiler/ascendc.h"
 #include "tools/compiler/device.h"
-#include "tools/compiler/rewrite.h"
+#include "tools/compiler/host_library.h"
+#include "tools/compiler/host_object.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {
@@ -17,96 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxProgramBytes = uint64_t{4} << 30;
-constexpr unsigned kModuleVersion = 1;
-
-// Defines the __kiln_module() of firmware/include/kiln/launch.h. The image goes in as an object
-// of its own, so that both sides can be compiled at once.
-std::string module_source(const std::string& symbol, unsigned npu_arch) {
-  return fmt::format(R"(
-# 1 "<kiln module>"
-extern "C" const char {0}[], {0}_end[];
-static const KilnModule* __kiln_module() {{
-  static const KilnModule module = {{{1}, {2}, {0}, {0}_end}};
-  return &module;
-}}
-__attribute__((constructor(101))) static void __kiln_register() {{
-  kiln_register_module(__kiln_module());
-}}
-)",
-                     symbol, kModuleVersion, npu_arch);
-}
-
-std::string embed_image(const std::string& object, const std::string& symbol,
-                        const std::string& image) {
-  const WorkFolder work;
-  write_file(work.file("host.o"), object);
-  write_file(work.file("image"), image);
-  write_file(work.file("image.s"),
-             fmt::format(".section .rodata.kiln, \"a\"\n.weak {0}, {0}_end\n.hidden {0}, {0}_end\n"
-                         "{0}: .incbin \"image\"\n{0}_end:\n.section .note.GNU-stack, \"\"\n",
-                         symbol));
-  run_or_throw(
-      {clang_path(), "-c", "-I", work.path(), work.file("image.s"), "-o", work.file("image.o")});
-  run_or_throw(
-      {lld_path(), "-r", work.file("host.o"), work.file("image.o"), "-o", work.file("both.o")});
-  return read_file(work.file("both.o"), kMaxProgramBytes);
-}
-
-Product c_object(const std::string& path, const Command& command) {
-  const WorkFolder work;
-  Product object;
-  object.warnings =
-      run_or_throw(Arguments{clang_path(), "-fPIC"} + search_flags(command.options) +
-                   command.host_flags + Arguments{"-x", "c", "-c", path, "-o", work.file("c.o")});
-  object.bytes = read_file(work.file("c.o"), kMaxProgramBytes);
-  object.inputs = {path};
-  return object;
-}
-
-Product host_object(const Input& source, const Command& command) {
-  if (source.text.ends_with(".c")) return c_object(source.text, command);
-  Options host = command.options;
-  host.flags = host.flags + command.host_flags + Arguments{"-Wno-unused-command-line-argument"};
-  const Arguments key =
-      cache_key("object", {source.text, std::to_string(index_of(source.language))}, host);
-  const CacheEntry entry(key);
-  if (auto found = entry.find()) return *found;
-  const Arguments compiler = clang_for(Side::host) + host.flags;
-
-  Preprocessed text;
-  bool ascend = source.language == Language::ascend;
-  if (!ascend) {
-    text = preprocess(source.text, Side::plain_host, host);
-    const Survey found = survey(text.text);
-    ascend = source.language == Language::by_content && (found.launches || found.has_markers);
-  }
-  Product object;
-  if (ascend) {
-    Options cores = command.options;
-    cores.defines.emplace_back("KILN_HOST_LAUNCHED");
-    auto device = std::async(std::launch::async, build_image, Arguments{source.text}, cores);
-    text = preprocess(source.text, Side::host, host);
-    const std::string symbol =
-        "__kiln_image_" + digest(text.text + std::string(name_of(host.cores)));
-    std::exception_ptr host_error;
-    try {
-      // The device compilation has warned about the same text.
-      object = compile_text(rewrite(text.text, Target::host) + module_source(symbol, host.npu_arch),
-                            compiler + Arguments{"-w", "-Wno-c++11-narrowing"});
-    } catch (const InputError&) {
-      host_error = std::current_exception();
-    }
-    const Product image = device.get();
-    if (host_error) std::rethrow_exception(host_error);
-    object = {embed_image(object.bytes, symbol, image.bytes), image.warnings, image.inputs};
-  } else {
-    object = compile_text(rewrite(text.text, Target::host),
-                          compiler + Arguments{"-Wno-parentheses-equality"});
-  }
-  object.inputs.insert(text.inputs.begin(), text.inputs.end());
-  entry.store(object);
-  return object;
-}
 
 void write_dependencies(const Command& command, const std::string& output, const Product& product) {
   if (!command.write_dependencies) return;
@@ -140,20 +52,31 @@ std::string link_program(const Command& command, const std::string& output) {
   Arguments link = Arguments{clang_path(), "--ld-path=" + lld_path(), "-o", work.file("program"),
                              "-Wno-unused-command-line-argument"} +
                    command.host_flags;
+  Arguments objects;
   for (const Input& input : command.inputs) {
     link.push_back(input.is_source ? work.file(fmt::format("{}.o", link.size())) : input.text);
-    if (!input.is_source) continue;
-    const Product object = host_object(input, command);
-    warnings += object.warnings;
-    write_file(link.back(), object.bytes);
+    if (input.is_source) {
+      const Product object = host_object(input, command);
+      warnings += object.warnings;
+      write_file(link.back(), object.bytes);
+    }
+    if (link.back().ends_with(".o") || link.back().ends_with(".a")) objects.push_back(link.back());
+  }
+  if (!objects.empty()) {
+    // What the objects hold and need, with only the members of archives that they use.
+    run_or_throw(Arguments{lld_path(), "-r", "-o", work.file("all.o")} + objects);
+    const ElfFile all(read_file(work.file("all.o"), kMaxOutputBytes));
+    link = link + link_deferred_images(all, work, warnings) +
+           host_library_objects(all.undefined_symbols(), command.options, work);
   }
   const Finished linked = run_program(
       link + Arguments{"-L", library, "-lkiln", "-Xlinker", "-rpath", "-Xlinker", library});
   if (!linked.ok) {
-    const bool lacks_main = linked.output.find("undefined symbol: main") != std::string::npos;
-    throw InputError(lacks_main ? "there is no main(); for an image of the kernels alone, give "
-                                  "the output a name that ends in .elf"
-                                : linked.output);
+    if (linked.output.find("undefined symbol: main") == std::string::npos)
+      throw PlacedError(linked.output);
+    throw InputError(
+        "there is no main(); for an image of the kernels alone, give the output a name that ends "
+        "in .elf");
   }
   write_executable(output, work.file("program"));
   return warnings + linked.output;
@@ -161,21 +84,34 @@ std::string link_program(const Command& command, const std::string& output) {
 
 }  // namespace
 
-std::string run_command(const Command& command) {
+std::string run_command(Command command) {
+  command.options = with_ascendc_located(command.options);
   Arguments sources;
   for (const Input& input : command.inputs) {
-    std::error_code ignored;
-    if (fs::equivalent(input.text, command.output, ignored)) {
-      throw InputError(fmt::format("the output would overwrite the input {}", input.text));
-    }
+    if (!input.text.starts_with('-')) note_input(input.text);
     if (input.is_source) sources.push_back(input.text);
   }
+  if (!command.output.empty()) claim_output(command.output, "-o");
+  if (!command.dependency_file.empty()) claim_output(command.dependency_file, "-MF");
   const bool bare = command.output.ends_with(".elf") && !command.compile_only;
-  if (command.inputs.empty() || (sources.empty() && (bare || command.compile_only))) {
+  if (command.inputs.empty() ||
+      (sources.empty() && (bare || command.compile_only || command.check_only))) {
     throw InputError("no C++ source (.cpp or .asc) is given; try `kiln cc K.cpp -o K.elf`");
   }
+  if (command.check_only) {
+    std::string warnings;
+    for (const Input& input : command.inputs) {
+      if (input.is_source) warnings += host_object(input, command).warnings;
+    }
+    return warnings;
+  }
   if (bare) {
-    const Product image = cached_image(sources, command.options);
+    for (const Input& input : command.inputs) {
+      if (input.is_source || input.text.starts_with('-')) continue;
+      throw InputError(
+          fmt::format("an image is made from C++ sources alone, not from {}", input.text));
+    }
+    const Product image = cached_image(sources, command.for_cores());
     write_file(command.output, image.bytes);
     write_dependencies(command, command.output, image);
     return image.warnings;

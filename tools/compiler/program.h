@@ -7,6 +7,6 @@ namespace kiln::compiler {
 
 // Writes the command's output: an image, objects, a library or a program. Gives the warnings, and
 // throws InputError with the errors.
-std::string run_command(const Command& command);
+std::string run_command(Command command);
 
 }  // namespace kiln::compiler

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
+
+#include "isa/support/error.h"
 
 namespace kiln::compiler {
 namespace {
@@ -57,25 +60,30 @@ size_t token_end(std::string_view text, size_t at) {
   return at + 1;
 }
 
-// The start of the next line marker after `at`.
-size_t next_marker(std::string_view text, size_t at) {
-  const size_t found = text.find("\n# ", at);
-  return found == kNowhere ? text.size() : found + 1;
+// A line marker and the text up to the next one.
+struct Piece {
+  std::string_view text;
+  LineMarker marker;
+};
+
+std::vector<Piece> split_at_markers(std::string_view text) {
+  std::vector<Piece> pieces;
+  while (!text.empty()) {
+    const size_t next = text.find("\n# ");
+    const std::string_view piece = text.substr(0, next == kNowhere ? next : next + 1);
+    const auto marker = parse_line_marker(piece.substr(0, line_end(piece, 0)));
+    if (marker || pieces.empty()) {
+      pieces.push_back({piece, marker.value_or(LineMarker{})});
+    } else {  // a line of a raw string
+      pieces.back().text = {pieces.back().text.begin(), piece.end()};
+    }
+    text.remove_prefix(piece.size());
+  }
+  return pieces;
 }
 
-// PTO's headers may be installed among the system's.
-bool system_headers_use_dialect(std::string_view text) {
-  for (size_t at = next_marker(text, 0); at < text.size();) {
-    const size_t next = next_marker(text, at);
-    const std::string_view piece = text.substr(at, next - at);
-    const auto marker = parse_line_marker(piece.substr(0, line_end(piece, 0)));
-    if (marker && marker->system &&
-        (piece.find("[aicore]") != kNowhere || piece.find("__kiln_") != kNowhere)) {
-      return true;
-    }
-    at = next;
-  }
-  return false;
+bool uses_dialect(std::string_view text) {
+  return text.find("aicore") != kNowhere || text.find("__kiln_") != kNowhere;
 }
 
 }  // namespace
@@ -103,31 +111,45 @@ std::optional<LineMarker> parse_line_marker(std::string_view line) {
   return marker;
 }
 
-Tokens::Tokens(std::string_view text) : text_(text) {
-  const bool skip_system = !system_headers_use_dialect(text);
-  bool line_start = true;
-  for (size_t at = 0; at < text.size();) {
-    const char c = text[at];
-    if (c == '\n' || c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v') {
-      line_start |= c == '\n';
-      ++at;
-    } else if (c == '#' && line_start) {
-      at = read_directive(at, skip_system);
-    } else {
-      const size_t end = token_end(text, at);
-      tokens_.push_back(text.substr(at, end - at));
-      at = end;
-      line_start = false;
+Tokens::Tokens(std::string_view text, const std::vector<std::string>& library) : text_(text) {
+  const std::vector<Piece> pieces = split_at_markers(text);
+  const auto in_library = [&](const Piece& piece) {
+    return std::ranges::any_of(
+        library, [&](const std::string& folder) { return piece.marker.file.starts_with(folder); });
+  };
+  std::set<std::string_view> dialect_files;  // PTO may be installed among the system's headers
+  for (const Piece& piece : pieces) {
+    if (piece.marker.system && !in_library(piece) && uses_dialect(piece.text)) {
+      dialect_files.insert(piece.marker.file);
     }
+  }
+  for (const Piece& piece : pieces) {
+    const bool is_library = in_library(piece);
+    if (piece.marker.system && !is_library && !dialect_files.contains(piece.marker.file)) continue;
+    read_piece(piece.text);
+    in_library_.resize(size(), is_library);
   }
   match_brackets();
 }
 
-size_t Tokens::read_directive(size_t at, bool skip_system) {
-  const std::string_view line = text_.substr(at, line_end(text_, at) - at);
-  if (line.starts_with("#pragma")) pragmas_.push_back(line);
-  const auto marker = parse_line_marker(line);
-  return marker && marker->system && skip_system ? next_marker(text_, at) : at + line.size();
+void Tokens::read_piece(std::string_view piece) {
+  bool line_start = true;
+  for (size_t at = 0; at < piece.size();) {
+    const char c = piece[at];
+    if (c == '\n' || c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v') {
+      line_start |= c == '\n';
+      ++at;
+    } else if (c == '#' && line_start) {
+      const std::string_view line = piece.substr(at, line_end(piece, at) - at);
+      if (line.starts_with("#pragma")) pragmas_.push_back(line);
+      at += line.size();
+    } else {
+      const size_t end = token_end(piece, at);
+      tokens_.push_back(piece.substr(at, end - at));
+      at = end;
+      line_start = false;
+    }
+  }
 }
 
 void Tokens::match_brackets() {
@@ -164,6 +186,14 @@ std::string Tokens::place(size_t i) const {
     if (auto marker = parse_line_marker(text_.substr(at, end - at))) here = std::move(*marker);
   }
   return fmt::format("{}:{}", here.file, here.line);
+}
+
+bool is_one_of(std::string_view token, std::initializer_list<std::string_view> candidates) {
+  return std::ranges::find(candidates, token) != candidates.end();
+}
+
+void refuse(const Tokens& tokens, size_t at, std::string_view why) {
+  throw PlacedError(fmt::format("{}: error: {}", tokens.place(at), why));
 }
 
 void Edits::replace(size_t first, size_t last, std::string text) {
@@ -206,8 +236,8 @@ std::string Edits::apply() const {
       result.append(dropped.size() - edit->text.size(), ' ');
     }
     for (size_t at = dropped.find('\n'); at != kNowhere; at = dropped.find('\n', at + 1)) {
-      const bool marker = dropped.substr(at).starts_with("\n# ");
-      result += dropped.substr(at, marker ? line_end(dropped, at + 1) - at : 1);
+      const std::string_view line = dropped.substr(at, line_end(dropped, at + 1) - at);
+      result += line.starts_with("\n# ") || line.starts_with("\n#pragma pack") ? line : "\n";
     }
     done = edit->end;
   }

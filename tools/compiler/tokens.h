@@ -17,11 +17,12 @@ struct LineMarker {
 };
 std::optional<LineMarker> parse_line_marker(std::string_view line);
 
-// Punctuation is one character a token, except `::`, `->` and `...`. Directives and the system
-// headers that use no marker of the dialect have no tokens.
+// Punctuation is one character a token, except `::`, `->` and `...`. Directives have no tokens,
+// nor have the system headers that use no marker of the dialect and lie in none of the folders of
+// `library`, whose names end in a slash.
 class Tokens {
  public:
-  explicit Tokens(std::string_view text);
+  explicit Tokens(std::string_view text, const std::vector<std::string>& library = {});
 
   [[nodiscard]] size_t size() const { return tokens_.size(); }
   // Empty past either end.
@@ -33,20 +34,27 @@ class Tokens {
   [[nodiscard]] bool spells(size_t i, std::string_view text) const;
   // The bracket that closes the one at `i`; size() if none does; `i` if it opens nothing.
   [[nodiscard]] size_t closer(size_t i) const { return i < size() ? closers_[i] : i; }
+  [[nodiscard]] bool in_library(size_t i) const { return i < size() && in_library_[i]; }
   // "file:line"
   [[nodiscard]] std::string place(size_t i) const;
   [[nodiscard]] const std::vector<std::string_view>& pragmas() const { return pragmas_; }
   [[nodiscard]] std::string_view text() const { return text_; }
 
  private:
-  size_t read_directive(size_t at, bool skip_system);
+  void read_piece(std::string_view piece);
   void match_brackets();
 
   std::string_view text_;
   std::vector<std::string_view> tokens_;
   std::vector<std::string_view> pragmas_;
   std::vector<size_t> closers_;
+  std::vector<bool> in_library_;
 };
+
+bool is_one_of(std::string_view token, std::initializer_list<std::string_view> candidates);
+
+// Throws InputError, with the token's place.
+[[noreturn]] void refuse(const Tokens& tokens, size_t at, std::string_view why);
 
 class Edits {
  public:

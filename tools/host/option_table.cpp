@@ -33,6 +33,10 @@ const Option kTable[] = {
      "Define a symbol or macro", {}, "-D"},
     {"include_dirs", &Options::include_dirs, "DIR", kFlag,
      "Look here for included files", {}, "-I"},
+    {"ascendc", &Options::ascendc, "DIR", kFlag | kVariable | kCaseKey | kInputPath,
+     "Compile C++ on the vendor's Ascend C: a checkout of asc-devkit, or a toolkit"},
+    {"optimisation", &Options::optimisation, "0|1|2", kFlag | kCaseKey,
+     "How C++ is compiled: -O0 is for debugging (default -O1)", {0, 2}, "-O"},
 
     // Its data.
     {"arg", &Options::arguments, "SPEC", kRunFlag,

@@ -27,6 +27,8 @@ struct Options {
   std::string chip;
   std::vector<std::string> defines;
   std::vector<std::string> include_dirs;
+  std::string ascendc;
+  std::optional<uint64_t> optimisation;
   std::string exit_cache;
   std::string sync;
   std::optional<uint64_t> seed;

@@ -20,8 +20,13 @@ std::string elf_of(const Program& program, const emu::Profile& chip) {
   }
   if (name.ends_with(".cpp") || name.ends_with(".asc") || name.ends_with(".cc") ||
       name.ends_with(".cce")) {
-    return compiler::compile_image(
-        program.path, {program.defines, program.include_dirs, chip.npu_arch, program.cores});
+    return compiler::compile_image(program.path, {program.defines,
+                                                  program.include_dirs,
+                                                  chip.npu_arch,
+                                                  program.cores,
+                                                  {},
+                                                  program.ascendc,
+                                                  program.optimisation});
   }
   std::string bytes =
       read_file(program.path, name.ends_with(".elf") ? kMaxImageBytes : kMaxTextFileBytes);

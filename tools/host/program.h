@@ -17,6 +17,8 @@ struct Program {
   std::vector<std::string> defines = {};
   std::vector<std::string> include_dirs = {};
   KernelKind cores = KernelKind::unspecified;
+  std::string ascendc = {};  // these two as in compiler::Options
+  int optimisation = 1;
 
   auto operator<=>(const Program&) const = default;
 };

@@ -48,6 +48,8 @@ Settings settings_of(const Options& options) {
   }
   settings.build.defines = options.defines;
   settings.build.include_dirs = options.include_dirs;
+  settings.build.ascendc = options.ascendc;
+  settings.build.optimisation = static_cast<int>(options.optimisation.value_or(1));
   settings.build.cores = cores_of(options);
   settings.chip = emu::load_profile(options.chip.empty() ? kDefaultChip : options.chip);
   return settings;

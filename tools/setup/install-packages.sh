@@ -6,7 +6,7 @@ case "${1:-}" in
   build) wanted=(g++ make clang-19 lld-19 libstdc++-12-dev-arm64-cross
                  libunicorn-dev libcapstone-dev libcli11-dev libhwy-dev libfmt-dev
                  nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev libmimalloc-dev
-                 libpugixml-dev libutfcpp-dev libxxhash-dev) ;;
+                 libpugixml-dev libutfcpp-dev libxxhash-dev libxxhash-dev) ;;
   test) wanted=(doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
                 libopenblas-dev qemu-user chromium cmake pkg-config git
                 dpkg-dev) ;;

@@ -4,14 +4,6 @@
 #include "ascendc/tensor.h"
 #include "cce/system.h"
 
-#define KERNEL_TASK_TYPE_DEFAULT(type) KILN_CORES_OF_##type
-#define KILN_CORES_OF_KERNEL_TYPE_AIV_ONLY __vector__
-#define KILN_CORES_OF_KERNEL_TYPE_AIC_ONLY __cube__
-#define KILN_CORES_OF_KERNEL_TYPE_MIX_AIV_1_0 __vector__
-#define KILN_CORES_OF_KERNEL_TYPE_MIX_AIC_1_0 __cube__
-#define KILN_CORES_OF_KERNEL_TYPE_MIX_AIC_1_1 __mix__(1, 1)
-#define KILN_CORES_OF_KERNEL_TYPE_MIX_AIC_1_2 __mix__(1, 2)
-
 namespace AscendC {
 
 KILN_INLINE int64_t GetBlockNum() { return get_block_num(); }
@@ -65,7 +57,6 @@ KILN_INLINE void Async(Arguments... arguments) {
 }
 
 namespace detail {
-inline __gm__ uint8_t* system_workspace;
 inline constexpr uint32_t kSystemWorkspaceBytes = 16 << 20;
 
 template <int kFirst, int kLast>
@@ -81,7 +72,7 @@ KILN_INLINE T atomic(kiln::AtomicUpdate update, __gm__ T* address, T value, T ex
 }
 }  // namespace detail
 
-KILN_INLINE void SetSysWorkspace(GM_ADDR workspace) { detail::system_workspace = workspace; }
+KILN_INLINE void SetSysWorkspace(GM_ADDR workspace) { __set_kfc_workspace_addr(workspace); }
 KILN_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
   return workspace + detail::kSystemWorkspaceBytes;
 }
@@ -200,5 +191,5 @@ class ListTensorDesc {
 
 }  // namespace AscendC
 
-KILN_INLINE GM_ADDR GetSysWorkSpacePtr() { return AscendC::detail::system_workspace; }
+KILN_INLINE GM_ADDR GetSysWorkSpacePtr() { return __get_kfc_workspace_addr(); }
 KILN_INLINE void SetSysWorkSpacePtr(GM_ADDR workspace) { AscendC::SetSysWorkspace(workspace); }

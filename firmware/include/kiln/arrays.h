@@ -12,6 +12,10 @@ struct MemoryOf : std::integral_constant<Space, Space::gm> {};
 template <class T, int kSpace>
 struct MemoryOf<T __attribute__((address_space(kSpace)))>
     : std::integral_constant<Space, static_cast<Space>(kSpace)> {};
+#ifdef __CCE_AICORE__
+template <class T>
+struct MemoryOf<__ubuf__ T> : std::integral_constant<Space, Space::ub> {};
+#endif
 template <class T>
 inline constexpr Space memory_of = MemoryOf<std::remove_all_extents_t<T>>::value;
 

@@ -8,6 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <cstdint>
 #include <type_traits>
 
 #include "kiln/dialect.h"
@@ -28,6 +29,16 @@ template <class T, int kSpace>
 struct Plain<T __attribute__((address_space(kSpace)))> {
   using type = T;
 };
+#ifdef __CCE_AICORE__
+template <class T>
+struct Plain<__attribute__((opencl_global)) T> {
+  using type = T;
+};
+template <class T>
+struct Plain<__ubuf__ T> {
+  using type = T;
+};
+#endif
 template <class T>
 using plain_t = typename Plain<std::remove_cv_t<T>>::type;
 
@@ -94,17 +105,8 @@ KILN_BUILTIN T&& named(T&& object, const char* name) {
   return static_cast<T&&>(object);
 }
 
-// `kiln cc` wraps the target of an assignment through a UB pointer in this.
-template <class T>
-KILN_BUILTIN constexpr decltype(auto) assignable(T&& target) {
-  using Object = std::remove_reference_t<T>;
-  using Unplaced = typename Plain<Object>::type;
-  if constexpr (std::is_class_v<Unplaced> && !std::is_same_v<Object, Unplaced>) {
-    return *(Unplaced*)(uint64_t)__builtin_addressof(target);
-  } else {
-    return static_cast<T&&>(target);
-  }
-}
+// The library's part of a kernel's workspace.
+inline __gm__ uint8_t* system_workspace;
 
 // The first operand of __kiln_report_finding, and the second.
 // clang-format off
@@ -116,6 +118,19 @@ enum class Finding {
 enum class Severity { error, warning, fatal };
 
 }  // namespace kiln
+
+KILN_INLINE void __set_kfc_workspace_addr(GM_ADDR address) { kiln::system_workspace = address; }
+KILN_INLINE GM_ADDR __get_kfc_workspace_addr() { return kiln::system_workspace; }
+
+// Templates, so that the user's own macros and functions of these names win.
+template <class T>
+KILN_BUILTIN constexpr bool likely(const T& condition) {
+  return static_cast<bool>(condition);
+}
+template <class T>
+KILN_BUILTIN constexpr bool unlikely(const T& condition) {
+  return static_cast<bool>(condition);
+}
 
 enum pipe_t { PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL };
 enum event_t {

@@ -20,15 +20,6 @@ struct NarrowByte {
   constexpr NarrowByte(double value)
       __attribute__((enable_if(value == 0, "only 0 converts to a narrow type; use BitCast")))
       : bits(0) {}
-  // Templates, so that the trivial copies remain.
-  template <class = void>
-  constexpr NarrowByte(const __attribute__((address_space(1))) NarrowByte& in_ub)
-      : bits(in_ub.bits) {}
-  template <class = void>
-  constexpr NarrowByte& operator=(const __attribute__((address_space(1))) NarrowByte& in_ub) {
-    bits = in_ub.bits;
-    return *this;
-  }
 };
 
 // Tensors of it pack two elements to a byte.

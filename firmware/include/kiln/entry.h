@@ -16,7 +16,7 @@ extern "C" const KilnConstructor __kiln_aiv_constructors[], __kiln_aiv_construct
 
 namespace kiln {
 
-// Host code is parsed for the cores too, so that its launches instantiate template kernels.
+// For the host code that the cores' compiler gets to see.
 template <class... Configuration>
 void launch(const Configuration&...) {}
 

@@ -19,6 +19,16 @@ constexpr KilnArgumentKind argument_kind() {
   return std::is_signed_v<T> ? KILN_SIGNED : std::is_scalar_v<T> ? KILN_UNSIGNED : KILN_STRUCT;
 }
 
+// A copy of a string that can go in a section of its own.
+template <size_t kBytes>
+struct Text {
+  char bytes[kBytes] = {};
+
+  constexpr Text(const char (&text)[kBytes]) {
+    for (size_t i = 0; i < kBytes; ++i) bytes[i] = text[i];
+  }
+};
+
 template <class... Arguments>
 void stage(const KilnModule* module, const char* pretty_name, const Arguments&... arguments) {
   const KilnArgument list[] = {{argument_kind<Arguments>(), sizeof(Arguments), &arguments}..., {}};

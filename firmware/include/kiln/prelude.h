@@ -19,4 +19,8 @@
 #include "cce/registers.h"
 #include "cce/simt.h"
 #include "cce/vector.h"
+
+#ifdef KILN_VENDOR_LIBRARY
+#include "kiln/vendor.h"
+#endif
 #endif

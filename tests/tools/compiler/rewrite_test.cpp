@@ -15,7 +15,8 @@ std::string squeezed(std::string text) {
 }
 
 bool gives(std::string_view source, Target target, const char* part) {
-  return squeezed(rewrite(source, target)).find(squeezed(part)) != std::string::npos;
+  return squeezed(rewrite(source, {target, Dialect::lenient})).find(squeezed(part)) !=
+         std::string::npos;
 }
 
 constexpr std::string_view kProgram = R"source(# 1 "app.asc"
@@ -66,11 +67,11 @@ TEST_CASE("rewriting: a core keeps device bodies and describes each kernel") {
   const Target core = Target::one_core_kind;
   CHECK(gives(kProgram, core, "run(int* p) const {\n return p[aicore];"));
   CHECK(gives(kProgram, core, "describe<kernel<T, N, Unnamed2>>"));
-  CHECK(gives(kProgram, core, "::kiln::assembly::read_counter((time));"));
+  CHECK(gives(kProgram, core, "::kiln::assembly::read_counter(time);"));
   CHECK(gives(kProgram, core, "R\"(<<< __kiln_global })\""));
   CHECK(gives(kProgram, core, "inline int __kiln_main()"));
   CHECK_FALSE(gives(kProgram, core, "unroll"));
-  CHECK(survey(kProgram).kernels == std::vector{KernelKind::mix});
+  CHECK(survey(kProgram).kernels.at(0).kind == KernelKind::mix);
   CHECK(survey(kProgram).launches);
   CHECK_FALSE(survey("template <> bool operator<<<int>(A, int);").launches);
 }
@@ -78,7 +79,7 @@ TEST_CASE("rewriting: a core keeps device bodies and describes each kernel") {
 TEST_CASE("rewriting: a misused marker is refused with its place") {
   CHECK_THROWS_WITH(survey("# 7 \"k.cpp\"\n\n__kiln_global __kiln_cores(2, 2) void k() {}"),
                     doctest::Contains("k.cpp:8: error: __mix__ takes"));
-  CHECK_THROWS_WITH(rewrite("void f() { k<<<1, 0>>(x); }", Target::host),
+  CHECK_THROWS_WITH(rewrite("void f() { k<<<1, 0>>(x); }", {Target::host}),
                     doctest::Contains("a launch has the form"));
   std::string deep;
   for (int i = 0; i < 100000; ++i) deep += "namespace n {";

@@ -1,0 +1,31 @@
+// What Kiln adds to the vendor's Ascend C library under --ascendc. These headers come before the
+// library's own. tools/compiler/hooks.h describes `#pragma kiln hook`.
+#pragma once
+
+#include "kiln/core.h"
+
+namespace kiln {
+
+// Runs an `after` hook.
+template <class Function>
+struct AtExit {
+  Function function;
+
+  KILN_BUILTIN ~AtExit() { function(); }
+};
+template <class Function>
+AtExit(Function) -> AtExit<Function>;
+
+}  // namespace kiln
+
+// The library declares its register API for every chip.
+#if KILN_ARCH == 2201
+struct vector_bool {};
+struct vector_align {};
+struct vector_address {};
+#endif
+
+#ifdef __CCE_AICORE__
+#include "kiln/vendor/entry.h"
+#include "kiln/vendor/printing.h"
+#endif

@@ -1,0 +1,114 @@
+#include "tools/compiler/markers.h"
+
+namespace kiln::compiler {
+namespace {
+
+// In clang's SYCL mode this address space converts to C++'s own, and has class objects.
+constexpr const char* kRealGm = "__attribute__((opencl_global))";
+// Only keeps two declarations apart.
+constexpr const char* kDistinctGm = "__attribute__((address_space(12)))";
+
+// The `]` of `[aicore]`, `[host, aicore]` or `[aicore, host]` at `at`; or else kNoToken.
+size_t end_of_place_list(const Tokens& tokens, size_t at) {
+  if (tokens[at] != "[") return kNoToken;
+  if (tokens[at + 1] == "aicore" && tokens[at + 2] == "]") return at + 2;
+  const bool both = (tokens[at + 1] == "host" && tokens[at + 3] == "aicore") ||
+                    (tokens[at + 1] == "aicore" && tokens[at + 3] == "host");
+  return both && tokens[at + 2] == "," && tokens[at + 4] == "]" ? at + 4 : kNoToken;
+}
+
+// `table[aicore]` is an ordinary subscript.
+bool is_place_marker(const Tokens& tokens, size_t at) {
+  const size_t close = end_of_place_list(tokens, at);
+  if (close == kNoToken) return false;
+  const size_t next = close + 1;
+  return tokens.is_name(next) || is_one_of(tokens[next], {"{", "~", "::"}) ||
+         end_of_place_list(tokens, next) != kNoToken || tokens.spells(next, "[[") ||
+         (tokens[at - 1] == ")" && tokens[next] == "->");
+}
+
+// The vendor's string literals are in GM and clang's are not, so text stays in C++'s own space.
+bool qualifies_text(const Tokens& tokens, size_t at) {
+  if (tokens[at + 1] == "const") return tokens[at + 2] == "char";
+  return tokens[at + 1] == "char" &&
+         (tokens[at - 1] == "const" || tokens[at + 2] == "const" || tokens.in_library(at));
+}
+
+// `struct Trait<__gm__ T>`
+bool is_whole_specialisation(const Tokens& tokens, size_t at) {
+  return tokens[at - 1] == "<" && is_one_of(tokens[at - 3], {"struct", "class"}) &&
+         tokens[at - 4] == ">" && tokens[at - 5] != "<" && tokens[at + 2] == ">";
+}
+
+// The host passes its own pointers where a kernel or a struct has `__gm__` ones. It must still
+// tell apart the device functions and the specialisations that differ only in that word.
+std::vector<bool> where_host_needs_distinct_gm(const Tokens& tokens) {
+  std::vector<bool> distinct(tokens.size());
+  for (const Declaration& declared : find_declarations(tokens)) {
+    size_t first = declared.parameters;
+    size_t last = tokens.closer(first);
+    if (first == kNoToken) {
+      if (declared.name == kNoToken || tokens[declared.name + 1] != "<") continue;
+      first = declared.name + 1;
+      last = closing_angle(tokens, first);
+    } else if (!is_device_only(tokens, declared) || is_kernel(tokens, declared)) {
+      continue;
+    }
+    for (size_t at = first; at < std::min(last, tokens.size()); ++at) distinct[at] = true;
+  }
+  return distinct;
+}
+
+}  // namespace
+
+bool is_device_function(const Tokens& tokens, const Declaration& declared) {
+  return has_specifier(tokens, declared, "aicore");
+}
+
+bool is_device_only(const Tokens& tokens, const Declaration& declared) {
+  const size_t at = find_specifier(tokens, declared, "aicore");
+  return at != kNoToken && tokens[at - 1] != "," && tokens[at + 1] != "," &&
+         !has_specifier(tokens, declared, "__kiln_host") &&
+         !has_specifier(tokens, declared, "constexpr");
+}
+
+bool is_kernel(const Tokens& tokens, const Declaration& declared) {
+  return has_specifier(tokens, declared, "__kiln_global");
+}
+
+bool is_marker(const Tokens& tokens, size_t at) {
+  return is_place_marker(tokens, at) ||
+         is_one_of(tokens[at], {"__kiln_global", "__kiln_host", "__kiln_workspace", "__kiln_gm",
+                                "__kiln_cores", "__kiln_mixed", "__kiln_vector_function"});
+}
+
+std::string replace_markers(std::string_view text, const Rewriting& how) {
+  const Tokens tokens(text, how.library);
+  const bool strict = how.dialect == Dialect::strict;
+  const std::vector<bool> distinct = strict && how.target == Target::host
+                                         ? where_host_needs_distinct_gm(tokens)
+                                         : std::vector<bool>(tokens.size());
+  const auto gm_at = [&](size_t at) {
+    if (qualifies_text(tokens, at)) return "";
+    if (strict && how.target != Target::host) return kRealGm;
+    return distinct[at] || is_whole_specialisation(tokens, at) ? kDistinctGm : "";
+  };
+  Edits edits(tokens);
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (!is_marker(tokens, at)) continue;
+    if (tokens[at] == "__kiln_gm") {
+      edits.replace(at, at, gm_at(at));
+    } else if (tokens[at] == "__kiln_mixed") {
+      edits.replace(at, at, how.target == Target::both_core_kinds ? "true" : "false");
+    } else {
+      edits.replace(at, tokens.closer(tokens[at] == "__kiln_cores" ? at + 1 : at), "");
+    }
+  }
+  // Unrolling gains nothing here, and a macro in the count is not expanded by preprocessing.
+  for (const std::string_view pragma : tokens.pragmas()) {
+    if (pragma.starts_with("#pragma unroll")) edits.replace(pragma, "");
+  }
+  return edits.apply();
+}
+
+}  // namespace kiln::compiler
