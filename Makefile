@@ -52,7 +52,7 @@ FLAGS = $(LANGUAGE) $(WARNINGS) -DFMT_CONSTEVAL= -fPIC -fvisibility=hidden \
 	-fvisibility-inlines-hidden $(CXXFLAGS)
 COMPILE = $(shell command -v ccache) $(CXX) $(FLAGS) $(OPTIMISE) $(USE_PRECOMPILED)
 LINK = $(CXX) $(if $(shell command -v mold),-fuse-ld=mold) -Wl,--as-needed $(CXXFLAGS) $(LDFLAGS)
-LIBS := -lunicorn -lcapstone -lhwy -lfmt -ltomlplusplus -ldw -lelf -ledit -pthread
+LIBS := -lunicorn -lcapstone -lhwy -lfmt -ltomlplusplus -ldw -lelf -ledit -lresolv -pthread
 # Commands are small and short-lived, which suits mimalloc. Sanitizers bring their own allocator.
 ALLOCATOR = $(if $(findstring -fsanitize,$(CXXFLAGS)),,-lmimalloc)
 # Relocating Unicorn and Capstone would take over half of a small run.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <cstring>
+#include <deque>
 #include <span>
 
 #include "linker/dwarf_reading.h"
@@ -25,6 +27,13 @@ std::optional<Dwarf_Die> referred(Dwarf_Die& die, unsigned name) {
 
 bool is_variable(Dwarf_Die& die) {
   return dwarf_tag(&die) == DW_TAG_variable || dwarf_tag(&die) == DW_TAG_formal_parameter;
+}
+
+// A static member counts if it is a constant.
+bool has_global_value(Dwarf_Die& die) {
+  const int tag = dwarf_tag(&die);
+  return tag == DW_TAG_variable || tag == DW_TAG_enumerator ||
+         (tag == DW_TAG_member && dwarf_hasattr(&die, DW_AT_const_value) != 0);
 }
 
 Type number_type(Dwarf_Word encoding, uint64_t bytes, std::string_view name) {
@@ -88,20 +97,69 @@ bool any_below(Dwarf_Die& scope, int depth, const Enters& enters, const Visit& v
   });
 }
 
+// The first entry below `scope` that `accepts` takes, and whose name with its scopes ends in
+// `name`.
+template <class Accepts>
+std::optional<Dwarf_Die> find_named(Dwarf_Die& scope, const std::string& prefix,
+                                    std::string_view name, const Accepts& accepts, int depth = 0) {
+  std::optional<Dwarf_Die> found;
+  any_child(scope, [&](Dwarf_Die& child) {
+    const int tag = dwarf_tag(&child);
+    const bool is_scope = tag == DW_TAG_namespace || tag == DW_TAG_enumeration_type ||
+                          tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
+    if (!is_scope && !accepts(child)) return false;
+    const std::string whole = prefix + "::" + name_of_entry(child);
+    if (whole.ends_with(name) && accepts(child)) {
+      found = child;
+    } else if (is_scope && depth < kMaxScopeDepth) {
+      found = find_named(child, whole, name, accepts, depth + 1);
+    }
+    return found.has_value();
+  });
+  return found;
+}
+
+std::string after_separator(std::string_view name) { return "::" + std::string(name); }
+
+template <class Object>
+using Allocated = std::unique_ptr<Object, decltype(&std::free)>;
+
 }  // namespace
 
 struct VariableMap::State {
   DebugInfo info;
   std::map<Dwarf_Off, DataType> types = {};
+  std::deque<DataType> rows = {};  // of arrays with several dimensions
   DataType unknown = {};
+  DataType plain_integer = {.kind = Kind::number, .name = "long", .bytes = 8, .number = Type::i64};
 
   // Of the entry's DW_AT_type, without typedefs and qualifiers.
   const DataType* type_of(Dwarf_Die& holder, int depth = 0) {
     std::optional<Dwarf_Die> die = referred(holder, DW_AT_type);
-    if (!die || depth > kMaxTypeDepth || dwarf_peel_type(&*die, &*die) != 0) return &unknown;
-    const auto [entry, is_new] = types.try_emplace(dwarf_dieoffset(&*die));
-    if (is_new) describe(*die, entry->second, depth + 1);
+    return die ? type_at(*die, depth) : &unknown;
+  }
+
+  const DataType* type_at(Dwarf_Die die, int depth = 0) {
+    if (depth > kMaxTypeDepth || dwarf_peel_type(&die, &die) != 0) return &unknown;
+    const auto [entry, is_new] = types.try_emplace(dwarf_dieoffset(&die));
+    if (is_new) describe(die, entry->second, depth + 1);
     return &entry->second;
+  }
+
+  void describe_array(Dwarf_Die& die, DataType& type, int depth) {
+    std::vector<uint64_t> counts;
+    any_child(die, [&](Dwarf_Die& dimension) {
+      counts.push_back(number_of(dimension, DW_AT_count));
+      return false;
+    });
+    const auto array_of = [](const DataType* element, uint64_t count) {
+      return DataType{
+          .kind = Kind::array, .bytes = count * element->bytes, .element = element, .count = count};
+    };
+    const DataType* element = type_of(die, depth);
+    for (; counts.size() > 1; counts.pop_back())
+      element = &rows.emplace_back(array_of(element, counts.back()));
+    type = array_of(element, counts.empty() ? 0 : counts[0]);
   }
 
   void describe(Dwarf_Die& die, DataType& type, int depth) {
@@ -128,15 +186,7 @@ struct VariableMap::State {
         type.element = type_of(die, depth);
         return;
       case DW_TAG_array_type:
-        type.kind = Kind::array;
-        type.element = type_of(die, depth);
-        type.count = 1;
-        any_child(die, [&](Dwarf_Die& dimension) {
-          type.count *= number_of(dimension, DW_AT_count);
-          return false;
-        });
-        type.bytes = type.count * type.element->bytes;
-        return;
+        return describe_array(die, type, depth);
       default:
         any_child(die, [&](Dwarf_Die& child) {
           add_member(child, type, depth);
@@ -150,6 +200,8 @@ struct VariableMap::State {
     if (tag == DW_TAG_template_type_parameter && type.element == nullptr) {
       type.element = type_of(die, depth);
     }
+    if (tag == DW_TAG_template_value_parameter)
+      type.constants.push_back(number_of(die, DW_AT_const_value));
     const bool is_static = dwarf_hasattr(&die, DW_AT_declaration) != 0;
     if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || is_static) return;
     const uint64_t bit = number_of(die, DW_AT_data_bit_offset);
@@ -166,7 +218,8 @@ struct VariableMap::State {
   }
 
   Variable variable(Dwarf_Die& die, Dwarf_Die& function, uint64_t pc) {
-    return {name_of_entry(die), type_of(die), dwarf_tag(&die) == DW_TAG_formal_parameter,
+    const DataType* type = dwarf_tag(&die) == DW_TAG_enumerator ? &plain_integer : type_of(die);
+    return {name_of_entry(die), type, dwarf_tag(&die) == DW_TAG_formal_parameter,
             location_of(die, function, pc)};
   }
 };
@@ -196,14 +249,51 @@ std::optional<Variable> VariableMap::global(uint64_t pc, std::string_view name) 
   std::vector<Dwarf_Die> scopes = state_->info.scopes(pc);
   Dwarf_Die unit;
   if (scopes.empty() || dwarf_diecu(scopes.data(), &unit, nullptr, nullptr) == nullptr) return {};
-  std::optional<Variable> found;
-  any_below(
-      unit, 0, [](Dwarf_Die& die) { return dwarf_tag(&die) == DW_TAG_namespace; },
-      [&](Dwarf_Die& die) {
-        if (is_variable(die) && name_of_entry(die) == name) found = state_->variable(die, unit, pc);
-        return found.has_value();
-      });
-  return found;
+  auto found = find_named(unit, "", after_separator(name), has_global_value);
+  return found ? std::optional(state_->variable(*found, unit, pc)) : std::nullopt;
+}
+
+const DataType* VariableMap::type_named(std::string_view name) {
+  const auto defines_type = [](Dwarf_Die& die) {
+    const int tag = dwarf_tag(&die);
+    return (tag == DW_TAG_structure_type || tag == DW_TAG_class_type || tag == DW_TAG_typedef) &&
+           dwarf_hasattr(&die, DW_AT_declaration) == 0;
+  };
+  for (Dwarf_Die unit : state_->info.units()) {
+    if (const auto found = find_named(unit, "", after_separator(name), defines_type))
+      return state_->type_at(*found);
+  }
+  return nullptr;
+}
+
+std::optional<FrameRule> VariableMap::frame_rule(uint64_t pc) const {
+  constexpr int kRegisterCount = 96;
+  if (state_->info.units().empty()) return std::nullopt;
+  Dwarf_CFI* table = dwarf_getcfi(dwarf_cu_getdwarf(state_->info.units()[0].cu));
+  Dwarf_Frame* found = nullptr;
+  if (table == nullptr || dwarf_cfi_addrframe(table, pc, &found) != 0) return std::nullopt;
+  const Allocated<Dwarf_Frame> frame(found, std::free);
+  Dwarf_Op* steps = nullptr;
+  size_t count = 0;
+  if (dwarf_frame_cfa(found, &steps, &count) != 0 || count != 1 || steps->atom != DW_OP_bregx)
+    return std::nullopt;
+  FrameRule rule{static_cast<unsigned>(steps->number), steps->number2};
+  for (int number = 0; number < kRegisterCount; ++number) {
+    Dwarf_Op room[3];
+    if (dwarf_frame_register(found, number, room, &steps, &count) == 0 && count == 2 &&
+        steps[0].atom == DW_OP_call_frame_cfa && steps[1].atom == DW_OP_plus_uconst) {
+      rule.saved[static_cast<unsigned>(number)] = steps[1].number;
+    }
+  }
+  return rule;
+}
+
+uint64_t VariableMap::skip_prologue(uint64_t pc) const {
+  std::vector<Dwarf_Die> scopes = state_->info.scopes(pc);
+  Dwarf_Addr* found = nullptr;
+  if (scopes.empty() || dwarf_entry_breakpoints(scopes.data(), &found) < 1) return pc;
+  const Allocated<Dwarf_Addr> addresses(found, std::free);
+  return std::max<uint64_t>(pc, *addresses);
 }
 
 bool VariableMap::mentions(std::string_view name) const {
@@ -211,7 +301,7 @@ bool VariableMap::mentions(std::string_view name) const {
     return any_below(
         unit, 0, [](Dwarf_Die&) { return true; },
         [&](Dwarf_Die& die) {
-          return (is_variable(die) || dwarf_tag(&die) == DW_TAG_member) &&
+          return (is_variable(die) || has_global_value(die) || dwarf_tag(&die) == DW_TAG_member) &&
                  name_of_entry(die) == name;
         });
   });

@@ -1,4 +1,4 @@
-// The variables of a C++ image and their types, by its DWARF.
+// The variables of an image, their types and its frames, by its DWARF.
 #pragma once
 
 #include <map>
@@ -27,6 +27,7 @@ struct DataType {
   Type number = Type::u64;  // Type::none for double
   // What is pointed to, an array's element, or a class template's first type. May be null.
   const DataType* element = nullptr;
+  std::vector<uint64_t> constants = {};  // a class template's other arguments
   uint64_t count = 0;
   std::vector<Member> members = {};
   std::map<int64_t, std::string> enumerators = {};
@@ -46,6 +47,13 @@ struct Variable {
   std::vector<LocationStep> location = {};  // empty if it is optimised out
 };
 
+// How to find the caller's registers from one address. Registers have DWARF's numbers.
+struct FrameRule {
+  unsigned base_register = 0;  // plus `base_offset`, it gives the caller's stack pointer
+  uint64_t base_offset = 0;
+  std::map<unsigned, uint64_t> saved = {};  // at these offsets from that stack pointer
+};
+
 // Types live as long as the map.
 class VariableMap {
  public:
@@ -54,7 +62,13 @@ class VariableMap {
 
   // Of the function that is `level` inlined calls out from the address, innermost block first.
   std::vector<Variable> locals(uint64_t pc, size_t level);
+  // A variable or an enumerator. The name may have some of its scopes, as in `detail::buffers`.
   std::optional<Variable> global(uint64_t pc, std::string_view name);
+  // Null if the image has no such class.
+  const DataType* type_named(std::string_view name);
+  [[nodiscard]] std::optional<FrameRule> frame_rule(uint64_t pc) const;
+  // The first address at which the function's parameters are in their places, if `pc` is before it.
+  [[nodiscard]] uint64_t skip_prologue(uint64_t pc) const;
   // Whether any variable or member, anywhere, has the name.
   [[nodiscard]] bool mentions(std::string_view name) const;
 

@@ -9,6 +9,8 @@
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 #include "tests/fuzz/target.h"
+#include "tools/console/console.h"
+#include "tools/console/monitor.h"
 #include "tools/debugger/session_target.h"
 #include "tools/gdb/gdb_server.h"
 
@@ -24,6 +26,9 @@ constexpr std::string_view kCommands =
     "set var $x1 = 0|set var out[2] = 1.5|set $pc = spin|display/i $pc|undisplay 1|i r|"
     "i r special|t 2|thread apply all bt|i threads|i pipes all|i flags|i crosscore|i queues|"
     "i dcache|i tiles|i findings|i buffers|i record|help x|help|set print elements 3|"
+    "printf \"%5d %g %s\", 1, out[0], &row|dprintf 9,\"%x\",$x0|watch $x3|p row[0][0, 2:5]|"
+    "p $matrix(out, 4, 8, nz)[1:, 3]|p $x0 ? sizeof(out) : out.GetSize()|set $a = 2|bt full|"
+    "ptype row|advance 14|clear 9|reverse-site|info args|info line|"
     "set stop-at-exit on|echo hello\\n|";
 
 // A line that starts with `!` is sent as it is, and `monitor` is put into hexadecimal.
@@ -113,7 +118,7 @@ void run_packets(const std::string& input) {
   std::array<int, 2> ends{};
   require(pipe(ends.data()) == 0 && write(ends[1], stream.data(), stream.size()) > 0, "a pipe");
   const int log = memfd_create("replies", 0);
-  debugger::GdbServer(debugger, ends[0], dup(log)).serve();
+  debugger::GdbServer(debugger, ends[0], dup(log), debugger::make_monitor).serve();
   std::string replies(static_cast<size_t>(lseek(log, 0, SEEK_END)), '\0');
   require(pread(log, replies.data(), replies.size(), 0) == std::ssize(replies), "the replies");
   close(log);

@@ -5,13 +5,15 @@
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 #include "tools/console/console.h"
+#include "tools/debugger/breakpoints.h"
+#include "tools/debugger/expression.h"
+#include "tools/debugger/printing.h"
+#include "tools/debugger/stop_text.h"
 
 namespace kiln::debugger {
 namespace {
 
 using Kind = Breakpoint::Kind;
-
-constexpr uint64_t kMaxWatchedBytes = uint64_t{64} << 20;
 
 // Cuts `KEYWORD rest` off the end of the text, and gives the rest.
 std::optional<std::string_view> take_clause(std::string_view& text, std::string_view keyword) {
@@ -23,75 +25,72 @@ std::optional<std::string_view> take_clause(std::string_view& text, std::string_
   return clause;
 }
 
-void set_condition(Console& console, Breakpoint& breakpoint, std::string_view text) {
-  if (!text.empty()) check_expression(text, console.debugger, console.values);
-  breakpoint.condition_text = text;
-  breakpoint.condition = nullptr;
-  if (text.empty()) return;
-  breakpoint.condition = [&console, expression = std::string(text)](CoreId core) {
-    return evaluate(expression, console.debugger, core, console.values).real() != 0;
-  };
-}
-
 // Takes `thread N` and `if CONDITION` off the text, and makes a breakpoint of what is left.
 template <class Make>
-Breakpoint& add(Console& console, std::string_view text, Make make) {
+const Breakpoint& add(Console& console, std::string_view text, const Make& make) {
   const auto condition = take_clause(text, "if");
   auto thread = take_clause(text, "thread");
   if (!thread) thread = take_clause(text, "core");
-  const CoreId core = thread ? console.parse_core(*thread) : emu::kNoCore;
-  Breakpoint breakpoint = make(text, core);
-  breakpoint.core = core;
-  set_condition(console, breakpoint, condition.value_or(""));
-  return console.debugger.breakpoints[++console.last_breakpoint] = std::move(breakpoint);
+  Scope scope = console.scope();
+  if (thread) scope.core = console.parse_core(*thread);
+  Breakpoint breakpoint = make(text, scope);
+  if (thread) breakpoint.core = scope.core;
+  set_condition(breakpoint, condition.value_or(""), console.scope());
+  console.last_breakpoint = console.debugger.add(std::move(breakpoint));
+  return console.debugger.breakpoints[console.last_breakpoint];
+}
+
+void announce(Console& console, const Breakpoint& added) {
+  const size_t count = added.addresses.size();
+  console.say("{} {} at {:#x}: {}{}", title_of(added), console.last_breakpoint,
+              *added.addresses.begin(), added.text,
+              count > 1 ? fmt::format(" ({} locations)", count) : "");
+}
+
+Breakpoint code_breakpoint(Console& console, std::string_view location) {
+  return breakpoint_at(parse_location(location, console.scope()), console.scope());
 }
 
 template <bool kTemporary>
 void add_breakpoint(Console& console, std::string_view text) {
-  Breakpoint& added = add(console, text, [&](std::string_view location, CoreId) {
-    return resolve_location(console, location);
-  });
-  added.temporary = kTemporary;
-  const size_t count = added.addresses.size();
-  console.say("{} {} at {:#x}: {}{}", kTemporary ? "Temporary breakpoint" : "Breakpoint",
-              console.last_breakpoint, *added.addresses.begin(), added.text,
-              count > 1 ? fmt::format(" ({} locations)", count) : "");
+  announce(console, add(console, text, [&](std::string_view location, const Scope&) {
+             Breakpoint breakpoint = code_breakpoint(console, location);
+             breakpoint.temporary = kTemporary;
+             return breakpoint;
+           }));
 }
 
-Breakpoint watch_of(Console& console, std::string_view text, CoreId core, Kind kind) {
+void add_printf(Console& console, std::string_view text) {
+  const size_t comma = text.find(',');
+  if (comma == std::string_view::npos)
+    throw InputError(R"(Write dprintf LOCATION,"FORMAT",EXPRESSION...)");
+  check_printf(text.substr(comma + 1), console.scope());
+  announce(console, add(console, text.substr(0, comma), [&](std::string_view at, const Scope&) {
+             Breakpoint breakpoint = code_breakpoint(console, trim(at));
+             set_log(breakpoint, format_printf, text.substr(comma + 1), console.scope());
+             return breakpoint;
+           }));
+}
+
+Breakpoint watch_of(std::string_view text, Kind kind, const Scope& scope) {
   if (text.starts_with("-l")) take_word(text);
-  const Value value = console.evaluate(text);
-  if (value.in_register)
-    throw InputError("Only memory can be watched; for what it points to, write *(float*)$x0.");
-  Extent extent = extent_of(value);
-  if (value.form == Value::Form::tile) extent.bytes = value.tile->buffer_bytes * value.tile->count;
-  if (extent.bytes == 0 || extent.bytes > kMaxWatchedBytes) {
-    throw InputError(
-        fmt::format("A watchpoint covers 1 byte to {} MiB; take a part, as in NAME[0]@100.",
-                    kMaxWatchedBytes >> 20));
-  }
-  const bool is_typed = value.address || value.form != Value::Form::number;
-  return {.kind = kind,
-          .text = std::string(text),
-          .region = console.look().region(core != emu::kNoCore ? core : console.debugger.selected,
-                                          extent.address, extent.bytes),
-          .address = extent.address,
-          .type = is_typed ? value.type : Type::u8};
+  return watchpoint_on(evaluate(text, scope), text, kind, scope);
 }
 
 template <Kind kKind>
 void add_watchpoint(Console& console, std::string_view text) {
-  const Breakpoint& added = add(console, text, [&](std::string_view expression, CoreId core) {
-    return watch_of(console, expression, core, kKind);
+  const Breakpoint& added = add(console, text, [](std::string_view expression, const Scope& scope) {
+    return watch_of(expression, kKind, scope);
   });
-  const CoreId owner = added.region.owner;
-  console.say("{} {}: {} ({} bytes at {}{})",
-              kKind == Kind::write  ? "Watchpoint"
-              : kKind == Kind::read ? "Read watchpoint"
-                                    : "Access watchpoint",
-              console.last_breakpoint, added.text, added.region.run,
-              console.look().describe_address(console.debugger.selected, added.address),
-              owner == emu::kNoCore ? "" : " of " + console.look().core_name(owner));
+  Inspector& look = console.look();
+  const CoreId owner = added.watches_memory() ? added.region.owner : added.core;
+  const std::string place =
+      added.watches_memory()
+          ? fmt::format("{} bytes at {}", added.region.run,
+                        look.describe_address(console.debugger.selected, added.address))
+          : "a register";
+  console.say("{} {}: {} ({}{})", title_of(added), console.last_breakpoint, added.text, place,
+              owner == emu::kNoCore ? "" : " of " + look.core_name(owner));
 }
 
 int take_number(Console& console, std::string_view& text) {
@@ -125,7 +124,23 @@ void enable(Console& console, std::string_view text) {
 
 void condition(Console& console, std::string_view text) {
   Breakpoint& breakpoint = console.debugger.breakpoints[take_number(console, text)];
-  set_condition(console, breakpoint, text);
+  set_condition(breakpoint, text, console.scope());
+}
+
+void clear(Console& console, std::string_view text) {
+  const Location location = parse_location(text, console.scope());
+  const size_t count = std::erase_if(console.debugger.breakpoints, [&](const auto& entry) {
+    return entry.first > 0 && entry.second.image == location.image &&
+           entry.second.addresses.contains(*location.addresses.begin());
+  });
+  if (count == 0) throw InputError("No breakpoint is there.");
+}
+
+void collect_commands(Console& console, std::string_view text) {
+  const std::string last = std::to_string(console.last_breakpoint);
+  std::string_view which = text.empty() ? last : text;
+  console.collecting_for = take_number(console, which);
+  console.breakpoint_lines[*console.collecting_for].clear();
 }
 
 void ignore(Console& console, std::string_view text) {
@@ -141,30 +156,27 @@ void list(Console& console, std::string_view) {
   console.say("Num  Type             Disp Enb Address            What");
   for (const int number : numbers) {
     constexpr std::string_view kKinds[] = {"breakpoint", "watchpoint", "read watchpoint",
-                                           "acc watchpoint"};
+                                           "acc watchpoint", "watchpoint"};
     const Breakpoint& b = console.debugger.breakpoints[number];
-    console.say("{:<5}{:<17}{:<5}{:<4}{:<#19x}{}", number, kKinds[index_of(b.kind)],
-                b.temporary ? "del" : "keep", b.enabled ? "y" : "n",
-                b.kind == Kind::code ? *b.addresses.begin() : b.address, b.text);
+    console.say("{:<5}{:<17}{:<5}{:<4}{:<#19x}{}", number,
+                b.log ? "dprintf" : kKinds[index_of(b.kind)], b.temporary ? "del" : "keep",
+                b.enabled ? "y" : "n", b.kind == Kind::code ? *b.addresses.begin() : b.address,
+                b.text);
     if (b.core != emu::kNoCore)
       console.say("\tstop only in thread {}", console.thread_name(b.core));
     if (b.condition) console.say("\tstop only if {}", b.condition_text);
     if (b.hits > 0)
       console.say("\tbreakpoint already hit {} time{}", b.hits, b.hits > 1 ? "s" : "");
     if (b.ignore > 0) console.say("\tignore next {} hits", b.ignore);
+    for (const std::string& line : console.breakpoint_lines[number]) console.say("\t{}", line);
   }
 }
 
 void last_writer(Console& console, std::string_view text) {
-  const Breakpoint watch = watch_of(console, text, emu::kNoCore, Kind::write);
-  const std::optional<Hit> hit = console.debugger.last_write(watch.region);
+  const Breakpoint watch = watch_of(text, Kind::write, console.scope());
+  const std::optional<Hit> hit = console.debugger.last_write(watch);
   if (!hit) return console.say("No instruction has written it since the history began.");
-  Inspector& look = console.look();
-  console.say("{} at cycle {}, issued by {} at {}:", hit->action, hit->cycle,
-              look.core_name(hit->origin.core), look.place(hit->origin));
-  console.show_source_line(look.user_frames(hit->origin)[0], false);
-  console.say("Old value = {}\nNew value = {}", format_bytes(watch.type, hit->before),
-              format_bytes(watch.type, hit->after));
+  console.write(describe_access(*hit, console.look()) + describe_change(*hit));
 }
 
 constexpr std::string_view kWatchUsage = "EXPRESSION [thread N] [if CONDITION]";
@@ -176,15 +188,21 @@ constexpr ConsoleCommand kBreakpointCommands[] = {
      "symbol or *ADDRESS.",
      add_breakpoint<false>},
     {"tbreak tb", kBreakUsage, "The same, once.", add_breakpoint<true>},
+    {"dprintf", "LOCATION,\"FORMAT\",EXPRESSION...", "Print at a location, and go on.", add_printf},
     {"watch", kWatchUsage,
      "Stop after anything writes these bytes: DMA, Cube, Vector, a store or a write-back.\n"
      "It fires even if the value stays the same. Examples: out[0], out[8]@4, a tile, "
-     "*(half*)l1:512",
+     "*(half*)l1:512\nA register, such as $x1, is watched for changes, on this core.",
      add_watchpoint<Kind::write>},
     {"rwatch", kWatchUsage, "Stop after anything reads them.", add_watchpoint<Kind::read>},
     {"awatch", kWatchUsage, "Stop after anything reads or writes them.",
      add_watchpoint<Kind::access>},
     {"delete d", "[N ...]", "Remove these breakpoints, or all.", remove},
+    {"clear", "[LOCATION]", "Remove the breakpoints at a location.", clear},
+    {"commands", "[N]",
+     "Run the lines that follow, up to `end`, at each stop on a breakpoint.\n"
+     "`silent` among them hides the stop.",
+     collect_commands},
     {"disable dis", "[N ...]", "Turn breakpoints off.", enable<false>},
     {"enable", "[N ...]", "Turn breakpoints on.", enable<true>},
     {"condition", "N [CONDITION]", "Set or remove a breakpoint's condition.", condition},

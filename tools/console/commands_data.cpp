@@ -5,16 +5,17 @@
 #include "isa/numbers/numbers.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
-#include "isa/table/special_registers.h"
 #include "tools/console/console.h"
-#include "tools/debugger/variables.h"
+#include "tools/debugger/expression.h"
+#include "tools/debugger/format.h"
+#include "tools/debugger/printing.h"
+#include "tools/debugger/value_tree.h"
 #include "tools/tensor/tensor_file.h"
 
 namespace kiln::debugger {
 namespace {
 
 constexpr uint64_t kMaxExamined = 1 << 16;
-constexpr uint64_t kLongestString = 200;
 
 // `/NFU`, or `/N` and the name of a type.
 struct Format {
@@ -52,41 +53,46 @@ Format take_format(Console& console, std::string_view& text) {
   return format;
 }
 
-void note_cached(Console& console, Type type, uint64_t address, uint64_t bytes) {
-  const CoreId core = console.debugger.selected;
-  if (const auto seen = console.look().cached(core, address, bytes)) {
-    console.say("(the DataCache of {} has {})", console.look().core_name(core),
-                format_bytes(type, *seen));
-  }
+void show_cautions(Console& console, const Value& value) {
+  for (const std::string& caution : cautions_about(value, console.scope()))
+    console.say("({})", caution);
 }
 
 void print(Console& console, std::string_view text) {
   const Format format = take_format(console, text);
-  Value value = console.evaluate(text.empty() ? "$" : text, true);
-  const std::string shown = format_value(value, console.look(), console.debugger.selected,
-                                         format.letter, console.max_elements);
-  console.say("${} = {}", console.values.size() + 1, shown);
-  if (value.address || value.form == Value::Form::array) {
-    note_cached(console, value.type, extent_of(value).address, extent_of(value).bytes);
-  }
+  Value value = evaluate_or_assign(text.empty() ? "$" : text, console.scope());
+  std::vector<Value>& history = console.remembered.history;
+  const std::string shown =
+      format_value(value, console.scope(), {format.letter, console.max_elements});
+  console.say("${} = {}", history.size() + 1, shown);
+  show_cautions(console, value);
   value.address.reset();
   value.in_register.reset();
-  console.values.push_back(value);
+  history.push_back(value);
+}
+
+void output(Console& console, std::string_view text) {
+  const Style style{take_format(console, text).letter, console.max_elements};
+  console.write(format_value(console.evaluate(text), console.scope(), style));
+}
+
+void print_formatted(Console& console, std::string_view text) {
+  console.write(format_printf(text, console.scope()));
 }
 
 uint64_t show_strings(Console& console, uint64_t address, uint64_t count) {
-  const CoreId core = console.debugger.selected;
   for (; count > 0; --count) {
-    const std::string start = console.look().describe_address(core, address);
+    const std::string characters = read_string(address, console.scope());
     std::string text;
-    for (uint64_t i = 0; i < kLongestString; ++i) {
-      const auto c = static_cast<unsigned char>(console.look().read(core, address++, 1)[0]);
-      if (c == 0) break;
-      text += c == '\n'              ? "\\n"
-              : c < ' ' || c >= 0x7f ? fmt::format("\\{:03o}", +c)
-                                     : std::string(1, static_cast<char>(c));
+    for (const char c : characters) {
+      const auto code = static_cast<unsigned char>(c);
+      text += c == '\n'                    ? "\\n"
+              : code < ' ' || code >= 0x7f ? fmt::format("\\{:03o}", +code)
+                                           : std::string(1, c);
     }
-    console.say("{}:\t\"{}\"", start, text);
+    console.say("{}:\t\"{}\"", console.look().describe_address(console.debugger.selected, address),
+                text);
+    address += characters.size() + 1;
   }
   return address;
 }
@@ -105,7 +111,7 @@ uint64_t show_numbers(Console& console, uint64_t address, uint64_t count, Type t
     }
     console.say("{}", row);
   }
-  note_cached(console, type, address, bytes.size());
+  show_cautions(console, array_value(type, address, {count}));
   return address + bytes.size();
 }
 
@@ -138,7 +144,7 @@ void set(Console& console, std::string_view text) {
   if (word == "stop-on-finding") {
     console.debugger.stops_on_findings = on_or_off(rest);
   } else if (word == "stop-at-exit") {
-    console.stops_at_exit = on_or_off(rest);
+    console.debugger.stops_at_exit = on_or_off(rest);
   } else if (word == "print") {
     if (take_word(rest) != "elements")
       throw InputError("The only such setting is \"set print elements N\".");
@@ -148,24 +154,26 @@ void set(Console& console, std::string_view text) {
   } else {
     if (text.find('=') == std::string_view::npos)
       throw InputError("Write \"set var PLACE = VALUE\"; \"help set\" lists the settings.");
-    if (!console.started) throw InputError("The program is not being run; use \"start\" first.");
-    (void)console.evaluate(word == "var" || word == "variable" ? rest : text, true);
+    if (word == "var" || word == "variable") text = rest;
+    if (!console.started && !text.starts_with('$'))
+      throw InputError("The program is not being run; use \"start\" first.");
+    evaluate_or_assign(text, console.scope());
   }
 }
 
 void display(Console& console, std::string_view text) {
-  if (!text.empty()) {
-    std::string_view rest = text;
-    const char letter = take_format(console, rest).letter;
-    const std::string format = letter == 0 ? "" : std::string(take_word(text));
-    check_expression(rest, console.debugger, console.values);
-    const bool examines = letter == 'i' || letter == 's';
-    console.displays[++console.last_display] = {examines      ? "x" + format
-                                                : letter != 0 ? std::string{'/', letter}
-                                                              : "",
-                                                std::string(rest)};
+  if (text.empty()) return console.show_displays();
+  std::string_view rest = text;
+  const char letter = take_format(console, rest).letter;
+  check_expression(rest, console.scope());
+  std::string command;
+  if (letter == 'i' || letter == 's') {
+    command = fmt::format("x{}", take_word(text));
+  } else if (letter != 0) {
+    command = {'/', letter};
   }
-  console.show_displays();
+  console.displays[++console.last_display] = {command, std::string(rest)};
+  if (console.started) console.show_display(console.last_display);
 }
 
 void undisplay(Console& console, std::string_view text) {
@@ -189,11 +197,10 @@ void dump(Console& console, std::string_view text) {
   if (is_quoted) text = trim(text.substr(path.size() + 2));
   if (text.empty()) throw InputError("Write \"dump FILE EXPRESSION\".");
   const Value value = console.evaluate(text);
-  if (value.shape.empty() || value.type == kDouble)
-    throw InputError("Dump a tile, a buffer, or elements such as *(float*)$x0@64.");
-  const std::vector<uint64_t> elements =
-      elements_of(value, console.look(), console.debugger.selected);
-  const tensor::Spec spec{value.type, value.shape};
+  if (!value.has_elements() || value.type == kDouble)
+    throw InputError("Dump a tensor, a tile, a buffer, or elements such as *(float*)$x0@64.");
+  const std::vector<uint64_t> elements = bits_of_elements(value, console.scope());
+  const tensor::Spec spec{value.type, shown_shape(value)};
   std::vector<std::byte> packed(spec.bytes());
   for (size_t i = 0; i < elements.size(); ++i)
     store_element(value.type, packed.data(), i, elements[i]);
@@ -201,66 +208,31 @@ void dump(Console& console, std::string_view text) {
   tensor::write_tensor(file, path, spec, packed);
   file.commit();
   console.say("Wrote {} to {}.", spec.describe(), path);
-}
-
-void show_registers(Console& console, std::string_view text) {
-  std::string names(text);
-  if (text.empty() || text == "float") {
-    names.clear();
-    for (int i = 0; i < (text.empty() ? 31 : 32); ++i)
-      names += fmt::format("{}{} ", text.empty() ? 'x' : 's', i);
-    names += text.empty() ? "sp pc nzcv" : "fpsr fpcr";
-  } else if (text == "special") {
-    names = isa::kSpecialRegisterNames;
-  }
-  for (std::string_view rest = names; !rest.empty();) {
-    std::string_view name = take_word(rest);
-    if (name.starts_with('$')) name.remove_prefix(1);
-    const Value value =
-        named_value(fmt::format("${}", name), console.debugger, console.debugger.selected, true);
-    console.say("{:<18}{:<#20x}{}", name, value.bits,
-                format_value(value, console.look(), console.debugger.selected, 0, 1));
-  }
-}
-
-template <bool kParameters>
-void show_variables(Console& console, std::string_view) {
-  const CoreId core = console.debugger.selected;
-  bool any = false;
-  for (const linker::Variable& variable : locals_of(console.look(), core, console.frame)) {
-    if (variable.is_parameter != kParameters) continue;
-    constexpr uint64_t kElementsShown = 8;
-    console.say("{} = {}", variable.name,
-                format_object(*variable.type, locate(variable, console.debugger, core),
-                              console.look(), core, 0, kElementsShown));
-    any = true;
-  }
-  if (!any) console.say("No {}.", kParameters ? "arguments" : "locals");
+  show_cautions(console, value);
 }
 
 constexpr ConsoleCommand kDataCommands[] = {
-    {"print p", "[/F] EXPRESSION",
-     "Evaluate an expression, or show a buffer or a tile as a matrix.\n"
-     "C's operators and casts; $x0 $w0 $s0 $d0 $sp $pc $block $cycle and special registers; "
-     "buffers,\n"
-     "tiles, symbols and C++ variables by name; l1:OFFSET for an address on chip; PLACE@COUNT; $1 "
-     "for an earlier "
-     "value.",
+    {"print p inspect call", "[/F] EXPRESSION",
+     "Evaluate an expression, or show a tensor, a buffer or a tile.\n"
+     "C's operators and casts; variables, buffers, tiles and symbols by name; $x0 $w0 $s0 $d0 $sp\n"
+     "$pc $block $cycle and special registers; l1:OFFSET for an address on chip; PLACE@COUNT;\n"
+     "NAME[FIRST:END] and NAME[ROW, COLUMN]; $matrix(NAME, ROWS, COLUMNS[, LAYOUT]); $1 for an\n"
+     "earlier value.",
      print},
+    {"output", "[/F] EXPRESSION", "The same, with no number and no line end.", output},
+    {"printf", "\"FORMAT\", EXPRESSION...", "Print values as C's printf does.", print_formatted},
     {"x", "[/NFU] ADDRESS",
      "Examine any memory.\nF is one of x d u o t a c f s i, and U of b h w g; or give a type: "
      "x/8bf16 l1:0x200",
      examine, true},
     {"set", "var PLACE = VALUE | stop-on-finding on|off | stop-at-exit on|off | print elements N",
-     "Change a register, memory or a setting.\nHistory starts again after a change to the machine.",
+     "Change a variable, a register, memory or a setting.\n`set $name = VALUE` keeps a value. "
+     "History starts again after a change to the machine.",
      set},
     {"display", "[/F] EXPRESSION", "Show an expression at every stop.", display},
     {"undisplay", "[N ...]", "Stop showing these, or all.", undisplay},
-    {"dump", "FILE EXPRESSION", "Write a tile or a buffer in row-major order, as .npy or raw.",
-     dump},
-    {"info-registers r", "[NAME ... | float | special]", "This core's registers.", show_registers},
-    {"info-locals", "", "The C++ variables of this frame.", show_variables<false>},
-    {"info-args", "", "The C++ parameters of this frame.", show_variables<true>},
+    {"dump", "FILE EXPRESSION",
+     "Write a tensor, a tile or a buffer in row-major order, as .npy or raw.", dump},
     {"info-display", "", "What is shown at every stop.", list_displays},
 };
 

@@ -1,5 +1,6 @@
 #include "isa/support/error.h"
 #include "tools/console/console.h"
+#include "tools/debugger/breakpoints.h"
 
 namespace kiln::debugger {
 namespace {
@@ -15,17 +16,12 @@ void require_unfinished(const Console& console) {
   }
 }
 
-bool is_plain(const Halt& halt) {
-  return halt.arrived && halt.hits.empty() && halt.findings.empty() && !halt.interrupted &&
-         halt.state == emu::Stop::paused;
-}
-
 template <class Move>
 void repeat(Console& console, std::string_view times, bool shows_pc, Move move) {
   Halt halt;
   for (uint64_t left = console.count(times); left > 0; --left) {
     halt = move();
-    if (!is_plain(halt)) break;
+    if (!halt.is_plain()) break;
   }
   console.report(halt, shows_pc);
 }
@@ -49,19 +45,9 @@ void start_instruction(Console& console, std::string_view arguments) {
   console.report(console.debugger.run_to_first_instruction(), true);
 }
 
-// A compiled kernel begins with start-up code, which has no line of the user's.
 void start(Console& console, std::string_view arguments) {
   begin_run(console, arguments);
-  Debugger& debugger = console.debugger;
-  Halt halt = debugger.run_to_first_instruction();
-  const auto in_user_code = [&] {
-    const auto source =
-        console.look().user_frames(console.look().origin(debugger.selected))[0].source;
-    return source.line != 0 && !report::is_library_file(source.file);
-  };
-  const bool has_lines =
-      !console.look().sources(console.look().image_of(debugger.selected)).lines().empty();
-  while (has_lines && is_plain(halt) && !in_user_code()) halt = debugger.step(Stride::instruction);
+  Halt halt = console.debugger.run_to_first_line();
   halt.arrived = false;
   console.report(halt);
 }
@@ -99,18 +85,15 @@ void step_back(Console& console, std::string_view times) {
          [&] { return console.debugger.reverse_step(kStride); });
 }
 
-void until(Console& console, std::string_view location) {
-  if (location.empty()) return step<Stride::until>(console, "");
+void advance(Console& console, std::string_view location) {
+  if (location.empty()) throw InputError("Argument required (a location).");
   require_unfinished(console);
-  Debugger& debugger = console.debugger;
-  constexpr int kOwnNumber = 0;
-  Breakpoint goal = resolve_location(console, location);
-  goal.core = debugger.selected;
-  debugger.breakpoints[kOwnNumber] = goal;
-  Halt halt = debugger.step(Stride::finish);
-  debugger.breakpoints.erase(kOwnNumber);
-  std::erase_if(halt.hits, [](const Hit& hit) { return hit.number == kOwnNumber; });
-  console.report(halt);
+  const Scope scope = console.scope();
+  console.report(console.debugger.run_to(breakpoint_at(parse_location(location, scope), scope)));
+}
+
+void until(Console& console, std::string_view location) {
+  location.empty() ? step<Stride::until>(console, "") : advance(console, location);
 }
 
 void step_cycles(Console& console, std::string_view cycles) {
@@ -130,6 +113,12 @@ void step_pipe(Console& console, std::string_view name) {
 void reverse_resume(Console& console, std::string_view) {
   require_started(console);
   console.report(console.debugger.reverse_resume());
+}
+
+void reverse_to_site(Console& console, std::string_view number) {
+  if (console.sites.empty()) throw InputError("The machine has not stopped on a finding.");
+  const emu::Origin site = console.sites[console.count(number, console.sites.size()) - 1];
+  console.report(console.debugger.reverse_to_issue(site));
 }
 
 void show_history(Console& console, std::string_view) {
@@ -154,8 +143,9 @@ constexpr ConsoleCommand kMotionCommands[] = {
     {"nexti ni", "[N]", "Run one instruction, or a whole call.", step<Stride::over_instruction>,
      true},
     {"finish fin", "", "Run until this function returns.", step<Stride::finish>, true},
-    {"until u advance", "[LOCATION]", "Run to a location, or to a later line, past loops.", until,
+    {"until u", "[LOCATION]", "Run to a later line, past loops, or as `advance` does.", until,
      true},
+    {"advance", "LOCATION", "Run to a location, or until this function returns.", advance},
     {"stepcycle sc", "[N]", "Advance the whole machine by N cycles.", step_cycles, true},
     {"steppipe sp", "[PIPE]", "Run until a pipe of this core completes a command.", step_pipe,
      true},
@@ -170,6 +160,9 @@ constexpr ConsoleCommand kMotionCommands[] = {
      true},
     {"reverse-finish", "", "Go back to the call of this function.", step_back<Stride::finish>,
      true},
+    {"reverse-site", "[N]",
+     "Go back to where the line of the last finding ran.\nN is 2 for the finding's other line.",
+     reverse_to_site},
     {"info-record", "", "The present moment, and the memory that history takes.", show_history},
 };
 

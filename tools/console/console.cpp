@@ -8,6 +8,10 @@
 #include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "isa/support/text.h"
+#include "tools/console/monitor.h"
+#include "tools/debugger/expression.h"
+#include "tools/debugger/names.h"
+#include "tools/debugger/printing.h"
 
 namespace kiln::debugger {
 namespace {
@@ -24,7 +28,8 @@ struct Chapter {
 constexpr Chapter kChapters[] = {
     {"Running", motion_commands},          {"Stopping", breakpoint_commands},
     {"Source and stack", source_commands}, {"Data", data_commands},
-    {"The machine", machine_commands},     {"General", general_commands}};
+    {"Variables", variable_commands},      {"The machine", machine_commands},
+    {"General", general_commands}};
 
 std::string_view full_name(const ConsoleCommand& command) {
   return command.names.substr(0, command.names.find(' '));
@@ -111,7 +116,7 @@ void list_topics(Console& console, std::string_view) {
 
 void echo(Console& console, std::string_view text) {
   if (text.ends_with("\\n")) text.remove_suffix(2);
-  console.say("{}", text);
+  console.say("{}", unescaped_text(text));
 }
 
 CommandGroup general_commands() {
@@ -139,19 +144,42 @@ std::string_view take_word(std::string_view& text) {
 void Console::dispatch(std::string_view line) {
   line = trim(line);
   if (line.empty() || line.starts_with('#')) return;
+  if (collecting_for) {
+    if (line == "end") return collecting_for.reset();
+    breakpoint_lines[*collecting_for].emplace_back(line);
+    return;
+  }
   const std::string whole(line);
   const ConsoleCommand& command = take_command(line);
   command.run(*this, line);
   repeatable_ = command.repeats ? whole : "";
 }
 
-void Console::execute(std::string_view line) {
+void Console::attempt(std::string_view line) {
   try {
     dispatch(line);
   } catch (const InputError& error) {
     repeatable_.clear();
+    due_lines_.clear();
     errors_(fmt::format("{}\n", error.what()));
   }
+}
+
+// A line of a breakpoint that moves the machine replaces the lines after it with those of the next.
+void Console::execute(std::string_view line) {
+  attempt(line);
+  while (!due_lines_.empty() && !quitting) {
+    const std::string due = std::move(due_lines_.front());
+    due_lines_.pop_front();
+    attempt(due);
+  }
+}
+
+bool Console::is_command(std::string_view line) const {
+  const std::string_view word = take_name(line);
+  return collecting_for || std::ranges::any_of(named_commands(false), [&](const auto& entry) {
+           return entry.first == word;
+         });
 }
 
 void Console::enter(std::string_view line) {
@@ -184,7 +212,7 @@ std::vector<std::string> Console::complete(std::string_view line) {
       if (full_name(*command).substr(topics ? kInfo.size() : 0) == name) words.emplace_back(name);
     }
   } else {
-    words = value_names(debugger);
+    words = value_names(scope());
   }
   std::erase_if(words,
                 [&](const std::string& word) { return !word.starts_with(line.substr(start)); });
@@ -193,10 +221,7 @@ std::vector<std::string> Console::complete(std::string_view line) {
   return words;
 }
 
-Value Console::evaluate(std::string_view text, bool assigns) {
-  if (trim(text).empty()) throw InputError("Argument required (an expression).");
-  return kiln::debugger::evaluate(text, debugger, debugger.selected, values, assigns, frame);
-}
+Value Console::evaluate(std::string_view text) { return kiln::debugger::evaluate(text, scope()); }
 
 uint64_t Console::count(std::string_view text, uint64_t max) {
   const auto number = text.empty() ? 1 : static_cast<uint64_t>(evaluate(text).integer());
@@ -215,6 +240,12 @@ CoreId Console::parse_core(std::string_view text) {
 
 std::string Console::thread_name(CoreId core) {
   return fmt::format("{} ({})", core + 1, look().core_name(core));
+}
+
+std::unique_ptr<Monitor> make_monitor(Debugger& debugger, const Output& output) {
+  auto console = std::make_unique<Console>(debugger, output, output);
+  console->is_monitor = console->started = true;
+  return console;
 }
 
 }  // namespace kiln::debugger

@@ -1,9 +1,10 @@
-// The commands of the prompt, which gdb reaches through `monitor`. One table drives dispatch,
+// The commands of the prompt, which gdb and editors reach too. One table drives dispatch,
 // abbreviation, completion and help.
 #pragma once
 
 #include <fmt/core.h>
 
+#include "tools/debugger/monitor.h"
 #include "tools/debugger/value.h"
 
 namespace kiln::debugger {
@@ -23,31 +24,31 @@ CommandGroup motion_commands();
 CommandGroup breakpoint_commands();
 CommandGroup source_commands();
 CommandGroup data_commands();
+CommandGroup variable_commands();
 CommandGroup machine_commands();
 
-class Console {
+class Console : public Monitor {
  public:
-  using Output = std::function<void(std::string_view)>;
-
   Console(Debugger& debugger, Output output, Output errors)
       : debugger(debugger), output_(std::move(output)), errors_(std::move(errors)) {}
 
-  // Reports a mistake and carries on.
-  void execute(std::string_view line);
-  // As typed: an empty line repeats the last command.
+  void execute(std::string_view line) override;
+  [[nodiscard]] bool is_command(std::string_view line) const override;
+  [[nodiscard]] std::vector<std::string> complete(std::string_view line) override;
+  // As typed at a terminal: an empty line repeats the last command.
   void enter(std::string_view line);
   void run_script(const std::string& path);
-  // What the last word of the line could be.
-  [[nodiscard]] std::vector<std::string> complete(std::string_view line);
 
   // For commands, which throw InputError for a mistake.
+  void write(std::string_view text) { output_(text); }
   template <class... Arguments>
   void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-    output_(fmt::format(format, std::forward<Arguments>(arguments)...) + "\n");
+    write(fmt::format(format, std::forward<Arguments>(arguments)...) + "\n");
   }
   void dispatch(std::string_view line);
   [[nodiscard]] Inspector& look() { return debugger.look(); }
-  [[nodiscard]] Value evaluate(std::string_view text, bool assigns = false);
+  [[nodiscard]] Scope scope() { return {debugger, debugger.selected, frame, &remembered}; }
+  [[nodiscard]] Value evaluate(std::string_view text);
   // 1 if the text is empty.
   [[nodiscard]] uint64_t count(std::string_view text, uint64_t max = 1'000'000'000);
   // "aiv3", or a thread's number, which is its core's plus 1.
@@ -56,9 +57,7 @@ class Console {
 
   // Says why the machine stopped, and where it is.
   void report(const Halt& halt, bool shows_pc = false);
-  void report_causes(const Halt& halt);
-  void show_frame(size_t index, bool numbered);
-  void show_source_line(const Frame& shown, bool shows_pc);
+  void show_display(int number);
   void show_displays();
 
   struct Display {
@@ -75,39 +74,46 @@ class Console {
   };
 
   Debugger& debugger;
-  // Called when the run ends, either way. Gives the exit status.
-  std::function<int(emu::Stop)> on_end;
+  int exit_status = 0;  // of the last run that ended
   bool is_monitor = false;
   bool started = false;
   bool quitting = false;
   bool is_repeat = false;
-  bool stops_at_exit = false;
   bool colour = false;
-  int last_breakpoint = 0;
   int last_display = 0;
+  int last_breakpoint = 0;
   uint64_t max_elements = 256;
-  size_t frame = 0;
+  std::optional<size_t> frame;  // once one has been chosen
   Cursor cursor;
-  std::vector<Value> values;
+  Remembered remembered;
   std::map<int, Display> displays;
+  std::vector<emu::Origin> sites;  // of the finding that the machine last stopped on
+  // What `commands` gave each breakpoint, and the one that takes the lines up to `end`.
+  std::map<int, std::vector<std::string>> breakpoint_lines;
+  std::optional<int> collecting_for;
 
  private:
+  void attempt(std::string_view line);
+  void report_end(emu::Stop stop);
+  void report_site(const Halt& halt);
+  void report_place(const Halt& halt, bool shows_pc);
+
   Output output_;
   Output errors_;
   std::string repeatable_;
-  std::string last_scope_;  // the core and function of the last stop
+  std::string last_scope_;             // the core and function of the last stop
+  std::deque<std::string> due_lines_;  // of the breakpoints that were just hit
   int script_depth_ = 0;
 };
 
 // Takes the first word off the text.
 std::string_view take_word(std::string_view& text);
 
-// The first address of each stretch of code for LINE, FILE:LINE, SYMBOL, +OFFSET or *ADDRESS.
-// Throws InputError if there is none.
-Breakpoint resolve_location(Console& console, std::string_view text);
-
 // Prints `count` instructions from the address, or those before `end`. Gives the next address.
 uint64_t show_instructions(Console& console, uint64_t address, uint64_t count,
                            uint64_t end = UINT64_MAX, bool with_source = false);
+
+// One line for each parameter or local of the scope's frame. Says whether there were any.
+bool show_variables(Console& console, const Scope& scope, bool parameters, std::string_view indent);
 
 }  // namespace kiln::debugger

@@ -1,118 +1,99 @@
 // What the console says when the machine stops.
+#include <algorithm>
+#include <ranges>
 #include <utility>
 
-#include "isa/support/error.h"
 #include "tools/console/console.h"
+#include "tools/debugger/breakpoints.h"
+#include "tools/debugger/format.h"
+#include "tools/debugger/stop_text.h"
+#include "tools/debugger/value_tree.h"
 
 namespace kiln::debugger {
 namespace {
 
-using Kind = Breakpoint::Kind;
-
-void report_access(Console& console, const Hit& hit) {
-  const Breakpoint& watch = hit.breakpoint;
-  Inspector& look = console.look();
-  console.say("\n{} {}: {}",
-              watch.kind == Kind::write  ? "Watchpoint"
-              : watch.kind == Kind::read ? "Read watchpoint"
-                                         : "Access watchpoint",
-              hit.number, watch.text);
-  if (hit.before == hit.after) {
-    console.say("Value = {}", format_bytes(watch.type, hit.after));
-  } else {
-    console.say("Old value = {}\nNew value = {}", format_bytes(watch.type, hit.before),
-                format_bytes(watch.type, hit.after));
-  }
-  console.say("{} at cycle {}, issued by {} at {}:", hit.action, hit.cycle,
-              look.core_name(hit.origin.core), look.place(hit.origin));
-  console.show_source_line(look.user_frames(hit.origin)[0], false);
+std::string function_and_line(const Frame& frame) {
+  return fmt::format("{} () at {}:{}", frame.source.function, frame.source.file, frame.source.line);
 }
 
 }  // namespace
 
-void Console::show_source_line(const Frame& shown, bool shows_pc) {
-  const linker::SourceFrame& source = shown.source;
-  const auto& lines = look().file_lines(source.file);
-  const std::string pc = shows_pc || source.line == 0 ? fmt::format("{:#x}\t", shown.pc) : "";
-  if (source.line == 0) return say("{}in {} ()", pc, source.function);
-  say("{}{}\t{}", pc, source.line,
-      source.line <= lines.size() ? lines[source.line - 1] : "in " + source.file);
-}
-
-void Console::show_frame(size_t index, bool numbered) {
-  const Frame shown = look().frames(look().origin(debugger.selected)).at(index);
-  say("{}{} () at {}:{}", numbered ? fmt::format("#{:<3}{:#x} in ", index, shown.pc) : "",
-      shown.source.function, shown.source.file, shown.source.line);
+void Console::show_display(int number) {
+  const Display& display = displays.at(number);
+  try {
+    if (display.command.starts_with('x')) {
+      say("{}: {} {}", number, display.command, display.text);
+      return dispatch(display.command + " " + display.text);
+    }
+    const char letter = display.command.empty() ? '\0' : display.command.back();
+    const Value value = evaluate(display.text);
+    say("{}: {} = {}", number, display.text, format_value(value, scope(), {letter, max_elements}));
+    for (const std::string& caution : cautions_about(value, scope())) say("({})", caution);
+  } catch (const InputError& error) {
+    say("{}: {} = <{}>", number, display.text, error.what());
+  }
 }
 
 void Console::show_displays() {
-  for (const auto& [number, display] : displays) {
-    try {
-      if (display.command.starts_with('x')) {
-        say("{}: {} {}", number, display.command, display.text);
-        dispatch(display.command + " " + display.text);
-      } else {
-        const char letter = display.command.empty() ? '\0' : display.command.back();
-        say("{}: {} = {}", number, display.text,
-            format_value(evaluate(display.text), look(), debugger.selected, letter, max_elements));
-      }
-    } catch (const InputError& error) {
-      say("{}: {} = <{}>", number, display.text, error.what());
-    }
-  }
+  for (const int number : std::views::keys(displays)) show_display(number);
 }
 
-void Console::report_causes(const Halt& halt) {
-  for (const Hit& hit : halt.hits) {
-    if (hit.breakpoint.kind != Kind::code && hit.number > 0) report_access(*this, hit);
+void Console::report_end(emu::Stop stop) {
+  if (!is_monitor) exit_status = debugger.target().deliver(stop);
+  if (stop != emu::Stop::finished)
+    return say("The run cannot go on; its state and its history remain.");
+  say("[Kernel exited {} at cycle {}; its state and its history remain.]",
+      exit_status == 0 ? "normally" : fmt::format("with status {}", exit_status),
+      debugger.machine().now());
+}
+
+// A pipe runs a command long after the scalar unit has issued it and gone on.
+void Console::report_site(const Halt& halt) {
+  if (halt.sites.empty() || halt.sites[0].core == emu::kNoCore) return;
+  const emu::Origin& site = halt.sites[0];
+  const Frames there = look().user_frames(site);
+  if (same_line(there, look().user_frames(look().origin(site.core)))) return;
+  say("[{}, pipe {}] {}", look().core_name(site.core), name_of(site.pipe),
+      function_and_line(there[0]));
+  write(describe_source_line(there[0], look()));
+  say("\"reverse-site\" goes back to that line. Its core has gone on:");
+}
+
+void Console::report_place(const Halt& halt, bool shows_pc) {
+  const CoreId core = debugger.selected;
+  const emu::Cycle now = debugger.machine().now();
+  if (!look().core(core).used) return say("Cycle {}: no core has started.", now);
+  const Frames user = look().user_frames(look().origin(core));
+  const auto hit = std::ranges::find(halt.hits, Breakpoint::Kind::code,
+                                     [](const Hit& each) { return each.breakpoint.kind; });
+  const std::string cause =
+      hit == halt.hits.end() ? "" : fmt::format("{} {}, ", title_of(hit->breakpoint), hit->number);
+  const std::string here = fmt::format("{} {} {}", core, user.size(), user[0].source.function);
+  if (std::exchange(last_scope_, here) != here || !halt.is_plain() || halt.completed) {
+    say("{}[{}, cycle {}{}] {}{}", cause.empty() ? "" : "\n", look().core_name(core), now,
+        look().has_returned(core) ? ", returned" : "", cause, function_and_line(user[0]));
   }
-  for (const report::ResolvedFinding& finding : halt.findings)
-    output_("\n" + report::format_finding(finding, colour));
-  if (!halt.note.empty()) say("{}", halt.note);
-  if (halt.completed && halt.arrived) {
-    const emu::Origin& origin = halt.completed->origin;
-    say("Completed {} on {}, issued at {}.", halt.completed->mnemonic, name_of(origin.pipe),
-        look().place(origin));
-  }
+  write(describe_source_line(user[0], look(), shows_pc));
+  show_displays();
 }
 
 void Console::report(const Halt& halt, bool shows_pc) {
-  report_causes(halt);
   cursor.line = 0;
-  frame = 0;
-  const emu::Cycle now = debugger.machine().now();
-  if (halt.state != emu::Stop::paused) {
-    const int status = on_end ? on_end(halt.state) : 0;
-    if (halt.state == emu::Stop::finished) {
-      return say("[Kernel exited {} at cycle {}; its state and its history remain.]",
-                 status == 0 ? "normally" : fmt::format("with status {}", status), now);
-    }
-    say("The run cannot go on; its state and its history remain.");
+  frame.reset();
+  if (!halt.findings.empty()) sites = halt.sites;
+  due_lines_.clear();
+  for (const Hit& hit : halt.hits) {
+    for (const std::string& line : breakpoint_lines[hit.number]) due_lines_.push_back(line);
   }
+  const bool is_silent = std::erase(due_lines_, "silent") > 0;
+  if (is_silent && halt.findings.empty() && halt.state == emu::Stop::paused) return;
+  write(describe_causes(halt, look(), colour));
+  if (halt.state != emu::Stop::paused) report_end(halt.state);
+  if (halt.state == emu::Stop::finished) return;
   if (halt.interrupted) say("\nInterrupted.");
   if (halt.at_history_start) say("\nNo more reverse-execution history.");
-  const CoreId core = debugger.selected;
-  if (!look().core(core).used) return say("Cycle {}: no core has started.", now);
-
-  const emu::Origin origin = look().origin(core);
-  const Frames user = look().user_frames(origin);
-  frame = look().frames(origin).size() - user.size();
-  std::string cause;
-  for (const Hit& hit : halt.hits) {
-    if (hit.breakpoint.kind != Kind::code || !cause.empty()) continue;
-    cause = fmt::format("{} {}, ", hit.breakpoint.temporary ? "Temporary breakpoint" : "Breakpoint",
-                        hit.number);
-  }
-  const std::string place = fmt::format("{} () at {}:{}", user[0].source.function,
-                                        user[0].source.file, user[0].source.line);
-  const std::string scope = fmt::format("{} {} {}", core, user.size(), user[0].source.function);
-  if (std::exchange(last_scope_, scope) != scope || !halt.arrived || !halt.hits.empty() ||
-      halt.completed) {
-    say("{}[{}, cycle {}{}] {}{}", cause.empty() ? "" : "\n", look().core_name(core), now,
-        look().has_returned(core) ? ", returned" : "", cause, place);
-  }
-  show_source_line(user[0], shows_pc);
-  show_displays();
+  report_site(halt);
+  report_place(halt, shows_pc);
 }
 
 }  // namespace kiln::debugger

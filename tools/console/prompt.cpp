@@ -9,7 +9,10 @@
 #include <csignal>
 #include <cstdio>
 
+#include "isa/support/files.h"
 #include "isa/support/text.h"
+#include "tools/console/console.h"
+#include "tools/run/delivery.h"
 
 namespace kiln::debugger {
 namespace {
@@ -71,47 +74,85 @@ void read_terminal(Console& console) {
   }
 }
 
-void read_stream(Console& console) {
-  std::string line;
-  while (!console.quitting) {
+// The bytes up to and including `last`, or up to the end. Nothing at the end.
+std::optional<std::string> read_until(std::string_view last, size_t limit) {
+  std::string bytes;
+  for (;;) {
     const int c = std::getchar();
     if (c == EOF && std::ferror(stdin) != 0 && errno == EINTR) {
       std::clearerr(stdin);
-    } else if (c != EOF && c != '\n') {
-      if (line.size() <= kLongestLine) line += static_cast<char>(c);
-    } else {
-      interrupted = 0;
-      if (line.size() > kLongestLine) {
-        fmt::print(stderr, "A command has at most {} bytes.\n", kLongestLine);
-      } else if (c != EOF || !line.empty()) {
-        console.enter(line);
-      }
-      if (c == EOF) return;
-      line.clear();
+      continue;
+    }
+    if (c == EOF) return bytes.empty() ? std::nullopt : std::optional(bytes);
+    if (bytes.size() <= limit) bytes += static_cast<char>(c);
+    if (last.find(static_cast<char>(c)) != std::string_view::npos) return bytes;
+  }
+}
+
+// As a file is read, but line by line, since a program may wait for each answer. UTF-16 comes from
+// no such program, and cannot be cut at a byte.
+void read_stream(Console& console) {
+  const int first = std::ungetc(std::getchar(), stdin);
+  const bool is_wide = first == 0xff || first == 0xfe;
+  const size_t limit = is_wide ? kMaxTextFileBytes : kLongestLine;
+  while (!console.quitting) {
+    const std::optional<std::string> bytes = read_until(is_wide ? "" : "\r\n", limit);
+    if (!bytes) return;
+    interrupted = 0;
+    if (bytes->size() > limit) {
+      fmt::print(stderr, "A command has at most {} bytes.\n", limit);
+      continue;
+    }
+    const std::string text = normalise_text(*bytes);
+    for (const std::string_view line : split(text, '\n')) {
+      if (!console.quitting) console.execute(line);
     }
   }
 }
 
-}  // namespace
+// While it lives, Ctrl-C stops the machine, and not the process.
+class InterruptCatcher {
+ public:
+  explicit InterruptCatcher(Debugger& debugger) {
+    // Without SA_RESTART, so that it also ends a read at the prompt.
+    struct sigaction action{};
+    action.sa_handler = [](int) { interrupted = 1; };
+    sigaction(SIGINT, &action, &previous_);
+    debugger.wants_interrupt = [] {
+      if (interrupted == 0) return false;
+      interrupted = 0;
+      return true;
+    };
+  }
+  InterruptCatcher(const InterruptCatcher&) = delete;
+  InterruptCatcher& operator=(const InterruptCatcher&) = delete;
+  ~InterruptCatcher() { sigaction(SIGINT, &previous_, nullptr); }
 
-void catch_interrupts(Debugger& debugger) {
-  // Without SA_RESTART, so that it also ends a read at the prompt.
-  struct sigaction action{};
-  action.sa_handler = [](int) { interrupted = 1; };
-  sigaction(SIGINT, &action, nullptr);
-  debugger.wants_interrupt = [] {
-    if (interrupted == 0) return false;
-    interrupted = 0;
-    return true;
-  };
+ private:
+  struct sigaction previous_{};
+};
+
+void write_output(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fflush(stdout);
 }
 
-void run_prompt(Console& console) {
-  if (isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0) {
-    read_terminal(console);
-  } else {
-    read_stream(console);
+}  // namespace
+
+int open_console(Target& target, const PromptOptions& options) {
+  Debugger debugger(target, options.history_bytes);
+  debugger.print_firmware_output = write_output;
+  Console console(debugger, write_output,
+                  [](std::string_view text) { fmt::print(stderr, "{}", text); });
+  console.colour = run::wants_colour(STDOUT_FILENO);
+  const InterruptCatcher catcher(debugger);
+  for (const std::string& line : options.commands) {
+    if (!console.quitting) console.execute(line);
   }
+  if (options.batch || console.quitting) return console.exit_status;
+  const bool is_terminal = isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0;
+  is_terminal ? read_terminal(console) : read_stream(console);
+  return console.exit_status;
 }
 
 }  // namespace kiln::debugger

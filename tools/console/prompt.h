@@ -1,14 +1,18 @@
 #pragma once
 
-#include "tools/console/console.h"
+#include "tools/debugger/debugger.h"
 
 namespace kiln::debugger {
 
-// From now on Ctrl-C stops the machine, and not the process.
-void catch_interrupts(Debugger& debugger);
+struct PromptOptions {
+  std::vector<std::string> commands = {"run"};  // before the first prompt
+  bool batch = false;                           // leave after those
+  uint64_t history_bytes = kDefaultHistoryMegabytes << 20;
+};
 
-// Reads commands from stdin until `quit` or its end. A terminal gets editing, history and
-// completion.
-void run_prompt(Console& console);
+// Debugs the target on stdin and stdout, until `quit` or the end of the input. A terminal gets
+// editing, history and completion, and Ctrl-C stops the machine. Gives the exit status of the last
+// run that ended, or else 0. The target's machine must not run again afterwards.
+int open_console(Target& target, const PromptOptions& options = {});
 
 }  // namespace kiln::debugger

@@ -9,6 +9,7 @@
 #include "emu/memory/storage.h"
 #include "isa/support/error.h"
 #include "linker/memory_map.h"
+#include "tools/debugger/value.h"
 
 namespace kiln::debugger {
 
@@ -27,7 +28,8 @@ Debugger::Debugger(Target& target, uint64_t history_bytes)
 
 void Debugger::attach() {
   emu::History::Subject subject = target_.subject();
-  inspector_ = std::make_unique<Inspector>(target_);
+  inspector_.follow_restart();
+  written_types_.clear();
   history_ = std::make_unique<emu::History>(std::move(subject), history_bytes_);
   machine().attach(*this);
   trails_.assign(machine().core_count(), {});
@@ -41,6 +43,11 @@ void Debugger::restart() {
   target_.restart();
   attach();
   for (auto& [number, breakpoint] : breakpoints) breakpoint.hits = 0;
+}
+
+int Debugger::add(Breakpoint breakpoint) {
+  breakpoints[++last_number_] = std::move(breakpoint);
+  return last_number_;
 }
 
 void Debugger::begin(Motion motion) {
@@ -59,6 +66,12 @@ void Debugger::advance(emu::Cycle until) {
 }
 
 std::vector<std::byte> Debugger::watched_bytes(const Breakpoint& watch, CoreId core) {
+  if (watch.kind == Breakpoint::Kind::change) {
+    if (!look().core(watch.core).used) return {};
+    const uint64_t bits = read_register(watch.core, watch.register_index);
+    const auto bytes = std::as_bytes(std::span(&bits, 1)).first(size_of(watch.type));
+    return {bytes.begin(), bytes.end()};
+  }
   emu::Region region = watch.region;
   if (region.owner == kNoCore) region.owner = emu::owner_of(region.space, core);
   if (machine().storage_layout().find(region) == nullptr) return {};
@@ -73,6 +86,8 @@ std::vector<Hit> Debugger::confirmed_hits(Halt& halt) {
     if (hit.breakpoint.kind != Breakpoint::Kind::code) {
       hit.after = watched_bytes(hit.breakpoint, hit.origin.core);
       hit.before = std::exchange(watched_[hit.number], hit.after);
+      const bool is_same = hit.before == hit.after || hit.before.empty();
+      if (hit.breakpoint.kind == Breakpoint::Kind::change && is_same) continue;
     }
     try {
       if (hit.breakpoint.condition && !hit.breakpoint.condition(hit.origin.core)) continue;
@@ -92,6 +107,11 @@ void Debugger::count_hits(Halt& halt) {
     Breakpoint& breakpoint = found->second;
     ++breakpoint.hits;
     if (breakpoint.ignore > 0) return breakpoint.ignore-- > 0;
+    if (breakpoint.log) {
+      if (!motion_.is_replay && print_firmware_output)
+        print_firmware_output(breakpoint.log(hit.origin.core));
+      return true;
+    }
     if (breakpoint.temporary) breakpoints.erase(found);
     return false;
   });
@@ -114,6 +134,8 @@ void Debugger::add_findings(Halt& halt) {
     };
     if (!ended_early && std::ranges::none_of(reported.shown, is_same)) continue;
     halt.findings.push_back(std::move(resolved));
+    if (halt.findings.size() > 1) continue;
+    for (const emu::Site& site : finding.sites) halt.sites.push_back(site.origin);
     const bool has_core = !finding.sites.empty() && finding.sites[0].origin.core != kNoCore;
     if (has_core && halt.hits.empty()) selected = finding.sites[0].origin.core;
   }
@@ -165,6 +187,29 @@ Halt Debugger::run_to_first_instruction() {
   });
 }
 
+Halt Debugger::run_to_first_line() {
+  Halt halt = run_to_first_instruction();
+  const linker::ImagePtr image = look().image_of(selected);
+  const auto has_arrived = [&] {
+    const emu::Origin origin = look().origin(selected);
+    return is_users(look().user_frames(origin)[0].source) &&
+           look().skip_prologue(image, origin.pc) == origin.pc;
+  };
+  const bool has_lines = !look().sources(image).lines().empty();
+  while (has_lines && halt.is_plain() && !has_arrived()) halt = step(Stride::instruction);
+  return halt;
+}
+
+Halt Debugger::run_to(Breakpoint goal) {
+  constexpr int kOwnNumber = 0;
+  goal.core = selected;
+  breakpoints[kOwnNumber] = std::move(goal);
+  Halt halt = step(Stride::finish);
+  breakpoints.erase(kOwnNumber);
+  std::erase_if(halt.hits, [](const Hit& hit) { return hit.number == kOwnNumber; });
+  return halt;
+}
+
 Halt Debugger::step(Stride stride) {
   const emu::Origin start = look().origin(selected);
   const Frames from = look().user_frames(start);
@@ -181,7 +226,8 @@ Halt Debugger::step(Stride stride) {
     const Frames to = look().user_frames(origin);
     if (to.size() < from.size()) return true;
     if (stride == Stride::finish || same_line(from, to)) return false;
-    if (stride == Stride::line) return true;
+    if (stride == Stride::line)
+      return look().skip_prologue(look().image(origin.task), origin.pc) == origin.pc;
     return to.size() == from.size() && (stride == Stride::next || to[0].pc > from[0].pc);
   });
 }
@@ -193,6 +239,13 @@ Halt Debugger::step_cycles(emu::Cycle count) {
 
 Halt Debugger::step_completion(Pipe pipe) {
   return run({.pipe = pipe}, [&] { return news_.completed != nullptr; });
+}
+
+Type Debugger::written_type(const emu::Region& start) const {
+  const auto found = written_types_.find({start.owner, start.space, start.base});
+  if (found == written_types_.end()) return Type::none;
+  const auto later = found->second.upper_bound(history_->now().tick);
+  return later == found->second.begin() ? Type::none : std::prev(later)->second;
 }
 
 uint64_t Debugger::read_register(CoreId core, unsigned index) {

@@ -1,4 +1,4 @@
-// The core that the prompt and the gdb server share: breakpoints, and motion in both directions.
+// The core that the prompt, gdb and editors share: breakpoints, and motion in both directions.
 // All cores share one timeline, so stepping one of them moves the others too.
 #pragma once
 
@@ -11,7 +11,8 @@
 namespace kiln::debugger {
 
 struct Breakpoint {
-  enum class Kind : uint8_t { code, write, read, access };
+  // `change` watches a register.
+  enum class Kind : uint8_t { code, write, read, access, change };
 
   Kind kind = Kind::code;
   std::string text = {};              // as the user gave it
@@ -20,14 +21,18 @@ struct Breakpoint {
   emu::Region region = {};            // that is watched; with no owner, in every core
   uint64_t address = 0;               // of the region, as the user sees it
   Type type = Type::none;             // of its elements
-  CoreId core = emu::kNoCore;         // the only one that it applies to
+  unsigned register_index = 0;
+  CoreId core = emu::kNoCore;  // the only one that it applies to
   std::string condition_text = {};
   std::function<bool(CoreId)> condition = {};
+  std::function<std::string(CoreId)> log = {};  // if set, a hit prints this, and does not stop
   bool temporary = false;
   bool enabled = true;
   bool ignores_cached_stores = false;
   uint64_t ignore = 0;
   uint64_t hits = 0;
+
+  [[nodiscard]] bool watches_memory() const { return kind != Kind::code && kind != Kind::change; }
 };
 
 struct Hit {
@@ -46,11 +51,18 @@ struct Halt {
   emu::Stop state = emu::Stop::paused;
   std::vector<Hit> hits = {};
   std::vector<report::ResolvedFinding> findings = {};
+  std::vector<emu::Origin> sites = {};  // of the first finding
   emu::CommandPtr completed = {};
   std::string note = {};
   bool arrived = false;  // where the motion was meant to go
   bool interrupted = false;
   bool at_history_start = false;
+
+  // Whether it has arrived, and there is nothing else to tell.
+  [[nodiscard]] bool is_plain() const {
+    return arrived && hits.empty() && findings.empty() && !interrupted &&
+           state == emu::Stop::paused;
+  }
 };
 
 // `line` enters calls, `next` does not, `until` does not follow a loop back, `finish` leaves.
@@ -65,14 +77,16 @@ class Debugger : private emu::Observer {
   void restart();
 
   [[nodiscard]] Target& target() { return target_; }
-  [[nodiscard]] Inspector& look() { return *inspector_; }
-  [[nodiscard]] emu::Machine& machine() { return inspector_->machine(); }
+  [[nodiscard]] Inspector& look() { return inspector_; }
+  [[nodiscard]] emu::Machine& machine() { return inspector_.machine(); }
   [[nodiscard]] const emu::History& history() const { return *history_; }
 
-  // Those of gdb get numbers below zero, and those of the prompt above.
+  // Those of gdb get numbers below zero, and those of add() above.
   std::map<int, Breakpoint> breakpoints;
+  int add(Breakpoint breakpoint);
   CoreId selected = emu::kNoCore;
   bool stops_on_findings = true;
+  bool stops_at_exit = false;  // for fronts that would forget a program that has ended
   std::function<void(std::string_view)> print_firmware_output;
   // Asked now and then while the machine runs.
   std::function<bool()> wants_interrupt;
@@ -81,16 +95,25 @@ class Debugger : private emu::Observer {
   // With no more stops of any kind.
   emu::Stop run_to_end();
   Halt run_to_first_instruction();
+  // Past a compiled kernel's start-up code.
+  Halt run_to_first_line();
+  // Until the selected core gets there, or leaves its present function.
+  Halt run_to(Breakpoint goal);
   Halt step(Stride stride);
   Halt step_cycles(emu::Cycle count);
   // Until the selected core completes a command: on this pipe, or with `all` on any.
   Halt step_completion(Pipe pipe);
   Halt reverse_resume();
   Halt reverse_step(Stride stride);
+  // To where the instruction issued the latest of its commands that has begun to run.
+  Halt reverse_to_issue(const emu::Origin& site);
   // In either direction, with no stops on the way.
   void go_to(const emu::Moment& moment);
   // Replays to find out, and comes back.
-  std::optional<Hit> last_write(const emu::Region& region);
+  std::optional<Hit> last_write(Breakpoint watch);
+
+  // What the latest command that wrote at this address on chip took its elements for, if any.
+  [[nodiscard]] Type written_type(const emu::Region& start) const;
 
   // Both start the history again.
   void write_memory(CoreId core, uint64_t address, std::span<const std::byte> bytes);
@@ -129,10 +152,12 @@ class Debugger : private emu::Observer {
   Halt go_back(uint64_t floor, uint64_t present);
   void settle_selection();
   [[nodiscard]] std::vector<std::byte> watched_bytes(const Breakpoint& watch, CoreId core);
+  void note_register_watches(const emu::Origin& origin);
   void note_access(const emu::Origin& origin, const emu::Region& region, bool reads, bool writes,
                    std::string_view agent, bool is_cached = false);
 
   void on_instruction(const emu::Origin& origin, emu::Cycle) override;
+  void on_issue(const emu::CommandPtr& command) override;
   void on_complete(const emu::CommandPtr& command, emu::Cycle) override;
   void on_scalar_access(const emu::ScalarAccess& access) override;
   void on_local_access(const emu::Origin& origin, uint64_t address, uint64_t bytes,
@@ -144,7 +169,7 @@ class Debugger : private emu::Observer {
 
   Target& target_;
   uint64_t history_bytes_;
-  std::unique_ptr<Inspector> inspector_;
+  Inspector inspector_{target_};
   std::unique_ptr<emu::History> history_;
   Motion motion_;
   News news_;
@@ -155,6 +180,9 @@ class Debugger : private emu::Observer {
     uint64_t complete_after = 0;
   };
   std::vector<Trail> trails_;
+  // By owner, space and address: the ticks at which the type of what is written there changed.
+  std::map<std::tuple<CoreId, Space, uint64_t>, std::map<uint64_t, Type>> written_types_;
+  int last_number_ = 0;
 };
 
 // Whether the two are on one source line, in frames of one depth.

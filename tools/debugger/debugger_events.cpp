@@ -18,8 +18,20 @@ bool applies(const Breakpoint& breakpoint, const emu::Origin& origin) {
 
 }  // namespace
 
+// Any instruction may have changed the register. Whether it did is seen once the machine has
+// paused.
+void Debugger::note_register_watches(const emu::Origin& origin) {
+  for (const auto& [number, watch] : breakpoints) {
+    if (watch.kind != Breakpoint::Kind::change || !applies(watch, origin)) continue;
+    const std::deque<Visit>& visits = trails_[origin.core].visits;
+    const Visit writer = visits.empty() ? Visit{history_->now().tick - 1, origin} : visits.back();
+    news_.hits.push_back({number, {}, writer.tick, machine().now(), writer.origin, "Changed"});
+  }
+}
+
 void Debugger::on_instruction(const emu::Origin& origin, emu::Cycle cycle) {
   const uint64_t tick = history_->now().tick;
+  if (motion_.watches) note_register_watches(origin);
   Trail& trail = trails_[origin.core];
   trail.visits.push_back({tick, origin});
   if (trail.visits.size() > kTrailLength) {
@@ -46,7 +58,7 @@ void Debugger::note_access(const emu::Origin& origin, const emu::Region& region,
     const bool as_write =
         writes && watch.kind != Kind::read && !(is_cached && watch.ignores_cached_stores);
     const bool as_read = reads && watch.kind != Kind::write;
-    if (watch.kind == Kind::code || !applies(watch, origin) || !(as_write || as_read)) continue;
+    if (!watch.watches_memory() || !applies(watch, origin) || !(as_write || as_read)) continue;
     const emu::Region& watched = watch.region;
     if (watched.space != region.space ||
         (watched.owner != emu::kNoCore && watched.owner != region.owner) ||
@@ -68,6 +80,21 @@ void Debugger::note_access(const emu::Origin& origin, const emu::Region& region,
                           origin,
                           fmt::format("{} by {}{}", as_write ? "Written" : "Read", agent, pipe)});
     history_->pause();
+  }
+}
+
+void Debugger::on_issue(const emu::CommandPtr& command) {
+  const emu::Payload* payload = command->payload();
+  if (payload == nullptr) return;
+  for (const emu::Access& access : payload->accesses) {
+    const emu::Region& region = access.region;
+    // A plain copy calls everything u8.
+    const Type type = access.format.type;
+    if (!access.writes() || region.space == Space::gm || type == Type::none || type == Type::u8)
+      continue;
+    auto& changes = written_types_[{region.owner, region.space, region.base}];
+    if (changes.empty() || changes.rbegin()->second != type)
+      changes.emplace(history_->now().tick, type);
   }
 }
 

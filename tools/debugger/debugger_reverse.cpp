@@ -66,7 +66,7 @@ Halt Debugger::go_back(uint64_t floor, uint64_t present) {
     // An access is undone: the machine stops at the last pause before it.
     const uint64_t tick = halt.hits[0].tick;
     uint64_t goal = tick;
-    const bool undoes = halt.hits[0].breakpoint.kind != Breakpoint::Kind::code;
+    const bool undoes = halt.hits[0].breakpoint.watches_memory();
     do {
       go_to({undoes ? --goal : goal});
     } while (undoes && history_->now().tick >= tick && goal > history_->first_tick());
@@ -86,6 +86,27 @@ Halt Debugger::go_back(uint64_t floor, uint64_t present) {
 Halt Debugger::reverse_resume() {
   Halt halt = go_back(history_->first_tick(), history_->now().tick);
   halt.at_history_start = std::exchange(halt.arrived, false);
+  return halt;
+}
+
+Halt Debugger::reverse_to_issue(const emu::Origin& site) {
+  if (site.core == emu::kNoCore) return {.state = history_->state(), .note = "The host did that."};
+  // In a loop, the scalar unit may have issued the instruction again since.
+  std::set<emu::Cycle> later_issues;
+  for (const emu::CommandPtr& command : look().core(site.core).pipe(site.pipe).queue) {
+    if (command->origin == site && command->payload() != nullptr)
+      later_issues.insert(command->issued);
+  }
+  const auto is_same_call = [&](CoreId core) { return look().origin(core).stack == site.stack; };
+  const Breakpoint goal{.addresses = {site.pc},
+                        .image = look().image(site.task),
+                        .core = site.core,
+                        .condition = is_same_call,
+                        .ignore = later_issues.size()};
+  auto users = std::exchange(breakpoints, {{0, goal}});
+  Halt halt = reverse_resume();
+  breakpoints = std::move(users);
+  halt.hits.clear();
   return halt;
 }
 
@@ -132,10 +153,9 @@ Halt Debugger::reverse_step(Stride stride) {
   return halt;
 }
 
-std::optional<Hit> Debugger::last_write(const emu::Region& region) {
+std::optional<Hit> Debugger::last_write(Breakpoint watch) {
   const emu::Moment present = history_->now();
-  const Breakpoint watch{
-      .kind = Breakpoint::Kind::write, .region = region, .ignores_cached_stores = true};
+  watch.ignores_cached_stores = true;
   auto users = std::exchange(breakpoints, {{0, watch}});
   const Halt halt = find_last_hit(history_->first_tick(), present.tick);
   breakpoints = std::move(users);

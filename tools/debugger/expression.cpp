@@ -1,15 +1,15 @@
+#include "tools/debugger/expression.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "isa/assembler/expression.h"
 #include "isa/assembler/lexer.h"
-#include "isa/numbers/numbers.h"
-#include "isa/support/arithmetic.h"
-#include "isa/support/error.h"
 #include "isa/support/text.h"
+#include "tools/debugger/names.h"
+#include "tools/debugger/operators.h"
 #include "tools/debugger/variables.h"
 
 namespace kiln::debugger {
@@ -18,7 +18,6 @@ namespace {
 using Form = Value::Form;
 
 constexpr int kMaxDepth = 100;
-constexpr int64_t kMaxRepeat = 1 << 26;
 
 // C's precedence, with gdb's `@`. Longer spellings come first.
 constexpr std::pair<std::string_view, int> kOperators[] = {
@@ -26,28 +25,16 @@ constexpr std::pair<std::string_view, int> kOperators[] = {
     {">>", 8}, {"|", 3},  {"^", 4},  {"&", 5},  {"<", 7},  {">", 7},  {"@", 9},
     {"+", 10}, {"-", 10}, {"*", 11}, {"/", 11}, {"%", 11}};
 
-constexpr std::pair<std::string_view, Type> kTypeNames[] = {{"char", Type::i8},
-                                                            {"short", Type::i16},
-                                                            {"int", Type::i32},
-                                                            {"long", Type::i64},
-                                                            {"unsigned", Type::u32},
-                                                            {"unsigned char", Type::u8},
-                                                            {"unsigned short", Type::u16},
-                                                            {"unsigned int", Type::u32},
-                                                            {"unsigned long", Type::u64},
-                                                            {"int8_t", Type::i8},
-                                                            {"int16_t", Type::i16},
-                                                            {"int32_t", Type::i32},
-                                                            {"int64_t", Type::i64},
-                                                            {"uint8_t", Type::u8},
-                                                            {"uint16_t", Type::u16},
-                                                            {"uint32_t", Type::u32},
-                                                            {"uint64_t", Type::u64},
-                                                            {"half", Type::f16},
-                                                            {"float", Type::f32},
-                                                            {"double", kDouble},
-                                                            {"f64", kDouble},
-                                                            {"void", Type::u8}};
+// clang-format off
+constexpr std::pair<std::string_view, Type> kTypeNames[] = {
+    {"char", Type::i8}, {"short", Type::i16}, {"int", Type::i32}, {"long", Type::i64},
+    {"unsigned char", Type::u8}, {"unsigned short", Type::u16}, {"unsigned int", Type::u32},
+    {"unsigned", Type::u32}, {"unsigned long", Type::u64}, {"size_t", Type::u64},
+    {"int8_t", Type::i8}, {"int16_t", Type::i16}, {"int32_t", Type::i32}, {"int64_t", Type::i64},
+    {"uint8_t", Type::u8}, {"uint16_t", Type::u16}, {"uint32_t", Type::u32},
+    {"uint64_t", Type::u64}, {"half", Type::f16}, {"bfloat16_t", Type::bf16}, {"float", Type::f32},
+    {"double", kDouble}, {"f64", kDouble}, {"void", Type::u8}};
+// clang-format on
 
 std::optional<Type> type_named(std::string_view name) {
   for (const auto& [known, type] : kTypeNames) {
@@ -56,74 +43,48 @@ std::optional<Type> type_named(std::string_view name) {
   return name == "none" ? std::nullopt : parse_name<Type>(name);
 }
 
-Value integer(int64_t value) { return {.bits = static_cast<uint64_t>(value)}; }
-Value real(double value) { return {.type = kDouble, .bits = std::bit_cast<uint64_t>(value)}; }
-bool is_true(const Value& value) { return value.real() != 0; }
-
-Value converted(const Value& value, Type type) {
-  if (type == kDouble) return real(value.real());
-  if (!is_integer(type)) return {.type = type, .bits = encode_number(type, value.real())};
-  return {.type = type, .bits = static_cast<uint64_t>(value.integer()) & low_mask(bits_of(type))};
-}
-
-template <class Number>
-std::optional<Value> compared(std::string_view op, Number a, Number b) {
-  if (op == "==" || op == "!=") return integer((a == b) == (op == "=="));
-  if (op == "<" || op == ">") return integer(op == "<" ? a < b : a > b);
-  if (op == "<=" || op == ">=") return integer(op == "<=" ? a <= b : a >= b);
-  return std::nullopt;
-}
-
-Value apply_real(std::string_view op, double a, double b) {
-  if (const auto result = compared(op, a, b)) return *result;
-  if (op == "+" || op == "-") return real(op == "+" ? a + b : a - b);
-  if (op == "*" || op == "/") return real(op == "*" ? a * b : a / b);
-  throw InputError(fmt::format("'{}' takes integers.", op));
-}
-
-Value apply(std::string_view op, const Value& left, const Value& right) {
-  if (left.is_real() || right.is_real()) return apply_real(op, left.real(), right.real());
-  const int64_t a = left.integer(), b = right.integer();
-  const auto x = static_cast<uint64_t>(a), y = static_cast<uint64_t>(b);
-  if (const auto result = compared(op, a, b)) return *result;
-  if (left.form != Form::number && right.form == Form::number && (op == "+" || op == "-")) {
-    const bool to_objects = left.form == Form::pointer && left.data_type != nullptr;
-    const uint64_t offset = y * (to_objects ? left.data_type->element->bytes : size_of(left.type));
-    return {.form = Form::pointer,
-            .type = left.type,
-            .bits = op == "+" ? x + offset : x - offset,
-            .data_type = to_objects ? left.data_type : nullptr};
+std::string_view without_qualifiers(std::string_view type) {
+  for (const std::string_view word : {"const ", "volatile ", "__gm__ ", "__ubuf__ ", "struct "}) {
+    if (type.starts_with(word)) return without_qualifiers(trim(type.substr(word.size())));
   }
-  if (op == "/" || op == "%") {
-    if (b == 0) throw InputError("Division by zero.");
-    if (b == -1) return {.bits = op == "/" ? -x : 0};
-    return integer(op == "/" ? a / b : a % b);
-  }
-  if (op == "<<") return {.bits = y < 64 ? x << y : 0};
-  if (op == ">>") return integer(a >> std::min<uint64_t>(y, 63));
-  return {.bits = op == "+"   ? x + y
-                  : op == "-" ? x - y
-                  : op == "*" ? x * y
-                  : op == "&" ? x & y
-                  : op == "|" ? x | y
-                              : x ^ y};
+  return type;
 }
 
+Value parse_number(std::string_view word) {
+  const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
+  const size_t suffix = word.find_last_not_of(is_hex ? "uUlL" : "uUlLfF") + 1;
+  try {
+    const isa::Value value = isa::evaluate(word.substr(0, suffix), isa::Names());
+    return value.real ? real_value(*value.real) : integer_value(value.integer);
+  } catch (const isa::SyntaxError&) {
+    throw InputError(fmt::format("Invalid number \"{}\".", word));
+  }
+}
+
+// While `reads_` is off, as in the part of `a && b` that is skipped, every value is 0.
 class Parser {
  public:
-  Parser(std::string_view text, Debugger& debugger, CoreId core, const std::vector<Value>& history,
-         bool reads, size_t frame = 0)
-      : rest_(text),
-        debugger_(debugger),
-        core_(core),
-        frame_(frame),
-        history_(history),
-        reads_(reads) {}
+  Parser(std::string_view text, const Scope& scope, bool reads)
+      : rest_(text), scope_(scope), reads_(reads) {}
 
-  Value whole(bool assigns) {
-    const Value value = binary(1);
-    if (assigns && accept("=")) return assign(value, whole(false));
-    if (!trim(rest_).empty()) fail();
+  std::vector<Value> list() {
+    std::vector<Value> values{conditional()};
+    while (accept(",")) values.push_back(conditional());
+    expect_end();
+    return values;
+  }
+
+  Value whole() {
+    const Value value = conditional();
+    expect_end();
+    return value;
+  }
+
+  Value whole_or_assignment() {
+    if (const auto name = take_assigned_name()) return scope_.remembered->named[*name] = whole();
+    const Value value = conditional();
+    if (accept("=")) return assign(value, whole(), scope_);
+    expect_end();
     return value;
   }
 
@@ -139,25 +100,51 @@ class Parser {
     return true;
   }
 
-  Value assign(const Value& place, const Value& source) {
-    const Value value = converted(source, place.type);
-    if (place.in_register) {
-      debugger_.write_register(core_, *place.in_register, value.bits);
-    } else if (place.address) {
-      debugger_.write_memory(core_, *place.address,
-                             std::as_bytes(std::span(&value.bits, 1)).first(size_of(place.type)));
-    } else {
-      throw InputError("Left operand of assignment is not an lvalue.");
+  void expect(std::string_view token) {
+    if (!accept(token)) fail();
+  }
+
+  void expect_end() {
+    if (!trim(rest_).empty()) fail();
+  }
+
+  // `$name =`, where that is no register.
+  std::optional<std::string> take_assigned_name() {
+    const std::string_view before = rest_;
+    if (scope_.remembered != nullptr && trim(rest_).starts_with('$')) {
+      const std::string_view name = take_identifier().substr(1);
+      const bool is_free = !name.empty() && !isa::is_digits(name) &&
+                           !register_named(lower_case(name), scope_, false) && !alias(name);
+      if (is_free && !accept("==") && accept("=")) return std::string(name);
     }
+    rest_ = before;
+    return std::nullopt;
+  }
+
+  template <class Parse>
+  Value only_if(bool is_needed, const Parse& parse) {
+    const bool did_read = std::exchange(reads_, reads_ && is_needed);
+    const Value value = parse();
+    reads_ = did_read;
     return value;
   }
 
-  Value load(Type type, uint64_t address) {
-    if (type != kDouble && bits_of(type) < 8)
-      throw InputError("A 4-bit element has no address; print its tile.");
-    const uint64_t bits =
-        reads_ ? element_at(type, debugger_.look().read(core_, address, size_of(type)), 0) : 0;
-    return {.type = type, .bits = bits, .address = address};
+  template <class Parse>
+  Value nested(const Parse& parse) {
+    if (++depth_ > kMaxDepth) throw InputError("The expression nests too deeply.");
+    const Value value = parse();
+    --depth_;
+    return value;
+  }
+
+  Value conditional() {
+    const Value test = binary(1);
+    if (!accept("?")) return test;
+    const auto branch = [this] { return nested([this] { return conditional(); }); };
+    const Value first = only_if(is_true(test), branch);
+    expect(":");
+    const Value second = only_if(!is_true(test), branch);
+    return is_true(test) ? first : second;
   }
 
   Value binary(int lowest) {
@@ -168,184 +155,271 @@ class Parser {
       if (found == std::end(kOperators) || found->second < lowest) return left;
       const std::string_view op = found->first;
       accept(op);
-      const bool is_logical = op == "&&" || op == "||", did_read = reads_;
+      const bool is_logical = op == "&&" || op == "||";
       const bool is_decided = is_logical && is_true(left) == (op == "||");
-      reads_ = reads_ && !is_decided;
-      const Value right = binary(found->second + 1);
-      reads_ = did_read;
+      const Value right = only_if(!is_decided, [&] { return binary(found->second + 1); });
       if (is_logical) {
-        left = integer(is_true(is_decided ? left : right));
+        left = integer_value(is_true(is_decided ? left : right));
       } else if (reads_) {
-        left = op == "@" ? repeated(left, right.integer()) : apply(op, left, right);
+        left = apply(op, left, right);
       }
     }
-  }
-
-  static Value repeated(const Value& first, int64_t count) {
-    if (!first.address) throw InputError("Only values in memory can be extended with '@'.");
-    if (count < 1 || count > kMaxRepeat)
-      throw InputError(fmt::format("The count after '@' must be 1 to {}.", kMaxRepeat));
-    return {.form = Form::array,
-            .type = first.type,
-            .bits = *first.address,
-            .shape = {static_cast<uint64_t>(count)}};
   }
 
   Value unary() {
-    if (++depth_ > kMaxDepth) throw InputError("The expression nests too deeply.");
-    const Value value = prefixed();
-    --depth_;
-    return value;
+    return nested([this] { return prefixed(); });
   }
 
   Value prefixed() {
-    if (accept("-")) return apply("-", integer(0), unary());
+    if (accept("-")) return apply("-", integer_value(0), unary());
     if (accept("+")) return unary();
-    if (accept("~")) return integer(~unary().integer());
-    if (accept("!")) return integer(!is_true(unary()));
-    if (accept("*")) {
-      const Value pointer = unary();
-      if (pointer.form != Form::number && pointer.data_type != nullptr) return indexed(pointer, 0);
-      return load(pointer.form == Form::number ? Type::i32 : pointer.type,
-                  static_cast<uint64_t>(pointer.integer()));
-    }
-    if (accept("&")) {
+    if (accept("~")) return integer_value(~unary().integer());
+    if (accept("!")) return integer_value(!is_true(unary()));
+    if (rest_.starts_with('*') || rest_.starts_with('&')) {
+      const bool loads = accept("*") || !accept("&");
       const Value value = unary();
-      if (!value.address && value.form == Form::number)
-        throw InputError("Only values in memory have an address.");
-      return {
-          .form = Form::pointer, .type = value.type, .bits = value.address.value_or(value.bits)};
+      if (!reads_) return {};
+      return loads ? dereferenced(value, scope_) : address_of(value);
     }
-    if (rest_.starts_with('(') || rest_.starts_with('{')) {
-      const size_t end = rest_.find(rest_[0] == '(' ? ')' : '}');
-      const std::string_view inside = trim(rest_.substr(1, end - 1));
-      const bool is_pointer = inside.ends_with('*'), loads = rest_[0] == '{';
-      const auto type = type_named(trim(inside.substr(0, inside.size() - (is_pointer ? 1 : 0))));
-      if (type && end != std::string_view::npos) {
-        rest_.remove_prefix(end + 1);
-        const Value value = unary();
-        const auto address = static_cast<uint64_t>(value.integer());
-        if (loads) return load(*type, address);
-        return is_pointer ? Value{.form = Form::pointer, .type = *type, .bits = address}
-                          : converted(value, *type);
-      }
+    if (auto value = cast()) return *value;
+    return postfixed(primary());
+  }
+
+  // `(TYPE)`, `(TYPE*)`, or gdb's `{TYPE}`, which loads one.
+  std::optional<Value> cast() {
+    const bool loads = rest_.starts_with('{');
+    const size_t end = rest_.find(loads ? '}' : ')');
+    if ((!loads && !rest_.starts_with('(')) || end == std::string_view::npos) return std::nullopt;
+    std::string_view name = without_qualifiers(trim(rest_.substr(1, end - 1)));
+    const bool is_pointer = name.ends_with('*');
+    if (is_pointer) name = trim(name.substr(0, name.size() - 1));
+    const std::optional<Type> number = type_named(name);
+    const linker::DataType* object = !number && (is_pointer || loads)
+                                         ? scope_.look().variables(scope_.image()).type_named(name)
+                                         : nullptr;
+    if (!number && object == nullptr) {
+      if (is_pointer) throw InputError(fmt::format("No type named \"{}\" is in use.", name));
+      return std::nullopt;
     }
-    Value value = primary();
+    rest_.remove_prefix(end + 1);
+    const Value value = unary();
+    if (!reads_) return Value{};
+    if (!is_pointer && !loads) return converted(value, *number);
+    const auto address = static_cast<uint64_t>(value.integer());
+    const Value pointer = number ? pointer_value(*number, address) : pointer_to(*object, address);
+    return loads ? dereferenced(pointer, scope_) : pointer;
+  }
+
+  Value postfixed(Value value) {
     while (true) {
       if (accept(".") || accept("->")) {
         const std::string_view name = take_identifier();
-        if (reads_) value = member_of(value, name, debugger_.look(), core_);
+        if (accept("(")) {
+          value = method(value, name);
+        } else if (reads_) {
+          value = member_of(value, name, scope_);
+        }
       } else if (accept("[")) {
-        const Value index = binary(1);
-        if (!accept("]")) fail();
-        value = indexed(value, static_cast<uint64_t>(index.integer()));
+        value = bracketed(value);
+      } else if (accept("(")) {
+        if (reads_ && !value.has_elements())
+          throw InputError("The prompt cannot call functions; gdb can, through --gdb.");
+        value = method(value, "GetValue");
       } else {
         return value;
       }
     }
   }
 
-  // Unlike an assembler's name, it has no dots.
+  // The two that read a tensor.
+  Value method(const Value& tensor, std::string_view name) {
+    if (name != "GetValue" && name != "GetSize")
+      throw InputError("The prompt calls only a tensor's GetValue and GetSize.");
+    const Subscript index{name == "GetValue" ? unsigned_operand() : 0};
+    expect(")");
+    if (!reads_) return {};
+    if (name == "GetValue") return subscripted(tensor, {&index, 1}, scope_);
+    if (!tensor.has_elements()) throw InputError("Its size is not known.");
+    return {.bits = element_count(tensor)};
+  }
+
+  // Brackets in a row go together, so that m[1][2] is m[1, 2].
+  Value bracketed(const Value& value) {
+    const size_t rank = value.form == Form::array ? shown_shape(value).size() : 1;
+    std::vector<Subscript> subscripts;
+    do {
+      do {
+        subscripts.push_back(subscript());
+      } while (accept(","));
+      expect("]");
+    } while (subscripts.size() < rank && !subscripts.back().is_slice && accept("["));
+    return reads_ ? subscripted(value, subscripts, scope_) : Value{};
+  }
+
+  Subscript subscript() {
+    Subscript found{trim(rest_).starts_with(':') ? 0 : unsigned_operand()};
+    found.is_slice = accept(":");
+    const bool is_open = trim(rest_).starts_with(']') || trim(rest_).starts_with(',');
+    if (found.is_slice && !is_open) found.end = unsigned_operand();
+    return found;
+  }
+
+  uint64_t unsigned_operand() { return static_cast<uint64_t>(conditional().integer()); }
+
+  // Unlike an assembler's name, it has no dots, and it may have scopes.
   std::string_view take_identifier() {
     rest_ = trim(rest_);
-    const std::string_view name =
-        rest_.substr(0, std::min(isa::name_length(rest_), rest_.find('.')));
-    if (name.empty()) fail();
-    rest_.remove_prefix(name.size());
+    const auto length_from = [&](size_t start) {
+      const std::string_view text = rest_.substr(start);
+      return start + std::min(isa::name_length(text), text.find('.'));
+    };
+    size_t length = length_from(0);
+    while (rest_.substr(length).starts_with("::")) length = length_from(length + 2);
+    if (length == 0) fail();
+    const std::string_view name = rest_.substr(0, length);
+    rest_.remove_prefix(length);
     return name;
-  }
-
-  std::optional<Value> variable() {
-    Inspector& look = debugger_.look();
-    if (look.image_of(core_)->language != linker::Language::cpp || rest_[0] == '$' ||
-        rest_[0] == '.')
-      return std::nullopt;
-    const std::string_view before = rest_, name = take_identifier();
-    if (!rest_.starts_with(':')) {
-      if (!reads_ && look.variables(look.image_of(core_)).mentions(name))
-        return Value{.form = Form::pointer};
-      auto value = reads_ ? variable_named(name, debugger_, core_, frame_) : std::nullopt;
-      if (value) return value;
-    }
-    rest_ = before;
-    return std::nullopt;
-  }
-
-  Value indexed(Value value, uint64_t index) {
-    if (value.form == Form::number)
-      throw InputError("Cast it to a pointer first, as in ((float*)$x0)[1].");
-    if (value.data_type != nullptr) return element_of(value, index, debugger_.look(), core_);
-    if (value.form == Form::tile) {
-      const isa::Tile& tile = *value.tile;
-      value.bits = address_in(tile.space, tile.address + index % tile.count * tile.buffer_bytes);
-      value.form = Form::array;
-      return value;
-    }
-    // As a kernel sees it, a buffer is flat.
-    return load(value.type, value.bits + index * size_of(value.type));
   }
 
   Value primary() {
     if (accept("(")) {
-      Value value = binary(1);
-      if (!accept(")")) fail();
+      const Value value = conditional();
+      expect(")");
       return value;
     }
+    if (rest_.starts_with('\'') || isa::is_digits(rest_.substr(rest_.starts_with('.') ? 1 : 0, 1)))
+      return number();
+    // Names from assembly and from launches may have dots.
+    const std::string_view dotted = rest_.substr(0, isa::name_length(rest_));
+    if (dotted.find('.') != std::string_view::npos) {
+      if (auto found = memory_named(dotted, scope_); found && accept(dotted)) return *found;
+    }
+    const std::string_view name = take_identifier();
+    if (const auto space = parse_name<Space>(name); space && rest_.starts_with(':') && accept(":"))
+      return pointer_value(Type::u8, address_in(*space, static_cast<uint64_t>(unary().integer())));
+    if (name == "true" || name == "false" || name == "nullptr")
+      return integer_value(name == "true");
+    if (name == "sizeof") return size();
+    if (name == "$matrix") return matrix();
+    return name.starts_with('$') ? after_dollar(name) : named(name);
+  }
+
+  Value number() {
     size_t length = rest_.starts_with('\'') ? rest_.find('\'', 2) + 1 : isa::name_length(rest_);
     if (length == 0) fail();
-    const bool is_number =
-        rest_[0] == '\'' || isa::is_digits(rest_.substr(rest_[0] == '.' ? 1 : 0, 1));
-    if (auto found = is_number ? std::nullopt : variable()) return *found;
-    const bool has_exponent = is_number && !rest_.starts_with("0x") && rest_[length - 1] == 'e';
+    const bool has_exponent = !rest_.starts_with("0x") && rest_[length - 1] == 'e';
     if (has_exponent && length < rest_.size())
       length += 1 + isa::name_length(rest_.substr(length + 1));
     const std::string_view word = rest_.substr(0, length);
     rest_.remove_prefix(length);
-    if (is_number) return number(word);
-    if (word == "$" || (word[0] == '$' && isa::is_digits(word.substr(1)))) return remembered(word);
-    if (const auto space = parse_name<Space>(word); space && accept(":")) {
-      return {.form = Form::pointer,
-              .type = Type::u8,
-              .bits = address_in(*space, static_cast<uint64_t>(unary().integer()))};
-    }
-    return named_value(word, debugger_, core_, reads_);
+    return parse_number(word);
   }
 
-  static Value number(std::string_view word) {
-    try {
-      const isa::Value value = isa::evaluate(word, isa::Names());
-      return value.real ? real(*value.real) : integer(value.integer);
-    } catch (const isa::SyntaxError&) {
-      throw InputError(fmt::format("Invalid number \"{}\".", word));
+  Value size() {
+    rest_ = trim(rest_);
+    const size_t end = rest_.find(')');
+    if (rest_.starts_with('(') && end != std::string_view::npos) {
+      if (const auto type = type_named(trim(rest_.substr(1, end - 1)))) {
+        rest_.remove_prefix(end + 1);
+        return {.bits = size_of(*type)};
+      }
     }
+    const Value value = unary();
+    if (value.form == Form::object) return {.bits = value.data_type->bytes};
+    if (value.form == Form::pointer) return {.bits = sizeof(uint64_t)};
+    return {.bits = size_of(value.type, element_count(value))};
   }
 
-  [[nodiscard]] Value remembered(std::string_view word) const {
-    const uint64_t position = word == "$" ? history_.size() : number(word.substr(1)).bits;
-    if (position == 0 || position > history_.size())
+  // $matrix(ELEMENTS, ROWS, COLUMNS[, LAYOUT])
+  Value matrix() {
+    expect("(");
+    const Value elements = conditional();
+    expect(",");
+    const int64_t rows = conditional().integer();
+    expect(",");
+    const int64_t columns = conditional().integer();
+    std::optional<Layout> layout;
+    if (accept(",")) {
+      layout = parse_name<Layout>(lower_case(take_identifier()));
+      if (!layout || layout == Layout::none) throw InputError("The layouts are nd dn nz zz zn nn.");
+    }
+    expect(")");
+    return reads_ ? as_matrix(elements, rows, columns, layout, scope_) : Value{};
+  }
+
+  // In assembly, a buffer or a label comes before a register's name, which `$name` still reaches.
+  Value named(std::string_view name) {
+    const bool is_cpp = scope_.image()->language == linker::Language::cpp;
+    if (auto found = is_cpp && reads_ ? variable_named(name, scope_) : std::nullopt) return *found;
+    if (auto found = memory_named(name, scope_)) return reads_ ? *found : Value{};
+    if (!reads_ && is_mentioned(name)) return {};
+    if (auto found = !is_cpp && reads_ ? variable_named(name, scope_) : std::nullopt) return *found;
+    refuse_name(name, scope_);
+  }
+
+  [[nodiscard]] bool is_mentioned(std::string_view name) const {
+    const std::string_view last = name.substr(name.rfind(':') + 1);
+    return std::ranges::any_of(scope_.debugger.target().images(), [&](const auto& image) {
+      return scope_.look().variables(image).mentions(last);
+    });
+  }
+
+  Value after_dollar(std::string_view word) {
+    const std::string_view name = word.substr(1);
+    if (auto found = register_named(lower_case(name), scope_, reads_)) return *found;
+    if (const Remembered* remembered = scope_.remembered) {
+      const auto kept = remembered->named.find(name);
+      if (kept != remembered->named.end()) return kept->second;
+      if (name.empty() || name == "$" || isa::is_digits(name)) return earlier(word);
+    }
+    if (!reads_ && is_mentioned(name)) return {};
+    if (const auto variable = alias(name)) return value_of(*variable, scope_);
+    refuse_name(word, scope_);
+  }
+
+  [[nodiscard]] std::optional<linker::Variable> alias(std::string_view name) const {
+    if (scope_.image()->language == linker::Language::cpp) return std::nullopt;
+    const std::vector<linker::Variable> all = locals_of(scope_);
+    const auto found = std::ranges::find(all, name, &linker::Variable::name);
+    return found == all.end() ? std::nullopt : std::optional(*found);
+  }
+
+  [[nodiscard]] Value earlier(std::string_view word) const {
+    const std::vector<Value>& history = scope_.remembered->history;
+    const uint64_t position =
+        word.ends_with('$') ? history.size() + 1 - word.size() : parse_number(word.substr(1)).bits;
+    if (position == 0 || position > history.size())
       throw InputError(fmt::format("History has not yet reached {}.", word));
-    return history_[position - 1];
+    return history[position - 1];
   }
 
   std::string_view rest_;
-  Debugger& debugger_;
-  CoreId core_;
-  size_t frame_;
-  const std::vector<Value>& history_;
+  const Scope& scope_;
   bool reads_;
   int depth_ = 0;
 };
 
-}  // namespace
-
-Value evaluate(std::string_view text, Debugger& debugger, CoreId core,
-               const std::vector<Value>& history, bool assigns, size_t frame) {
-  return Parser(text, debugger, core, history, true, frame).whole(assigns);
+std::string_view required(std::string_view text) {
+  if (trim(text).empty()) throw InputError("Argument required (an expression).");
+  return text;
 }
 
-void check_expression(std::string_view text, Debugger& debugger,
-                      const std::vector<Value>& history) {
-  Parser(text, debugger, debugger.selected, history, false).whole(false);
+}  // namespace
+
+Value evaluate(std::string_view text, const Scope& scope) {
+  return Parser(required(text), scope, true).whole();
+}
+
+Value evaluate_or_assign(std::string_view text, const Scope& scope) {
+  return Parser(required(text), scope, true).whole_or_assignment();
+}
+
+std::vector<Value> evaluate_list(std::string_view text, const Scope& scope) {
+  return Parser(required(text), scope, true).list();
+}
+
+void check_expression(std::string_view text, const Scope& scope) {
+  Parser(required(text), scope, false).list();
 }
 
 }  // namespace kiln::debugger

@@ -50,9 +50,19 @@ uint64_t image_gm_base(const emu::Machine& machine, emu::TaskId task) {
 
 }  // namespace
 
+Space space_at(uint64_t address) {
+  const uint64_t tag = address >> kSpaceShift;
+  if (tag != 0 && tag < index_of(Space::local)) return static_cast<Space>(tag);
+  return memory_map::kUb.contains(address) ? Space::ub : Space::gm;
+}
+
+bool is_users(const linker::SourceFrame& frame) {
+  return frame.line != 0 && !report::is_library_file(frame.file);
+}
+
 std::vector<CoreId> Inspector::threads() const {
   std::vector<CoreId> used;
-  for (unsigned id = 0; id < machine_.core_count(); ++id) {
+  for (unsigned id = 0; id < machine_->core_count(); ++id) {
     if (core(static_cast<CoreId>(id)).used) used.push_back(static_cast<CoreId>(id));
   }
   return used;
@@ -78,19 +88,19 @@ emu::Region Inspector::region(CoreId id, uint64_t address, uint64_t bytes) const
   } else if (kUb.contains(address)) {
     found.space = Space::ub;
   } else if (kImageGm.contains(address)) {
-    found.base += image_gm_base(machine_, core(id).block.task) - kImageGm.base;
+    found.base += image_gm_base(*machine_, core(id).block.task) - kImageGm.base;
   } else if (kSsbuf.contains(address)) {
     found = {Space::ssbuf, address - kSsbuf.base, bytes};
   } else if (kGlobals.contains(address) || kStack.contains(address)) {
     found = {Space::local, emu::local_offset(address), bytes};
   }
   found.owner = emu::owner_of(found.space, id);
-  if (machine_.storage_layout().find(found) == nullptr) unreadable(address);
+  if (machine_->storage_layout().find(found) == nullptr) unreadable(address);
   return found;
 }
 
 std::vector<std::byte> Inspector::read(const emu::Region& region) const {
-  const std::byte* start = machine_.storage().find(region);
+  const std::byte* start = machine_->storage().find(region);
   if (start == nullptr) unreadable(region.base);
   return {start, start + region.run};
 }
@@ -116,12 +126,32 @@ std::optional<std::vector<std::byte>> Inspector::cached(CoreId id, uint64_t addr
   const std::vector<std::byte> memory = read(where);
   std::vector<std::byte> seen = memory;
   for (const emu::CacheLine& line : core(id).dcache.lines) {
-    for (uint64_t i = 0; line.valid() && i < emu::kLineBytes; ++i) {
+    if (!line.valid() || !emu::touches(where, line.address, line.address + emu::kLineBytes))
+      continue;
+    for (uint64_t i = 0; i < emu::kLineBytes; ++i) {
       if (const uint64_t offset = line.address + i - where.base; offset < bytes)
         seen[offset] = line.bytes[i];
     }
   }
   return seen == memory ? std::nullopt : std::optional(seen);
+}
+
+emu::CommandPtr Inspector::pending_write(const emu::Region& region) const {
+  emu::CommandPtr latest;
+  const auto consider = [&](const emu::CommandPtr& command) {
+    const emu::Payload* payload = command->payload();
+    if (payload == nullptr || (latest && latest->issued > command->issued)) return;
+    for (const emu::Access& access : payload->accesses) {
+      if (access.writes() && emu::overlap(access.region, region)) latest = command;
+    }
+  };
+  for (const emu::CoreState& state : machine_->state().cores) {
+    for (const emu::PipeState& pipe : state.pipes) {
+      for (const emu::Running& running : pipe.running) consider(running.command);
+      for (const emu::CommandPtr& command : pipe.queue) consider(command);
+    }
+  }
+  return latest;
 }
 
 std::string Inspector::describe_address(CoreId id, uint64_t address) const {
@@ -134,7 +164,7 @@ std::string Inspector::describe_address(CoreId id, uint64_t address) const {
     const uint64_t offset = address - buffer.address;
     if (offset < buffer.bytes) return text + with_offset(buffer.name, offset);
   }
-  if (const emu::GmBuffer* buffer = machine_.storage_layout().buffer_at(address)) {
+  if (const emu::GmBuffer* buffer = machine_->storage_layout().buffer_at(address)) {
     return text + with_offset(buffer->name, address - buffer->address);
   }
   const linker::Image& program = *image_of(id);
@@ -165,12 +195,16 @@ linker::VariableMap& Inspector::variables(const linker::ImagePtr& image) {
 Frames Inspector::frames(const emu::Origin& origin) {
   const linker::SourceMap& map = sources(image(origin.task));
   Frames all;
+  size_t calls_out = 0;
   const auto add = [&](uint64_t pc) {
-    for (const linker::SourceFrame& source : map.frames(pc)) all.push_back({pc, source});
-    if (map.frames(pc).empty()) all.push_back({pc, {"", 0, "??"}});
+    size_t inlined_out = 0;
+    for (const linker::SourceFrame& source : map.frames(pc))
+      all.push_back({pc, source, calls_out, inlined_out++});
+    if (inlined_out == 0) all.push_back({pc, {"", 0, "??"}, calls_out});
+    ++calls_out;
   };
   add(origin.pc);
-  for (const uint64_t return_address : machine_.call_stack(origin.stack)) add(return_address - 4);
+  for (const uint64_t return_address : machine_->call_stack(origin.stack)) add(return_address - 4);
   // The start-up code that calls a compiled kernel has no lines.
   while (all.size() > 1 && all.back().source.line == 0 && all[0].source.line != 0) all.pop_back();
   return all;
@@ -178,11 +212,17 @@ Frames Inspector::frames(const emu::Origin& origin) {
 
 Frames Inspector::user_frames(const emu::Origin& origin) {
   Frames all = frames(origin);
-  const auto first = std::ranges::find_if(all, [](const Frame& frame) {
-    return frame.source.line != 0 && !report::is_library_file(frame.source.file);
-  });
+  const auto first = std::ranges::find_if(all, is_users, &Frame::source);
   if (first != all.end()) all.erase(all.begin(), first);
   return all;
+}
+
+size_t Inspector::first_user_frame(const emu::Origin& origin) {
+  return frames(origin).size() - user_frames(origin).size();
+}
+
+uint64_t Inspector::skip_prologue(const linker::ImagePtr& image, uint64_t pc) {
+  return image->language == linker::Language::cpp ? variables(image).skip_prologue(pc) : pc;
 }
 
 std::string Inspector::place(const emu::Origin& origin) {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "isa/assembler/lexer.h"
 #include "isa/support/text.h"
 #include "tools/run/delivery.h"
@@ -50,6 +52,17 @@ std::vector<NamedBuffer> SessionTarget::buffers() {
     const tensor::Spec& spec = buffer.spec;
     all.push_back({name, session_->address(i), spec.bytes(), spec.type, spec.shape, spec.layout,
                    numbered + device});
+  }
+  return all;
+}
+
+std::vector<linker::ImagePtr> SessionTarget::images() {
+  std::vector<linker::ImagePtr> all;
+  for (const run::Stage& stage : plan_.stages) {
+    for (const run::LaunchPlan& planned : stage.launches) {
+      if (std::ranges::find(all, planned.launch.image) == all.end())
+        all.push_back(planned.launch.image);
+    }
   }
   return all;
 }

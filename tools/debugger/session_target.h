@@ -14,10 +14,10 @@ class SessionTarget : public Target {
   emu::History::Subject subject() override;
   std::vector<NamedBuffer> buffers() override;
   std::vector<report::Suppression> suppressions() override { return plan_.suppressions; }
+  std::vector<linker::ImagePtr> images() override;
   void restart() override;
-
-  // Writes and prints what `kiln run` would, and gives its exit status.
-  int deliver(emu::Stop stop);
+  // Writes and prints what `kiln run` would.
+  int deliver(emu::Stop stop) override;
 
  private:
   run::RunOptions options_;

@@ -1,7 +1,10 @@
 #include "tools/debugger/target.h"
 
+#include <algorithm>
+
 #include "emu/memory/storage.h"
 #include "isa/support/error.h"
+#include "tools/report/result.h"
 
 namespace kiln::debugger {
 
@@ -11,6 +14,20 @@ std::vector<NamedBuffer> Target::buffers() {
     all.push_back({buffer.name, address, buffer.bytes});
   }
   return all;
+}
+
+std::vector<linker::ImagePtr> Target::images() {
+  const emu::Machine& machine = subject().machine;
+  std::vector<linker::ImagePtr> all;
+  for (emu::TaskId id = 0; id < machine.task_count(); ++id) {
+    const linker::ImagePtr& image = machine.task(id).launch.image;
+    if (std::ranges::find(all, image) == all.end()) all.push_back(image);
+  }
+  return all;
+}
+
+int Target::deliver(emu::Stop stop) {
+  return report::summarise(subject().machine, stop, suppressions()).exit_status();
 }
 
 void Target::restart() { throw InputError("Only the host program can start this kernel again."); }

@@ -25,8 +25,29 @@ class Target {
   // By default those of the machine, as plain bytes.
   [[nodiscard]] virtual std::vector<NamedBuffer> buffers();
   [[nodiscard]] virtual std::vector<report::Suppression> suppressions() { return {}; }
+  // By default those of the launches so far.
+  [[nodiscard]] virtual std::vector<linker::ImagePtr> images();
   // Replaces the machine with a fresh one. By default it throws InputError.
   virtual void restart();
+  // When the run has ended: writes its outputs, and gives its exit status.
+  virtual int deliver(emu::Stop stop);
+};
+
+// A machine that somebody else owns, after its launch and before its run. `checker` may be null.
+class BorrowedTarget : public Target {
+ public:
+  BorrowedTarget(emu::Machine& machine, emu::Checker* checker, std::vector<NamedBuffer> named = {})
+      : machine_(machine), checker_(checker), named_(std::move(named)) {}
+
+  emu::History::Subject subject() override { return {machine_, checker_}; }
+  std::vector<NamedBuffer> buffers() override {
+    return named_.empty() ? Target::buffers() : named_;
+  }
+
+ private:
+  emu::Machine& machine_;
+  emu::Checker* checker_;
+  std::vector<NamedBuffer> named_;
 };
 
 }  // namespace kiln::debugger

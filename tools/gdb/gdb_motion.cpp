@@ -1,10 +1,13 @@
 // gdb believes that it can move one thread and hold the others. Here all share one timeline, and
 // this file bridges the difference.
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "isa/support/error.h"
 #include "isa/support/text.h"
+#include "tools/debugger/stop_text.h"
 #include "tools/gdb/gdb_server.h"
 
 namespace kiln::debugger {
@@ -109,10 +112,10 @@ GdbServer::Reply GdbServer::step(CoreId core, bool backwards, bool alone) {
 
 GdbServer::Reply GdbServer::stop_reply(const Halt& halt) {
   Inspector& look = debugger_.look();
-  console_.report_causes(halt);
+  tell(describe_causes(halt, look));
   // The end is shown first as a stop, if the run failed or the user has asked for that.
   const bool has_ended = halt.state != emu::Stop::paused;
-  const bool pauses_at_end = halt.state != emu::Stop::finished || console_.stops_at_exit;
+  const bool pauses_at_end = halt.state != emu::Stop::finished || debugger_.stops_at_exit;
   if (has_ended && halt.hits.empty() && (!pauses_at_end || end_shown_)) {
     phase_ = Phase::running;
     end_shown_ = false;
@@ -136,10 +139,7 @@ GdbServer::Reply GdbServer::stop_reply(const Halt& halt) {
                                         hit.breakpoint.address)
              : hit.breakpoint.text.starts_with('1') ? "hwbreak:;"
                                                     : "swbreak:;";
-    if (after_watch_) {
-      console_.say("{} at cycle {}, issued by {} at {}.", hit.action, hit.cycle,
-                   look.core_name(hit.origin.core), look.place(hit.origin));
-    }
+    if (after_watch_) tell(describe_access(hit, look));
   }
   if (halt.at_history_start) reason = "replaylog:begin;";
   if (halt.state == emu::Stop::finished && reason.empty()) reason = "replaylog:end;";

@@ -1,23 +1,10 @@
 #include "tools/gdb/gdb_port.h"
 
+#include <fmt/core.h>
+
 #include "tools/gdb/gdb_server.h"
 
 namespace kiln::debugger {
-namespace {
-
-class BorrowedTarget : public Target {
- public:
-  BorrowedTarget(emu::Machine& machine, emu::Checker* checker)
-      : machine_(machine), checker_(checker) {}
-
-  emu::History::Subject subject() override { return {machine_, checker_}; }
-
- private:
-  emu::Machine& machine_;
-  emu::Checker* checker_;
-};
-
-}  // namespace
 
 int wait_for_gdb(unsigned port) {
   return accept_gdb(port, [](unsigned chosen) {
@@ -26,16 +13,19 @@ int wait_for_gdb(unsigned port) {
 }
 
 struct GdbPort::State {
-  State(emu::Machine& machine, emu::Checker* checker, int connection)
-      : target(machine, checker), debugger(target), server(debugger, connection, connection) {}
+  State(emu::Machine& machine, emu::Checker* checker, int connection, MakeMonitor make_monitor)
+      : target(machine, checker),
+        debugger(target),
+        server(debugger, connection, connection, make_monitor) {}
 
   BorrowedTarget target;
   Debugger debugger;
   GdbServer server;
 };
 
-GdbPort::GdbPort(emu::Machine& machine, emu::Checker* checker, unsigned port)
-    : state_(std::make_unique<State>(machine, checker, wait_for_gdb(port))) {}
+GdbPort::GdbPort(emu::Machine& machine, emu::Checker* checker, unsigned port,
+                 MakeMonitor make_monitor)
+    : state_(std::make_unique<State>(machine, checker, wait_for_gdb(port), make_monitor)) {}
 
 GdbPort::~GdbPort() = default;
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "emu/machine/machine.h"
+#include "tools/debugger/monitor.h"
 
 namespace kiln::emu {
 class Checker;
@@ -17,7 +18,7 @@ class GdbPort {
  public:
   // Says on stderr that it listens on 127.0.0.1, and waits for gdb. `checker` may be null.
   // Throws InputError if the port is taken.
-  GdbPort(emu::Machine& machine, emu::Checker* checker, unsigned port);
+  GdbPort(emu::Machine& machine, emu::Checker* checker, unsigned port, MakeMonitor make_monitor);
   ~GdbPort();
 
   // In place of Machine::run. If gdb leaves, the machine runs on alone.

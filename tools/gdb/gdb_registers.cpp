@@ -28,6 +28,36 @@ std::string declare(const std::string& name, int bits, std::string_view type) {
   return fmt::format(R"(<reg name="{}" bitsize="{}" type="{}"/>)", name, bits, type);
 }
 
+// Gives a SIMD register the views that gdb has on other A64 targets, as in $v0.s.f[0].
+std::string vector_type() {
+  struct Lanes {
+    char name;
+    int bits;
+    std::string_view real;
+  };
+  constexpr Lanes kLanes[] = {{'d', 64, "ieee_double"},
+                              {'s', 32, "ieee_single"},
+                              {'h', 16, "ieee_half"},
+                              {'b', 8, ""},
+                              {'q', 128, ""}};
+  std::string types, views;
+  for (const auto& [name, bits, real] : kLanes) {
+    const std::pair<char, std::string> readings[] = {{'f', std::string(real)},
+                                                     {'u', fmt::format("uint{}", bits)},
+                                                     {'s', fmt::format("int{}", bits)}};
+    std::string fields;
+    for (const auto& [letter, element] : readings) {
+      if (element.empty()) continue;
+      types += fmt::format(R"(<vector id="v{}{}" type="{}" count="{}"/>)", name, letter, element,
+                           128 / bits);
+      fields += fmt::format(R"(<field name="{1}" type="v{0}{1}"/>)", name, letter);
+    }
+    types += fmt::format(R"(<union id="vn{}">{}</union>)", name, fields);
+    views += fmt::format(R"(<field name="{0}" type="vn{0}"/>)", name);
+  }
+  return fmt::format(R"({}<union id="aarch64v">{}</union>)", types, views);
+}
+
 }  // namespace
 
 std::string gdb_target_description() {
@@ -37,8 +67,8 @@ std::string gdb_target_description() {
   for (int i = 0; i < 31; ++i) text += declare(fmt::format("x{}", i), 64, "int");
   text +=
       declare("sp", 64, "data_ptr") + declare("pc", 64, "code_ptr") + declare("cpsr", 32, "int");
-  text += R"(</feature><feature name="org.gnu.gdb.aarch64.fpu">)";
-  for (int i = 0; i < 32; ++i) text += declare(fmt::format("v{}", i), 128, "uint128");
+  text += R"(</feature><feature name="org.gnu.gdb.aarch64.fpu">)" + vector_type();
+  for (int i = 0; i < 32; ++i) text += declare(fmt::format("v{}", i), 128, "aarch64v");
   return text + declare("fpsr", 32, "int") + declare("fpcr", 32, "int") + "</feature></target>";
 }
 

@@ -1,10 +1,15 @@
 // Packets that look at the machine or change it. Those that move it are in gdb_motion.cpp.
 #include "tools/gdb/gdb_server.h"
 
+#include <elf.h>
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "isa/support/error.h"
 #include "isa/support/text.h"
+#include "tools/debugger/stop_text.h"
 #include "tools/gdb/gdb_registers.h"
 
 namespace kiln::debugger {
@@ -50,15 +55,22 @@ std::string_view part_of(std::string_view whole, uint64_t offset, uint64_t lengt
   return whole.substr(std::min<uint64_t>(offset, whole.size()), std::min(length, kMaxChunk));
 }
 
+// With the core's kernel as its entry point. gdb ends a backtrace in that function, and makes a
+// function that it calls return there.
+std::string image_for(Inspector& look, CoreId core) {
+  const isa::Kernel& kernel = look.machine().task(look.core(core).block.task).kernel;
+  const uint64_t entry = emu::kind_of(core) == CoreKind::aic ? kernel.aic_entry : kernel.aiv_entry;
+  std::string image = look.image_of(core)->elf;
+  std::memcpy(&image[offsetof(Elf64_Ehdr, e_entry)], &entry, sizeof entry);
+  return image;
+}
+
 }  // namespace
 
-GdbServer::GdbServer(Debugger& debugger, int input, int output)
+GdbServer::GdbServer(Debugger& debugger, int input, int output, MakeMonitor make_monitor)
     : debugger_(debugger),
       link_(input, output),
-      console_(
-          debugger, [this](std::string_view text) { tell(text); },
-          [this](std::string_view text) { tell(text); }) {
-  console_.is_monitor = console_.started = true;
+      monitor_(make_monitor(debugger, [this](std::string_view text) { tell(text); })) {
   debugger.wants_interrupt = [this] { return ++polls_ % 4 == 0 && link_.take_interrupt(); };
 }
 
@@ -73,7 +85,7 @@ void GdbServer::tell(std::string_view text) {
 emu::Stop GdbServer::serve() {
   if (phase_ == Phase::fresh) {
     const Halt halt = debugger_.run_to_first_instruction();
-    console_.report_causes(halt);
+    tell(describe_causes(halt, debugger_.look()));
     phase_ = Phase::stopped;
     last_stop_ = fmt::format("T05thread:{:x};", debugger_.selected + 1);
   } else if (phase_ == Phase::running) {
@@ -226,7 +238,8 @@ GdbServer::Reply GdbServer::transfer(std::string_view request) {
 }
 
 GdbServer::Reply GdbServer::host_file(std::string_view request) {
-  const std::string& image = debugger_.look().image_of(debugger_.selected)->elf;
+  if (served_image_.empty()) served_image_ = image_for(debugger_.look(), debugger_.selected);
+  const std::string& image = served_image_;
   if (take(request, "open:"))
     return from_hex(take_field(request, ',')) == kImageName ? "F1" : "F-1,2";
   if (take(request, "close:") || take(request, "setfs:")) return "F0";
@@ -244,7 +257,7 @@ GdbServer::Reply GdbServer::host_file(std::string_view request) {
 GdbServer::Reply GdbServer::monitor(const std::string& command) {
   const emu::Moment before = debugger_.history().now();
   const CoreId selected = debugger_.selected;
-  console_.execute(command.empty() ? "help" : command);
+  monitor_->execute(command.empty() ? "help" : command);
   debugger_.selected = selected;
   const emu::Moment after = debugger_.history().now();
   if (before.tick != after.tick)

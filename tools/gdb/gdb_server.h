@@ -1,7 +1,8 @@
 // The GDB remote protocol in all-stop mode. Thread N is core N - 1.
 #pragma once
 
-#include "tools/console/console.h"
+#include "tools/debugger/debugger.h"
+#include "tools/debugger/monitor.h"
 #include "tools/gdb/gdb_link.h"
 
 namespace kiln::debugger {
@@ -9,7 +10,7 @@ namespace kiln::debugger {
 class GdbServer {
  public:
   // Owns both descriptors, which may be one.
-  GdbServer(Debugger& debugger, int input, int output);
+  GdbServer(Debugger& debugger, int input, int output, MakeMonitor make_monitor);
 
   // Serves until gdb has run the launches made so far to their end, or has gone. After `detach`
   // the machine runs on alone; after `kill` or a lost connection it stays paused. Call it again
@@ -19,7 +20,7 @@ class GdbServer {
   void announce_exit(int status);
 
   // For commands that set things up before gdb arrives.
-  [[nodiscard]] Console& console() { return console_; }
+  [[nodiscard]] Monitor& commands() { return *monitor_; }
 
  private:
   enum class Phase : uint8_t { fresh, stopped, running, detached, killed };
@@ -44,10 +45,11 @@ class GdbServer {
 
   Debugger& debugger_;
   GdbLink link_;
-  Console console_;
+  std::unique_ptr<Monitor> monitor_;
   Phase phase_ = Phase::fresh;
   CoreId stepping_ = emu::kNoCore;  // chosen by Hc
   std::string last_stop_;
+  std::string served_image_;
   std::set<CoreId> known_threads_;
   bool after_watch_ = false;
   bool end_shown_ = false;

@@ -9,6 +9,7 @@
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
+#include "tools/console/monitor.h"
 #include "tools/gdb/gdb_port.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
@@ -24,7 +25,9 @@ Board::Board(host::Settings settings, const host::Options& options)
   }
   if (!options.gdb_port) return;
   runner = [this, port = static_cast<unsigned>(*options.gdb_port)] {
-    if (!gdb_) gdb_ = std::make_unique<debugger::GdbPort>(machine(), checker(), port);
+    if (!gdb_)
+      gdb_ =
+          std::make_unique<debugger::GdbPort>(machine(), checker(), port, debugger::make_monitor);
     return gdb_->run();
   };
 }

@@ -33,15 +33,14 @@ def check_dialogue(program, dialogue, lines=None, status=0):
     words, script = list(program), ""
     for command, *_ in steps:
         if program[0] == KILN:
-            script += f"echo ~~~~\\n\n{command}\n" if command else "\n"
+            script += f"echo ~~~~\\n\n{command}\n"
         else:
             words += ["-ex", r"echo ~~~~\n", "-ex", command]
     done = subprocess.run(words, input=script, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                           text=True, timeout=120)
     replies = iter(done.stdout.split("~~~~\n")[1:])
     for command, *patterns in steps:
-        if command:
-            reply = rest = next(replies, "")
+        reply = rest = next(replies, "")
         for pattern in patterns:
             match = re.search(pattern, rest, re.S)
             assert match, f"{done.stdout}\n{command!r} gave no {pattern!r}, but:\n{reply}"

@@ -11,7 +11,7 @@ next                ==> not being run
 list @call          ==> @call\t +bl +triple
 starti              ==> \[aiv0, cycle \d+\] fill \(\)
 n                   ==> @block\t
-                    ==> add +x0
+n                   ==> add +x0
 until @call         ==> @call\t
 s                   ==> triple \(\) ==> @triple\t
 bt                  ==> #0 .* triple ==> #1 .* fill \(\) at .*:@call
@@ -127,7 +127,7 @@ watch a1
 run                 ==> Written by tload on mte2
 p a1[1]             ==> f16 20x40 nz ==> 1: +40 +41 +42
 dump tile.npy a1[1] ==> Wrote f16 20x40
-x/2f16 l1:sizeof    ==> No symbol
+x/2f16 l1:nothing   ==> No symbol
 x/2f16 &a1[1] + 16  ==> <a1\[1\]\+32>:\t40\t41
 """)
 assert (np.load("tile.npy") == matrix).all()
@@ -143,5 +143,5 @@ assert done.stdout == "$1 = 1\n$2 = 2\n$3 = 3\n$4 = 4\n", done
 prompt([ROOT / "firmware/matmul/tscm.toml"], r"""
 start
 steppipe m          ==> Completed
-info queues         ==> queue at ==> dequeued
+info queues         ==> queue 1 at ==> dequeued
 """)

@@ -40,6 +40,5 @@ info locals             ==> No locals
 set var shape.scale = 2
 print own->scale        ==> = 2
 up
-print count             ==> only in the running function
 print out[0]            ==> = 0
 """, lines_of("rows.cpp"))
