@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
 #include "isa/support/error.h"
@@ -36,27 +38,42 @@ uint64_t Device::allocate(std::string name, uint64_t bytes, unsigned device, uin
 }
 
 void Device::release(uint64_t address) {
-  check_buffer(address, 0, "frees");
-  const emu::GmBuffer& buffer = *machine_.storage_layout().buffer_at(address);
+  const emu::GmBuffer& buffer = check_buffer(address, 0, "frees");
   if (buffer.address != address) {
     throw InputError(fmt::format("{:#x} is inside {}, not at its start", address, buffer.name));
   }
-  machine_.release(address);
+  check_early_writes(buffer, address, buffer.bytes, "frees");
+  if (running_.empty() || failed()) {
+    machine_.release(address);
+  } else {
+    freed_early_[address] = *running_.rbegin();
+  }
 }
 
-void Device::check_buffer(uint64_t address, uint64_t bytes, const char* verb) {
+void Device::release_unreachable() {
+  std::erase_if(freed_early_, [&](const auto& entry) {
+    const auto [address, last_task] = entry;
+    if (!running_.empty() && *running_.begin() <= last_task) return false;
+    machine_.release(address);
+    return true;
+  });
+}
+
+const emu::GmBuffer& Device::check_buffer(uint64_t address, uint64_t bytes, const char* verb) {
   const emu::Storage& storage = machine_.storage_layout();
+  const emu::GmBuffer* buffer = storage.buffer_at(address);
+  const bool freed_early = buffer != nullptr && freed_early_.contains(buffer->address);
   std::string message;
   const char* fix = nullptr;
-  if (const emu::GmBuffer* buffer = storage.buffer_at(address)) {
+  if (const std::string* name = freed_early ? &buffer->name : storage.freed_at(address)) {
+    message = fmt::format("the host {} {} after freeing it", verb, *name);
+    fix = "free device memory once, after its last use";
+  } else if (buffer != nullptr) {
     const uint64_t offset = address - buffer->address;
-    if (offset <= buffer->bytes && bytes <= buffer->bytes - offset) return;
+    if (offset <= buffer->bytes && bytes <= buffer->bytes - offset) return *buffer;
     message = fmt::format("the host {} {} bytes from offset {} of {}, which has {}", verb, bytes,
                           offset, buffer->name, buffer->bytes);
     fix = "copy fewer bytes, or allocate more";
-  } else if (const std::string* name = storage.freed_at(address)) {
-    message = fmt::format("the host {} {} after freeing it", verb, *name);
-    fix = "free device memory once, after its last use";
   } else {
     message = fmt::format("the host {} {:#x}, which is in no buffer", verb, address);
     fix = "use an address that an allocation gave";
@@ -66,26 +83,42 @@ void Device::check_buffer(uint64_t address, uint64_t bytes, const char* verb) {
   throw InputError(message);
 }
 
+// The checker judges the writes that are still to come; these ones happened to be early.
+void Device::check_early_writes(const emu::GmBuffer& buffer, uint64_t address, uint64_t bytes,
+                                const char* verb) {
+  for (const auto& [task, writes] : early_writes_) {
+    const auto write = std::ranges::find_if(writes, [&](const Write& one) {
+      return emu::touches(one.region, address, address + bytes);
+    });
+    if (write == writes.end()) continue;
+    machine_.report(
+        {.kind = emu::FindingKind::race,
+         .message = fmt::format("the host {} {} without waiting for the kernel that writes it",
+                                verb, buffer.name),
+         .fix = "synchronise that kernel's stream first",
+         .sites = {{write->origin, "writes it here"}, {{}, fmt::format("{} it", verb)}}});
+  }
+}
+
+void Device::check_not_freed(const emu::Origin& origin, const emu::Region& region, bool writes) {
+  if (freed_early_.empty() || region.space != Space::gm || region.empty()) return;
+  const emu::GmBuffer* buffer = machine_.storage_layout().buffer_at(region.base);
+  if (buffer == nullptr || !freed_early_.contains(buffer->address)) return;
+  machine_.report({.kind = emu::FindingKind::bounds,
+                   .message = fmt::format("the kernel {} {} after it was freed",
+                                          writes ? "writes" : "reads", buffer->name),
+                   .fix = "wait for the kernel before freeing its buffers",
+                   .sites = {{origin}},
+                   .cycle = machine_.now()});
+}
+
 std::span<std::byte> Device::for_writing(uint64_t address, uint64_t bytes) {
   check_buffer(address, bytes, "writes");
   return machine_.host_write(address, bytes);
 }
 
 std::span<const std::byte> Device::for_reading(uint64_t address, uint64_t bytes) {
-  check_buffer(address, bytes, "reads");
-  // The checker judges the writes that are still to come; these ones happened to be early.
-  for (const auto& [task, writes] : early_writes_) {
-    for (const Write& write : writes) {
-      if (!emu::touches(write.region, address, address + bytes)) continue;
-      machine_.report({.kind = emu::FindingKind::race,
-                       .message = "the host reads " +
-                                  machine_.storage_layout().buffer_at(address)->name +
-                                  " without waiting for the kernel that writes it",
-                       .fix = "synchronise that kernel's stream before the copy",
-                       .sites = {{write.origin, "writes it here"}, {{}, "reads it"}}});
-      break;
-    }
-  }
+  check_early_writes(check_buffer(address, bytes, "reads"), address, bytes, "reads");
   return machine_.host_read(address, bytes);
 }
 
@@ -122,6 +155,7 @@ emu::Stop Device::wait_for(const std::vector<emu::TaskId>& tasks) {
   }
   if (!failed()) stop_ = running_for_.empty() ? emu::Stop::finished : emu::Stop::paused;
   running_for_.clear();
+  release_unreachable();
   return stop_;
 }
 
@@ -163,29 +197,40 @@ void Device::reset() {
   running_for_.clear();
   unawaited_.clear();
   early_writes_.clear();
+  running_.clear();
+  release_unreachable();
 }
 
 void Device::on_print(const emu::Origin&, std::string_view text) {
   if (on_text) on_text(text);
 }
 
+void Device::on_task_begin(const emu::Task& task, emu::Cycle) { running_.insert(task.id); }
+
 void Device::on_task_end(const emu::Task& task, emu::Cycle cycle) {
   if (task.id < ends_.size()) ends_[task.id] = cycle;
   open_.erase(task.id);
+  running_.erase(task.id);
   const bool last_awaited = running_for_.erase(task.id) != 0 && running_for_.empty();
   if (last_awaited && !open_.empty()) machine_.request_pause();
 }
 
 void Device::on_complete(const emu::CommandPtr& command, emu::Cycle) {
-  if (!unawaited_.contains(command->origin.task) || command->payload() == nullptr) return;
+  const bool unawaited = unawaited_.contains(command->origin.task);
+  if ((!unawaited && freed_early_.empty()) || command->payload() == nullptr) return;
   for (const emu::Access& access : command->payload()->accesses) {
-    if (!access.writes() || access.region.space != Space::gm) continue;
+    check_not_freed(command->origin, access.region, access.writes());
+    if (!unawaited || !access.writes() || access.region.space != Space::gm) continue;
     std::vector<Write>& writes = early_writes_[command->origin.task];
     // A loop that writes one place again and again is remembered once.
     if (writes.empty() || writes.back().region != access.region) {
       writes.push_back({command->origin, access.region});
     }
   }
+}
+
+void Device::on_scalar_access(const emu::ScalarAccess& access) {
+  check_not_freed(access.origin, access.region, access.mode != emu::Access::Mode::read);
 }
 
 }  // namespace kiln::host

@@ -23,7 +23,8 @@
 
 namespace kiln::emu {
 class Checker;
-}
+struct GmBuffer;
+}  // namespace kiln::emu
 
 namespace kiln::host {
 
@@ -44,6 +45,7 @@ class Device : private emu::Observer {
 
   // Zeroed. A kernel that overruns it by up to `slack` bytes gets a finding, and goes on.
   uint64_t allocate(std::string name, uint64_t bytes, unsigned device = 0, uint64_t slack = 0);
+  // At once: a launch that uses the buffer afterwards gets a finding.
   void release(uint64_t address);
   // Outside a live buffer, or on results that the host has not waited for, these make a finding.
   std::span<std::byte> for_writing(uint64_t address, uint64_t bytes);
@@ -82,9 +84,15 @@ class Device : private emu::Observer {
   };
 
   void on_print(const emu::Origin& origin, std::string_view text) override;
+  void on_task_begin(const emu::Task& task, emu::Cycle cycle) override;
   void on_task_end(const emu::Task& task, emu::Cycle cycle) override;
   void on_complete(const emu::CommandPtr& command, emu::Cycle cycle) override;
-  void check_buffer(uint64_t address, uint64_t bytes, const char* verb);
+  void on_scalar_access(const emu::ScalarAccess& access) override;
+  void check_early_writes(const emu::GmBuffer& buffer, uint64_t address, uint64_t bytes,
+                          const char* verb);
+  void check_not_freed(const emu::Origin& origin, const emu::Region& region, bool writes);
+  void release_unreachable();
+  const emu::GmBuffer& check_buffer(uint64_t address, uint64_t bytes, const char* verb);
   void mark_awaited(emu::TaskId task);
 
   Settings settings_;
@@ -99,6 +107,10 @@ class Device : private emu::Observer {
   std::set<emu::TaskId> unawaited_;
   // What unawaited launches have written while the host waited for others.
   std::map<emu::TaskId, std::vector<Write>> early_writes_;
+  // Commands under way may point into a buffer, so one that is freed while launches run stays
+  // until they have ended: by address, the last of them.
+  std::set<emu::TaskId> running_;
+  std::map<uint64_t, emu::TaskId> freed_early_;
 };
 
 }  // namespace kiln::host

@@ -4,27 +4,40 @@
 #include <unistd.h>
 
 #include <chrono>
+#include <utility>
 
 #include "tools/host/ticker.h"
+#include "tools/run/signal_watch.h"
 
 namespace kiln::run {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kFirstUpdate = 700ms;
-constexpr auto kUpdateInterval = 250ms;
+constexpr std::chrono::milliseconds kFirstUpdate = 700ms;
+constexpr std::chrono::milliseconds kUpdateInterval = 250ms;
+constexpr std::chrono::milliseconds kLogInterval = 1min;
 
 class ProgressLine : public emu::Observer {
  public:
   ~ProgressLine() override { erase(); }
 
+  [[nodiscard]] std::chrono::milliseconds interval() const {
+    return on_terminal_ ? kUpdateInterval : kLogInterval;
+  }
+
   void draw(const emu::Machine& machine, std::string_view title) {
     const std::chrono::duration<double> spent = std::chrono::steady_clock::now() - began_;
-    if (spent < kFirstUpdate) return;
-    fmt::print(stderr, "\r{}{} cycles ({:.0f} us), {} cores busy, {:.0f} s\x1b[K", title,
-               machine.now(), machine.chip().microseconds(machine.now()), busy_, spent.count());
-    drawn_ = true;
+    if (spent < (on_terminal_ ? kFirstUpdate : kLogInterval)) return;
+    // Firmware that is printing shows its own progress.
+    if (std::exchange(printing_, false)) return;
+    const std::string text =
+        fmt::format("{}{} of at most {} cycles ({:.0f} us), {} cores busy, {:.0f} s", title,
+                    machine.now(), machine.options().max_cycles,
+                    machine.chip().microseconds(machine.now()), busy_, spent.count());
+    fmt::print(stderr, "{}{}{}", on_terminal_ ? "\r" : "kiln: ", text,
+               on_terminal_ ? "\x1b[K" : "\n");
+    drawn_ = on_terminal_;
   }
 
   void erase() {
@@ -33,33 +46,35 @@ class ProgressLine : public emu::Observer {
   }
 
  private:
-  void on_print(const emu::Origin&, std::string_view) override { erase(); }
+  void on_print(const emu::Origin&, std::string_view) override {
+    erase();
+    printing_ = true;
+  }
   void on_block_begin(emu::CoreId, const emu::Block&, emu::Cycle) override { ++busy_; }
   void on_block_end(const emu::Origin&, const emu::Block&, emu::Cycle) override { --busy_; }
 
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
   std::chrono::steady_clock::time_point began_ = std::chrono::steady_clock::now();
   int busy_ = 0;
+  bool printing_ = false;
   bool drawn_ = false;
 };
 
 }  // namespace
 
 emu::Stop run_with_progress(Session& session, std::string_view title) {
-  if (isatty(STDERR_FILENO) == 0) return session.run();
-  emu::Machine& machine = session.machine();
   auto owned = std::make_unique<ProgressLine>();
   ProgressLine& line = *owned;
   session.adopt(std::move(owned));
-  const host::Ticker ticker(machine, kUpdateInterval);
-  for (size_t printed = 0;; printed = session.printed().size()) {
-    const emu::Stop stop = session.run();
-    if (stop != emu::Stop::paused) {
-      line.erase();
-      return stop;
-    }
-    // Firmware that is printing shows its own progress.
-    if (session.printed().size() == printed) line.draw(machine, title);
+  const SignalWatch signals(session.machine());
+  const host::Ticker ticker(session.machine(), line.interval());
+  emu::Stop stop = session.run();
+  for (; stop == emu::Stop::paused; stop = session.run()) {
+    signals.check();
+    line.draw(session.machine(), title);
   }
+  line.erase();
+  return stop;
 }
 
 }  // namespace kiln::run

@@ -1,35 +1,17 @@
-// ACL: start and end, devices, contexts, streams and events.
+// ACL: start and end, errors, devices and contexts.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
 #include <utility>
 
+#include "emu/chip/timing_profile.h"
 #include "isa/numbers/numbers.h"
+#include "tools/runtime/handles.h"
 #include "tools/runtime/process.h"
 
 namespace kiln::runtime {
 namespace {
 
-// Handles are numbers that are never used twice. Those below kFirstHandle stand for a device's
-// default context and stream. Used only inside Process::call.
-struct Handles {
-  static constexpr uintptr_t kFirstHandle = 0x100;
-
-  uintptr_t next = kFirstHandle;
-  std::map<void*, unsigned> contexts;  // their devices
-  std::set<void*> streams;
-  std::map<void*, MilestonePtr> events;
-  bool initialised = false;
-
-  void* make() { return as_handle(next++); }
-  static void* as_handle(uintptr_t number) { return std::bit_cast<void*>(number); }
-};
-
-Handles& handles() {
-  static auto* const all = new Handles;
-  return *all;
-}
+bool initialised = false;
 
 unsigned checked_device(int64_t id) {
   const unsigned count = Process::get().settings().options.devices;
@@ -44,36 +26,41 @@ void enter(aclrtContext context, unsigned device) {
   this_thread().device = device;
 }
 
-template <class Map>
-auto& known(Map& map, void* handle, const char* what) {
-  const auto found = map.find(handle);
-  if (found != map.end()) return found->second;
-  throw AclError(ACL_ERROR_RT_PARAM_INVALID, fmt::format("{} is not a live {}", handle, what));
-}
-
-MilestonePtr& event_of(aclrtEvent event) { return known(handles().events, event, "event"); }
-
-void synchronise(aclrtStream stream) {
-  Streams& streams = Process::get().streams();
-  streams.synchronise(*streams.record(stream_id(stream)));
-}
-
 void end_work() {
   Process::get().streams().synchronise_all();
-  if (Process::get().board().failed()) {
-    for (auto& [handle, milestone] : handles().events) milestone.reset();
+  if (!Process::get().board().failed()) return;
+  for (auto& [handle, milestone] : handles().events) milestone.reset();
+  Process::get().retire_board();
+}
+
+int64_t device_attribute(aclrtDevAttr attribute) {
+  const emu::Profile& chip = Process::get().chip();
+  switch (attribute) {
+    case ACL_DEV_ATTR_AICORE_CORE_NUM:
+    case ACL_DEV_ATTR_CUBE_CORE_NUM:
+      return chip.ai_cores;
+    case ACL_DEV_ATTR_VECTOR_CORE_NUM:
+      return 2 * int64_t{chip.ai_cores};
+    case ACL_DEV_ATTR_UBUF_PER_VECTOR_CORE:
+      return static_cast<int64_t>(chip.size_of(Space::ub));
+    case ACL_DEV_ATTR_TOTAL_GLOBAL_MEM_SIZE:
+      return static_cast<int64_t>(chip.gm_bytes);
+    case ACL_DEV_ATTR_L2_CACHE_SIZE:
+      return static_cast<int64_t>(chip.timing->l2_bytes);
   }
-  Process::get().reset_if_failed();
+  throw AclError(ACL_ERROR_RT_PARAM_INVALID,
+                 fmt::format("Kiln does not know attribute {}", static_cast<int>(attribute)));
+}
+
+int64_t device_capability(aclDeviceInfo info) {
+  if (info == ACL_DEVICE_INFO_AI_CORE_NUM) return device_attribute(ACL_DEV_ATTR_AICORE_CORE_NUM);
+  if (info == ACL_DEVICE_INFO_VECTOR_CORE_NUM)
+    return device_attribute(ACL_DEV_ATTR_VECTOR_CORE_NUM);
+  require(info == ACL_DEVICE_INFO_L2_SIZE, "there is no such capability");
+  return device_attribute(ACL_DEV_ATTR_L2_CACHE_SIZE);
 }
 
 }  // namespace
-
-Streams::Id stream_id(aclrtStream stream) {
-  if (stream == nullptr) return current_device();
-  if (handles().streams.contains(stream)) return reinterpret_cast<uintptr_t>(stream);
-  throw AclError(ACL_ERROR_RT_STREAM_CONTEXT, fmt::format("{} is not a live stream", stream));
-}
-
 }  // namespace kiln::runtime
 
 using namespace kiln::runtime;
@@ -81,7 +68,7 @@ using namespace kiln::runtime;
 aclError aclInit(const char*) {
   return Process::get().call(__func__, [] {
     Process::get().settings();
-    if (std::exchange(handles().initialised, true)) {
+    if (std::exchange(initialised, true)) {
       throw AclError(ACL_ERROR_REPEAT_INITIALIZE, "ACL is initialised already");
     }
   });
@@ -90,7 +77,7 @@ aclError aclInit(const char*) {
 aclError aclFinalize() {
   return Process::get().call(__func__, [] {
     end_work();
-    if (!std::exchange(handles().initialised, false)) {
+    if (!std::exchange(initialised, false)) {
       throw AclError(ACL_ERROR_REPEAT_FINALIZE, "ACL is not initialised");
     }
   });
@@ -102,6 +89,12 @@ const char* aclGetRecentErrMsg() {
   return message.empty() ? nullptr : message.c_str();
 }
 
+aclError aclrtGetLastError(aclrtLastErrLevel) {
+  return std::exchange(this_thread().last_code, ACL_SUCCESS);
+}
+
+aclError aclrtPeekAtLastError(aclrtLastErrLevel) { return this_thread().last_code; }
+
 float aclFloat16ToFloat(aclFloat16 value) {
   return static_cast<float>(kiln::decode_number(kiln::Type::f16, value));
 }
@@ -112,7 +105,7 @@ aclFloat16 aclFloatToFloat16(float value) {
 aclError aclrtSetDevice(int32_t id) {
   return Process::get().call(__func__, [&] {
     const unsigned device = checked_device(id);
-    enter(Handles::as_handle(device + 1), device);
+    enter(Handles::default_context(device), device);
   });
 }
 
@@ -122,6 +115,8 @@ aclError aclrtResetDevice(int32_t id) {
     end_work();
   });
 }
+
+aclError aclrtResetDeviceForce(int32_t id) { return aclrtResetDevice(id); }
 
 aclError aclrtGetDevice(int32_t* id) {
   return Process::get().call(__func__,
@@ -136,8 +131,14 @@ aclError aclrtGetDeviceCount(uint32_t* count) {
 aclError aclrtGetDeviceInfo(uint32_t id, aclrtDevAttr attribute, int64_t* value) {
   return Process::get().call(__func__, [&] {
     checked_device(id);
-    const int64_t cores = Process::get().chip().ai_cores;
-    output(value) = attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 * cores : cores;
+    output(value) = device_attribute(attribute);
+  });
+}
+
+aclError aclGetDeviceCapability(uint32_t id, aclDeviceInfo info, int64_t* value) {
+  return Process::get().call(__func__, [&] {
+    checked_device(id);
+    output(value) = device_capability(info);
   });
 }
 
@@ -153,13 +154,6 @@ const char* aclrtGetSocName() {
   return name;
 }
 
-aclError aclrtSynchronizeDevice() {
-  return Process::get().call(__func__, [] {
-    Process::get().streams().synchronise_all();
-    Process::get().require_healthy();
-  });
-}
-
 aclError aclrtCreateContext(aclrtContext* context, int32_t id) {
   return Process::get().call(__func__, [&] {
     const unsigned device = checked_device(id);
@@ -169,15 +163,17 @@ aclError aclrtCreateContext(aclrtContext* context, int32_t id) {
 
 aclError aclrtDestroyContext(aclrtContext context) {
   return Process::get().call(__func__, [&] {
-    known(handles().contexts, context, "context");
+    if (context == Handles::default_context(handles().device_of_context(context))) {
+      throw AclError(ACL_ERROR_RT_CONTEXT_NULL, "a default context cannot be destroyed");
+    }
     handles().contexts.erase(context);
     if (this_thread().context == context) this_thread().context = nullptr;
   });
 }
 
 aclError aclrtSetCurrentContext(aclrtContext context) {
-  return Process::get().call(
-      __func__, [&] { enter(context, known(handles().contexts, context, "context")); });
+  return Process::get().call(__func__,
+                             [&] { enter(context, handles().device_of_context(context)); });
 }
 
 aclError aclrtGetCurrentContext(aclrtContext* context) {
@@ -185,80 +181,5 @@ aclError aclrtGetCurrentContext(aclrtContext* context) {
     output(context) = this_thread().context;
     if (*context == nullptr)
       throw AclError(ACL_ERROR_RT_CONTEXT_NULL, "this thread has no context");
-  });
-}
-
-aclError aclrtCreateStream(aclrtStream* stream) {
-  return Process::get().call(__func__, [&] {
-    current_device();
-    handles().streams.insert(output(stream) = handles().make());
-  });
-}
-
-aclError aclrtDestroyStream(aclrtStream stream) {
-  return Process::get().call(__func__, [&] {
-    if (stream == nullptr) throw AclError(ACL_ERROR_INVALID_PARAM, "the stream is null");
-    synchronise(stream);
-    handles().streams.erase(stream);
-  });
-}
-
-aclError aclrtSynchronizeStream(aclrtStream stream) {
-  return Process::get().call(__func__, [&] {
-    synchronise(stream);
-    Process::get().require_healthy();
-  });
-}
-
-// Emulation is slower than the chip, so the cycle budget takes the place of the timeout.
-aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t) {
-  return aclrtSynchronizeStream(stream);
-}
-
-aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event) {
-  return Process::get().call(__func__, [&] {
-    const Streams::Id id = stream_id(stream);
-    if (event_of(event)) Process::get().streams().wait(id, event_of(event));
-  });
-}
-
-aclError aclrtCreateEvent(aclrtEvent* event) {
-  return Process::get().call(__func__, [&] { handles().events[output(event) = handles().make()]; });
-}
-
-aclError aclrtDestroyEvent(aclrtEvent event) {
-  return Process::get().call(__func__, [&] {
-    event_of(event);
-    handles().events.erase(event);
-  });
-}
-
-aclError aclrtRecordEvent(aclrtEvent event, aclrtStream stream) {
-  return Process::get().call(
-      __func__, [&] { event_of(event) = Process::get().streams().record(stream_id(stream)); });
-}
-
-aclError aclrtSynchronizeEvent(aclrtEvent event) {
-  return Process::get().call(__func__, [&] {
-    if (event_of(event)) Process::get().streams().synchronise(*event_of(event));
-    Process::get().require_healthy();
-  });
-}
-
-aclError aclrtEventElapsedTime(float* ms, aclrtEvent start, aclrtEvent end) {
-  return Process::get().call(__func__, [&] {
-    Process& process = Process::get();
-    const auto microseconds = [&](aclrtEvent event) {
-      const MilestonePtr& milestone = event_of(event);
-      const auto ended = [&](kiln::emu::TaskId task) {
-        return process.board().end_of(task).has_value();
-      };
-      if (!milestone || !milestone->reached || !std::ranges::all_of(milestone->tasks, ended)) {
-        throw AclError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID,
-                       "record and synchronise both events first");
-      }
-      return process.chip().microseconds(process.streams().time_of(*milestone));
-    };
-    output(ms) = static_cast<float>((microseconds(end) - microseconds(start)) / 1000);
   });
 }

@@ -13,6 +13,7 @@
 #include "tools/gdb/gdb_port.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
+#include "tools/run/signal_watch.h"
 
 namespace kiln::runtime {
 
@@ -23,6 +24,10 @@ Board::Board(host::Settings settings, const host::Options& options)
     recorder_ = std::make_unique<profile::Recorder>(machine());
     machine().attach(*recorder_);
   }
+  runner = [this] {
+    const run::SignalWatch signals(machine());
+    return machine().run();
+  };
   if (!options.gdb_port) return;
   runner = [this, port = static_cast<unsigned>(*options.gdb_port)] {
     if (!gdb_)

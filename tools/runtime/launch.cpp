@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "firmware/include/runtime/rt.h"
+#include "tools/runtime/handles.h"
 #include "tools/runtime/process.h"
 
 namespace {
@@ -51,8 +52,7 @@ void kiln_launch_staged(uint32_t blocks, void* stream) {
     launch.blocks = blocks;
     launch.arguments = std::move(kernel.arguments);
     launch.device = kiln::runtime::current_device();
-    const auto id = kiln::runtime::stream_id(stream);
-    if (!process.board().failed()) process.streams().launch(id, std::move(launch));
+    process.streams().launch(kiln::runtime::handles().stream_for_work(stream), std::move(launch));
   });
 }
 

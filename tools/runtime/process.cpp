@@ -1,6 +1,7 @@
 #include "tools/runtime/process.h"
 
 #include <fmt/core.h>
+#include <pthread.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -26,7 +27,7 @@ constexpr int kUnfinished = 3;
 struct sigaction earlier_action;
 
 void explain_fault(int signal, siginfo_t* info, void*) {
-  if (!memory_map::kGm.contains(reinterpret_cast<uintptr_t>(info->si_addr))) {
+  if (!on_device(info->si_addr)) {
     sigaction(signal, &earlier_action,
               nullptr);  // the access is retried, and ends as it would have
     if (info->si_code <= 0) raise(signal);
@@ -39,27 +40,43 @@ void explain_fault(int signal, siginfo_t* info, void*) {
   _exit(kUnfinished);
 }
 
+std::string key_of(const report::ResolvedFinding& finding) {
+  std::string key = finding.message;
+  for (const report::ResolvedSite& site : finding.sites) key += site.place();
+  return key;
+}
+
 }  // namespace
 
 Process& Process::get() {
-  static Process* const process = [] {
-    on_exit(
-        [](int status, void*) {
-          // glibc lets a handler exit again, and goes on with the remaining handlers.
-          if (const int changed = get().finish(status); changed != status) std::exit(changed);
-        },
-        nullptr);
-    struct sigaction action{};
-    action.sa_sigaction = explain_fault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-    sigaction(SIGSEGV, &action, &earlier_action);
-    return new Process;
-  }();
+  static auto* const process = new Process;
   return *process;
+}
+
+Process::Process() {
+  on_exit(
+      [](int status, void*) {
+        // glibc lets a handler exit again, and goes on with the remaining handlers.
+        if (const int changed = get().finish(status); changed != status) std::exit(changed);
+      },
+      nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = explain_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK;
+  sigaction(SIGSEGV, &action, &earlier_action);
+  const auto begin_child = [] {
+    // Its one thread has a new id, and so cannot unlock what the parent's thread locked.
+    std::construct_at(&get().mutex_);
+    get().forked_ = true;
+    get().called_ = false;
+  };
+  pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, begin_child);
 }
 
 aclError Process::call(const char* name, const std::function<void()>& body) {
   const std::lock_guard lock(mutex_);
+  call_name_ = name;
+  called_ = true;
   aclError code = ACL_SUCCESS;
   try {
     body();
@@ -67,6 +84,7 @@ aclError Process::call(const char* name, const std::function<void()>& body) {
     const auto* known = dynamic_cast<const AclError*>(&error);
     code = known != nullptr ? known->code : ACL_ERROR_INVALID_PARAM;
     this_thread().error = fmt::format("{}: {}", name, error.what());
+    this_thread().last_code = code;
   }
   print_new_findings();
   return code;
@@ -77,6 +95,13 @@ void Process::complain(const std::string& message) {
   std::fflush(stdout);
   fmt::print(stderr, "kiln: error: {}\n", message);
   complained_ = true;
+}
+
+void Process::warn(const std::string& message) {
+  const std::string text = fmt::format("kiln: warning: {}: {}\n", call_name_, message);
+  if (!printed_.insert(text).second) return;
+  std::fflush(stdout);
+  fmt::print(stderr, "{}", text);
 }
 
 void Process::add_module(const KilnModule& module) {
@@ -138,7 +163,8 @@ Board& Process::board() {
   if (!board_) {
     const host::Settings& chosen = settings();
     board_ = std::make_unique<Board>(chosen, options_);
-    streams_ = std::make_unique<Streams>(*board_);
+    streams_ = std::make_unique<Streams>(
+        *board_, [this](const std::string& why) { complain("launch: " + why); });
   }
   return *board_;
 }
@@ -156,8 +182,9 @@ void Process::require_healthy() {
   throw AclError(ACL_ERROR_RT_AICORE_TIMEOUT, "a kernel cannot finish; see the finding on stderr");
 }
 
-void Process::reset_if_failed() {
-  if (board_ && board_->failed()) retire_board();
+void Process::synchronise(StreamId stream) {
+  streams().synchronise(streams().record(stream));
+  require_healthy();
 }
 
 void Process::print_new_findings() {
@@ -165,25 +192,34 @@ void Process::print_new_findings() {
   known_findings_ = board_->machine().findings().size();
   std::fflush(stdout);
   for (const report::ResolvedFinding& finding : board_->result().findings.shown) {
-    std::string key = finding.message;
-    for (const report::ResolvedSite& site : finding.sites) key += site.place();
-    if (!printed_.insert(key).second) continue;
+    if (!printed_.insert(key_of(finding)).second) continue;
     fmt::print(stderr, "{}", report::format_finding(finding, run::wants_colour(STDERR_FILENO)));
   }
 }
 
-void Process::retire_board() {
-  print_new_findings();
-  const report::Result result = board_->result();
+void Process::fold_into_total(const report::Result& result) {
   total_.status = std::max(total_.status, result.status);
   total_.cycles += result.cycles;
   total_.time_us += result.time_us;
   for (size_t pipe = 0; pipe < kPipeCount; ++pipe) total_.busy_us[pipe] += result.busy_us[pipe];
   report::Findings& all = total_.findings;
-  all.shown.insert(all.shown.end(), result.findings.shown.begin(), result.findings.shown.end());
+  for (const report::ResolvedFinding& finding : result.findings.shown) {
+    const auto [place, is_new] = places_in_total_.try_emplace(key_of(finding), all.shown.size());
+    if (is_new) {
+      all.shown.push_back(finding);
+    } else {
+      all.shown[place->second].count += finding.count;
+    }
+  }
   all.suppressed += result.findings.suppressed;
   all.dropped += result.findings.dropped;
-  board_->write_trace();
+}
+
+void Process::retire_board() {
+  print_new_findings();
+  const report::Result result = board_->result();
+  fold_into_total(result);
+  if (!forked_) board_->write_trace();
   board_->announce_exit(result.exit_status());
   streams_.reset();
   board_.reset();
@@ -192,6 +228,7 @@ void Process::retire_board() {
 
 int Process::finish(int status) {
   const std::lock_guard lock(mutex_);
+  if (forked_ && !called_) return status;
   if (!settings_) return status != 0 || !complained_ ? status : kBadInput;
   try {
     // Queued copies are dropped: the host memory that they name may be gone.
@@ -199,7 +236,8 @@ int Process::finish(int status) {
     retire_board();
     total_.chip = chip().name;
     total_.seed = settings_->options.seed;
-    if (!options_.report.empty()) write_file(options_.report, report::report_json(total_));
+    if (!options_.report.empty() && !forked_)
+      write_file(options_.report, report::report_json(total_));
   } catch (const std::exception& error) {
     complain(error.what());
   }
@@ -215,6 +253,10 @@ int Process::finish(int status) {
 ThreadState& this_thread() {
   thread_local ThreadState state;
   return state;
+}
+
+bool on_device(const void* pointer) {
+  return memory_map::kGm.contains(reinterpret_cast<uintptr_t>(pointer));
 }
 
 unsigned current_device() {

@@ -6,6 +6,7 @@
 #include "firmware/include/acl/acl.h"
 #include "firmware/include/kiln/module.h"
 #include "isa/support/error.h"
+#include "tools/runtime/board.h"
 #include "tools/runtime/streams.h"
 
 namespace kiln::runtime {
@@ -27,6 +28,9 @@ class Process {
   // A failure that the program cannot hear of: it is printed, and decides the exit status.
   void complain(const std::string& message);
 
+  // From inside a call: printed under its name, once however often it happens.
+  void warn(const std::string& message);
+
   void add_module(const KilnModule& module);
   emu::Launch launch_of(const KilnModule& module, const std::string& pretty_name);
 
@@ -36,8 +40,10 @@ class Process {
   Streams& streams();
   // Throws the code of a fault or a deadlock, if there has been one.
   void require_healthy();
-  // After a fault, the next call gets a new machine.
-  void reset_if_failed();
+  // Waits for the stream, then as require_healthy.
+  void synchronise(StreamId stream);
+  // Adds its results to the program's. The next call gets a new one.
+  void retire_board();
 
  private:
   struct Module {
@@ -45,9 +51,9 @@ class Process {
     std::map<std::string, std::string, std::less<>> kernels;  // names, by __PRETTY_FUNCTION__
   };
 
-  Process() = default;
+  Process();
   void print_new_findings();
-  void retire_board();
+  void fold_into_total(const report::Result& result);
   int finish(int status);
 
   std::recursive_mutex mutex_;
@@ -58,9 +64,13 @@ class Process {
   std::unique_ptr<Board> board_;
   std::unique_ptr<Streams> streams_;
   report::Result total_;  // of the retired boards
+  std::map<std::string, size_t> places_in_total_;
   size_t known_findings_ = 0;
   std::set<std::string> printed_;
+  const char* call_name_ = "";
   bool complained_ = false;
+  bool forked_ = false;  // the report and the trace are then the parent's to write
+  bool called_ = false;  // since the start, or the fork
 };
 
 // What ACL keeps for each thread.
@@ -68,16 +78,22 @@ struct ThreadState {
   std::optional<unsigned> device;
   aclrtContext context = nullptr;
   std::string error;
+  aclError last_code = ACL_SUCCESS;
 };
 ThreadState& this_thread();
 
-// Both throw AclError.
+// Throws AclError if the thread has none.
 unsigned current_device();
-Streams::Id stream_id(aclrtStream stream);
+
+bool on_device(const void* pointer);
+
+inline void require(bool holds, const char* otherwise) {
+  if (!holds) throw AclError(ACL_ERROR_INVALID_PARAM, otherwise);
+}
 
 template <class T>
 T& output(T* pointer) {
-  if (pointer == nullptr) throw AclError(ACL_ERROR_INVALID_PARAM, "a result pointer is null");
+  require(pointer != nullptr, "a result pointer is null");
   return *pointer;
 }
 

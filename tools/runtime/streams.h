@@ -5,31 +5,35 @@
 #include <functional>
 #include <map>
 
-#include "tools/runtime/board.h"
+#include "tools/host/device.h"
 
 namespace kiln::runtime {
 
+using StreamId = uintptr_t;
+
 // A point in a stream.
 struct Milestone {
-  bool reached = false;            // every copy before it is done, and every launch is made
-  std::vector<emu::TaskId> tasks;  // which must end as well
+  StreamId stream = 0;
+  bool reached = false;                 // every copy before it is done, and every launch is made
+  std::vector<emu::TaskId> tasks = {};  // which must end as well
   emu::Cycle earliest = 0;
+  std::vector<StreamId> waiters = {};  // until it is reached
 };
 using MilestonePtr = std::shared_ptr<Milestone>;
 
 class Streams {
  public:
-  using Id = uintptr_t;
+  // `refuse` hears why a launch was refused, which may be long after it was queued.
+  Streams(host::Device& device, std::function<void(const std::string&)> refuse)
+      : device_(device), refuse_(std::move(refuse)) {}
 
-  explicit Streams(Board& board) : board_(board) {}
+  void launch(StreamId stream, emu::Launch launch);
+  void copy(StreamId stream, std::function<void()> transfer);
+  MilestonePtr record(StreamId stream);
+  void wait(StreamId stream, MilestonePtr milestone);
 
-  void launch(Id stream, emu::Launch launch);
-  void copy(Id stream, std::function<void()> transfer);
-  MilestonePtr record(Id stream);
-  void wait(Id stream, MilestonePtr milestone);
-
-  // The host waits.
-  void synchronise(const Milestone& milestone);
+  // The host waits. If a copy throws InputError, so do these, once the rest is done.
+  void synchronise(const MilestonePtr& milestone);
   void synchronise_all();
   [[nodiscard]] emu::Cycle time_of(const Milestone& milestone) const;
 
@@ -43,15 +47,20 @@ class Streams {
   };
   struct Stream {
     std::deque<Step> steps;
-    std::vector<emu::TaskId> last;  // what its next launch comes after
+    std::set<emu::TaskId> last;  // what its next launch comes after
   };
 
-  void add(Id stream, Step step);
-  void advance();
-  void do_copies_before(const Milestone& milestone);
+  void add(StreamId stream, Step step);
+  void advance(StreamId first);
+  void start(emu::Launch launch, Stream& stream);
+  void do_copies_before(const MilestonePtr& milestone);
+  void do_next_copy(StreamId id);
+  void end_wait();
 
-  Board& board_;
-  std::map<Id, Stream> streams_;
+  host::Device& device_;
+  std::function<void(const std::string&)> refuse_;
+  std::map<StreamId, Stream> streams_;  // those with work that the host has not waited for
+  std::exception_ptr failed_copy_;
 };
 
 }  // namespace kiln::runtime

@@ -29,3 +29,17 @@ extern "C" __global__ __vector__ void fill(__gm__ int32_t* out, int32_t value) {
 void launch_fill(int32_t* out, int32_t value, void* stream) {
   fill<<<1, nullptr, stream>>>(out, value);
 }
+
+// Each block fills its 64 KB with the number of rounds, that many times.
+extern "C" __global__ __vector__ void stripes(__gm__ int32_t* out, uint32_t rounds) {
+  __ubuf__ int32_t* ub = nullptr;
+  vector_dup(ub, int32_t(rounds), 16, 1, 1, 8, 8);
+  for (uint32_t piece = 0; piece < 16 * rounds; ++piece) {
+    pipe_barrier(PIPE_ALL);
+    copy_ubuf_to_gm(out + (get_block_idx() * 16 + piece % 16) * 1024, ub, 0, 1, 128, 0, 0);
+  }
+}
+
+void launch_stripes(int32_t* out, uint32_t blocks, uint32_t rounds, void* stream) {
+  stripes<<<blocks, nullptr, stream>>>(out, rounds);
+}

@@ -8,12 +8,13 @@
 template <class T>
 void launch_apply(T* values, float scale, float shift, void* stream);
 void launch_fill(int32_t* out, int32_t value, void* stream);
+int run_calls(const char* part);
 
 namespace {
 
 aclrtStream first, second;
 int32_t* device;
-int32_t host[4] = {1, 2, 3, 4};
+int32_t* host;
 
 aclError read_back() { return aclrtMemcpy(host, 16, device, 16, ACL_MEMCPY_DEVICE_TO_HOST); }
 
@@ -47,13 +48,16 @@ void codes() {
 
 }  // namespace
 
-int main(int, char** argv) {
+int main(int count, char** argv) {
+  if (count > 2) return run_calls(argv[2]);
   const auto asked = [&](const char* name) { return strcmp(argv[1], name) == 0; };
   aclInit(nullptr);
   aclrtSetDevice(0);
   aclrtCreateStream(&first);
   aclrtCreateStream(&second);
   aclrtMalloc((void**)&device, 32, ACL_MEM_MALLOC_HUGE_FIRST);
+  aclrtMallocHost((void**)&host, 16);
+  for (int i = 0; i < 4; ++i) host[i] = i + 1;
   if (asked("streams")) two_streams();
   if (asked("codes")) codes();
   if (asked("early") || asked("wrong_stream") || asked("waited")) {

@@ -10,11 +10,11 @@ from command_line import FIRMWARE, KILN, kiln, run_tests, write
 
 HERE = Path(__file__).parent
 kiln("cc", "-c", "-O2", "-g", "-MD", HERE / "kernels.cpp", "--cce-aicore-arch=dav-c220-vec")
-kiln("cc", HERE / "main.cpp", "kernels.o", "-lascendcl", "-lm", "-o", "demo")
+kiln("cc", HERE / "main.cpp", HERE / "calls.cpp", "kernels.o", "-lascendcl", "-lm", "-o", "demo")
 
 
 def demo(mode, status=0, says="", **environment):
-    done = subprocess.run(["./demo", mode], env={**os.environ, **environment},
+    done = subprocess.run(["./demo", *mode.split()], env={**os.environ, **environment},
                           capture_output=True, text=True, timeout=100)
     assert done.returncode == status and says in done.stderr, done
     assert says or not done.stderr, done
@@ -47,9 +47,23 @@ def test_bad_addresses():
     demo("dereference", 3, "pointer to device memory")
 
 
+def test_calls_as_documented():
+    assert demo("calls copies") == "done"
+    wrong_kind = "aclrtMemcpy: the kind is ACL_MEMCPY_DEVICE_TO_HOST, but the pointers make it"
+    assert demo("calls refusals", says=wrong_kind, KILN_DEVICES="2") == "done"
+
+
+def test_memory_follows_what_is_live():
+    assert demo("calls memory") == "done"
+    demo("calls stale_pointer", 3, "aclrtMalloc#202 after it was freed")
+    demo("calls free_in_use", 1, "aclrtMalloc#2 after it was freed")
+    demo("calls free_locked_early", 1, "after aclrtFreeHost")
+
+
 def test_bad_settings():
     demo("waited", 2, "KILN_SEED takes a whole number", KILN_SEED="x")
     demo("waited", 2, "compiled for dav-2201", KILN_CHIP="351x")
+    demo("waited", 2, "would overwrite the input", KILN_REPORT="demo")
 
 
 def test_gdb_stops_in_one_launch_after_another():

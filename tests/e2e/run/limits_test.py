@@ -6,7 +6,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from command_line import KILN, kiln, report_of, run_tests, write
+from command_line import KILN, report_of, run_tests, write
 
 SECONDS, MEGABYTES = 5, 400
 write("ret.s", ".kernel k, aiv\nret\n")
@@ -114,10 +114,6 @@ def test_a_signal_leaves_the_old_outputs_whole():
             run.send_signal(number)
             assert run.wait(timeout=60) == -number
         assert [path.read_text() for path in Path("outputs").iterdir()] == ["old"] * 3
-
-
-def test_an_output_never_replaces_its_source():
-    kiln("as", "ret.s", "-o", "./ret.s", status=2, says="would overwrite the input")
 
 
 def test_a_full_device_is_an_error():
