@@ -136,9 +136,7 @@ KILN_INLINE void ExpSub(D& dst, S& a, S& b, MaskReg& mask) {
 
 template <KILN_TU, class Scalar, RegLayout kLayout = RegLayout::ZERO, class D, class S>
 KILN_INLINE void MulsCast(D& dst, S& src, Scalar scale, MaskReg& mask) {
-  S product;
-  vmuls(product, src, scale, mask);
-  vcvt(dst, product, mask, ROUND_A, Tag<PartTag, unsigned(kLayout)>());
+  vmulscvt(dst, src, scale, mask, kiln::reg::Tag<kiln::reg::Part(kLayout)>());
 }
 
 template <KILN_T, CMPMODE kMode = CMPMODE::EQ, class R>
@@ -207,7 +205,7 @@ KILN_INLINE void DeInterleave(R& even, R& odd, R& a, R& b) {
 template <KILN_TU, HighLowPart kPart = HighLowPart::LOWEST, class D, class S, KILN_IS_REGISTER(D)>
 KILN_INLINE void Pack(D& dst, S& src) {
   KILN_ONE(src);
-  vpack(dst, src, Tag<HalfTag, unsigned(kPart)>());
+  vpack(dst, src, kiln::reg::Tag<kiln::reg::HiloPart(kPart)>());
 }
 template <KILN_TU, HighLowPart kPart = HighLowPart::LOWEST, class D, class S, KILN_IS_REGISTER(D)>
 KILN_INLINE void UnPack(D& dst, S& src) {

@@ -54,13 +54,9 @@ KILN_INLINE void UnPack(MaskReg& dst, MaskReg& src) {
   __kiln_vp_unpack(KILN_ID(dst), KILN_ID(src), kPart);
 }
 
-template <class T>
-KILN_INLINE AddrReg CreateAddrReg(uint16_t index0, uint32_t stride0, uint16_t index1 = 0,
-                                  uint32_t stride1 = 0, uint16_t index2 = 0, uint32_t stride2 = 0,
-                                  uint16_t index3 = 0, uint32_t stride3 = 0) {
-  const uint32_t elements =
-      index0 * stride0 + index1 * stride1 + index2 * stride2 + index3 * stride3;
-  return {static_cast<int32_t>(elements * sizeof(T))};
+template <class T, class... IndicesAndStrides>
+KILN_INLINE AddrReg CreateAddrReg(IndicesAndStrides... values) {
+  return kiln::reg::indexed_offset<sizeof(T)>(values...);
 }
 
 template <MemType kFrom, MemType kTo>

@@ -4,6 +4,7 @@
 #include "cce/registers_types.h"
 
 #define KILN_MERGE_OF(Tags) ::kiln::reg::kMerge<Tags...>
+#define KILN_TAG_OF(Family) ::kiln::reg::tag_value<::kiln::reg::Family, Tags...>()
 
 #define KILN_UNARY(intrinsic, builtin)                                                    \
   template <class D, class A, class... Tags, KILN_IS_REGISTER(D)>                         \
@@ -123,7 +124,7 @@ KILN_INLINE void vmull(D& low, D1& high, const A& a, const B& b, const vector_bo
 template <class D, class A, class B, class... Tags>
 KILN_INLINE void vexpdif(D& dst, const A& a, const B& b, const vector_bool& mask, Tags...) {
   __kiln_vr_exp_sub<KILN_LANES(A)>(KILN_ID(dst), KILN_ID(a), KILN_ID(b), KILN_ID(mask),
-                                   tag_value<PartTag, Tags...>());
+                                   kiln::reg::kPart<Tags...>);
 }
 
 template <class D, class A, class B, KILN_IS_REGISTER(D)>
@@ -135,8 +136,27 @@ template <class D, class A, class... Tags>
 KILN_INLINE void vcvt(D& dst, const A& a, const vector_bool& mask, Tags...) {
   using namespace kiln::reg;
   __kiln_vr_cast<kiln::type_of<ElementOf<D>>, kiln::type_of<ElementOf<A>>>(
-      name(dst), name(a), name(mask), tag_value<RoundTag, Tags...>(), tag_value<PartTag, Tags...>(),
-      tag_value<SaturateTag, Tags...>(1), kMerge<Tags...>);
+      name(dst), name(a), name(mask), KILN_TAG_OF(ROUND), kPart<Tags...>,
+      tag_value<kiln::reg::RoundingSaturation, Tags...>(1) != 0, kMerge<Tags...>);
+}
+
+#define KILN_NAMED_CAST(intrinsic)                                                        \
+  template <class D, class A, class... Tags>                                              \
+  KILN_INLINE void intrinsic(D& dst, const A& a, const vector_bool& mask, Tags... tags) { \
+    vcvt(dst, a, mask, tags...);                                                          \
+  }
+KILN_NAMED_CAST(vcvt_f162s4)
+KILN_NAMED_CAST(vcvt_s162s4)
+KILN_NAMED_CAST(vcvt_s42f16)
+KILN_NAMED_CAST(vcvt_s42bf16)
+KILN_NAMED_CAST(vcvt_s42s16)
+#undef KILN_NAMED_CAST
+
+template <class D, class A, class Scalar, class Part>
+KILN_INLINE void vmulscvt(D& dst, const A& a, Scalar scale, const vector_bool& mask, Part part) {
+  typename A::RegType product;
+  vmuls(product, a, scale, mask);
+  vcvt(dst, product, mask, ROUND_A, part);
 }
 
 template <class D, class A, class Round, class... Tags>
@@ -152,9 +172,9 @@ KILN_INLINE void vbr(D& dst, Scalar value) {
 
 template <class D, class Scalar, class... Tags>
 KILN_INLINE void vdup(D& dst, const Scalar& value, const vector_bool& mask, Tags...) {
-  if constexpr ((std::is_same_v<typename Tags::value_type, HalfTag> || ...)) {
+  if constexpr (kiln::reg::kHasTag<kiln::reg::Pos, Tags...>) {
     __kiln_vr_broadcast<KILN_LANES(D)>(KILN_ID(dst), KILN_ID(value), KILN_ID(mask),
-                                       tag_value<HalfTag, Tags...>(), KILN_MERGE_OF(Tags));
+                                       KILN_TAG_OF(Pos), KILN_MERGE_OF(Tags));
   } else {
     __kiln_vr_fill<KILN_LANES(D)>(KILN_ID(dst), kiln::reg::element<D>(value), KILN_ID(mask),
                                   KILN_MERGE_OF(Tags));
@@ -163,8 +183,7 @@ KILN_INLINE void vdup(D& dst, const Scalar& value, const vector_bool& mask, Tags
 
 template <class D, class Scalar, class... Tags, KILN_IS_REGISTER(D)>
 KILN_INLINE void vci(D& dst, Scalar start, Tags...) {
-  __kiln_vr_index<KILN_LANES(D)>(KILN_ID(dst), kiln::reg::element<D>(start),
-                                 tag_value<OrderTag, Tags...>());
+  __kiln_vr_index<KILN_LANES(D)>(KILN_ID(dst), kiln::reg::element<D>(start), KILN_TAG_OF(Order));
 }
 
 template <class D, class D1, class A, class B>
@@ -195,8 +214,7 @@ KILN_INLINE void vselr(D& dst, const A& a, const Index& indices) {
 
 template <class D, class A, class... Tags>
 KILN_INLINE void vsqz(D& dst, const A& a, const vector_bool& mask, Tags...) {
-  __kiln_vr_squeeze<KILN_LANES(D)>(KILN_ID(dst), KILN_ID(a), KILN_ID(mask),
-                                   tag_value<StoredTag, Tags...>());
+  __kiln_vr_squeeze<KILN_LANES(D)>(KILN_ID(dst), KILN_ID(a), KILN_ID(mask), KILN_TAG_OF(StoreMode));
 }
 
 template <class D>
@@ -215,3 +233,4 @@ KILN_INLINE void chistv2(D& bins, const A& a, const vector_bool& mask, Half) {
 }
 
 #undef KILN_MERGE_OF
+#undef KILN_TAG_OF

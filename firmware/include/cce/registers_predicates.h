@@ -71,13 +71,11 @@ KILN_INLINE void pmov(vector_bool& dst, const vector_bool& src) { dst = src; }
 KILN_INLINE void pmov(vector_bool& dst, const vector_bool& src, const vector_bool& mask) {
   pand(dst, src, src, mask);
 }
-template <unsigned kHalf>
-KILN_INLINE void ppack(vector_bool& dst, const vector_bool& src, Tag<HalfTag, kHalf>) {
-  __kiln_vp_pack(KILN_ID(dst), KILN_ID(src), kHalf);
+KILN_INLINE void ppack(vector_bool& dst, const vector_bool& src, kiln::reg::HiloPart part) {
+  __kiln_vp_pack(KILN_ID(dst), KILN_ID(src), part);
 }
-template <unsigned kHalf>
-KILN_INLINE void punpack(vector_bool& dst, const vector_bool& src, Tag<HalfTag, kHalf>) {
-  __kiln_vp_unpack(KILN_ID(dst), KILN_ID(src), kHalf);
+KILN_INLINE void punpack(vector_bool& dst, const vector_bool& src, kiln::reg::HiloPart part) {
+  __kiln_vp_unpack(KILN_ID(dst), KILN_ID(src), part);
 }
 template <class Source>
 KILN_INLINE void movvp(vector_bool& dst, const Source& src, int16_t group) {

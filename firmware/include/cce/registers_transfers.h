@@ -1,7 +1,7 @@
 // Moving data between registers and UB. Offsets count elements, but bytes for predicates.
 #pragma once
 
-#include "cce/registers_types.h"
+#include "cce/registers_predicates.h"
 
 namespace kiln::reg {
 
@@ -11,12 +11,24 @@ struct Spread {
 };
 
 constexpr Spread load_spread(Dist dist) {
-  constexpr Spread kSpreads[] = {{Type::u32, 0}, {Type::u8, 1},  {Type::u16, 1}, {Type::u32, 1},
-                                 {Type::u8, 2},  {Type::u16, 2}, {Type::u8, 3},  {Type::u16, 3},
-                                 {Type::u8, 0},  {Type::u16, 0}, {Type::u32, 0}, {Type::u8, 4},
-                                 {Type::u16, 4}, {Type::u32, 4}, {Type::u8, 5},  {Type::u8, 6},
-                                 {Type::u16, 7}, {Type::u32, 7}};
-  return kSpreads[unsigned(dist)];
+  struct Row {
+    Dist dist;
+    Spread spread;
+  };
+  constexpr Row kRows[] = {
+      {Dist::DIST_NORM, {Type::u32, 0}},       {Dist::DIST_BRC_B8, {Type::u8, 1}},
+      {Dist::DIST_BRC_B16, {Type::u16, 1}},    {Dist::DIST_BRC_B32, {Type::u32, 1}},
+      {Dist::DIST_US_B8, {Type::u8, 2}},       {Dist::DIST_US_B16, {Type::u16, 2}},
+      {Dist::DIST_DS_B8, {Type::u8, 3}},       {Dist::DIST_DS_B16, {Type::u16, 3}},
+      {Dist::DIST_DINTLV_B8, {Type::u8, 0}},   {Dist::DIST_DINTLV_B16, {Type::u16, 0}},
+      {Dist::DIST_DINTLV_B32, {Type::u32, 0}}, {Dist::DIST_UNPK_B8, {Type::u8, 4}},
+      {Dist::DIST_UNPK_B16, {Type::u16, 4}},   {Dist::DIST_UNPK_B32, {Type::u32, 4}},
+      {Dist::DIST_UNPK4_B8, {Type::u8, 5}},    {Dist::DIST_BLK, {Type::u8, 6}},
+      {Dist::DIST_E2B_B16, {Type::u16, 7}},    {Dist::DIST_E2B_B32, {Type::u32, 7}}};
+  for (const Row& row : kRows) {
+    if (row.dist == dist) return row.spread;
+  }
+  return {Type::none, 0};  // which no load takes
 }
 
 constexpr Spread store_spread(DistVST dist) {
@@ -139,6 +151,11 @@ template <class D, class Pointer, class Index, KILN_IS_REGISTER(D)>
 KILN_INLINE void vgatherb(D& dst, Pointer base, const Index& offsets, const vector_bool& mask) {
   __kiln_vload_gather_blocks(KILN_ID(dst), kiln::reg::address(base), KILN_ID(offsets),
                              KILN_ID(mask));
+}
+
+template <class D, class Pointer, class Index, KILN_IS_REGISTER(D)>
+KILN_INLINE void vgatherb(D& dst, Pointer base, const Index& offsets) {
+  vgatherb(dst, base, offsets, pset_b8(PAT_ALL));
 }
 
 template <class S, class Pointer, class Index, KILN_IS_REGISTER(S)>

@@ -109,11 +109,6 @@ KILN_INLINE uint64_t step(Pointer& pointer, int64_t bytes) {
   return kPostUpdate ? at : at + bytes;
 }
 
-template <class... Tags>
-inline constexpr bool kPost = tag_value<PostTag, Tags...>() != 0;
-template <class... Tags>
-inline constexpr unsigned kMerge = tag_value<InactiveTag, Tags...>();
-
 }  // namespace kiln::reg
 
 #define KILN_ID(variable) ::kiln::reg::name(variable)
@@ -128,6 +123,7 @@ inline constexpr unsigned kMerge = tag_value<InactiveTag, Tags...>();
 using vector_bool = kiln::reg::Predicate;
 using vector_align = kiln::reg::Unaligned;
 using vector_address = kiln::reg::Offset;
+using vector_s4x2 = kiln::reg::Vector<int4x2_t>;
 using vector_s8 = kiln::reg::Vector<int8_t>;
 using vector_u8 = kiln::reg::Vector<uint8_t>;
 using vector_s16 = kiln::reg::Vector<int16_t>;
@@ -146,7 +142,9 @@ using vector_f8e8m0 = kiln::reg::Vector<float8_e8m0_t>;
 using vector_f4e2m1x2 = kiln::reg::Vector<float4_e2m1x2_t>;
 using vector_f4e1m2x2 = kiln::reg::Vector<float4_e1m2x2_t>;
 
+#ifndef KILN_VENDOR_LIBRARY
 template <auto kFunction, class... Arguments>
 KILN_INLINE void asc_vf_call(Arguments... arguments) {
   __VEC_SCOPE__ { kFunction(arguments...); }
 }
+#endif

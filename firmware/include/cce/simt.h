@@ -54,7 +54,7 @@ constexpr AtomicUpdate scalar_update(Atomic operation) {
 // Scalar code calls the same names, so these use its instruction, which threads can run too, for
 // all that it can do.
 template <class T>
-KILN_INLINE T atomic(Atomic operation, uint64_t address, T value, T expected = {}) {
+KILN_INLINE T atomic_element(Atomic operation, uint64_t address, T value, T expected = {}) {
   if constexpr (sizeof(T) >= 4) {
     const AtomicUpdate update = scalar_update(operation);
     if (update != AtomicUpdate::cas || operation == Atomic::cas) {
@@ -64,9 +64,24 @@ KILN_INLINE T atomic(Atomic operation, uint64_t address, T value, T expected = {
   return from_raw<T>(__kiln_simt_atomic<type_of<T>>(operation, address, value, expected));
 }
 
+// A pair such as half2 is exchanged whole, and computed element by element.
+template <class T>
+KILN_INLINE T atomic(Atomic operation, uint64_t address, T value, T expected = {}) {
+  if constexpr (!std::is_class_v<T>) {
+    return atomic_element(operation, address, value, expected);
+  } else if (operation == Atomic::exchange || operation == Atomic::cas) {
+    return from_raw<T>(atomic_element(operation, address, __builtin_bit_cast(uint32_t, value),
+                                      __builtin_bit_cast(uint32_t, expected)));
+  } else {
+    return {atomic_element(operation, address, value.x),
+            atomic_element(operation, address + sizeof value.x, value.y)};
+  }
+}
+
 template <class T>
 KILN_INLINE T warp(Warp operation, T value, uint32_t site, uint32_t lane = 0, int32_t width = 32) {
-  return from_raw<T>(__kiln_simt_warp<type_of<T>>(operation, value, lane, width, site));
+  constexpr Type kType = std::is_class_v<T> ? kUnsignedOfSize<T> : type_of<T>;
+  return from_raw<T>(__kiln_simt_warp<kType>(operation, value, lane, width, site));
 }
 
 // The optimiser may copy a warp operation into both arms of a branch. Threads still meet at it,
@@ -110,10 +125,12 @@ inline constexpr int32_t warpSize = 32;
 
 using namespace __cce_simt;
 
+#ifndef KILN_VENDOR_LIBRARY
 template <auto kFunction, class... Arguments>
 KILN_INLINE void asc_vf_call(cce::dim3 threads, Arguments... arguments) {
   cce::async_invoke<kFunction>(threads, arguments...);
 }
+#endif
 
 KILN_INLINE void __sync_workitems() { __kiln_simt_barrier(); }
 
@@ -152,5 +169,7 @@ KILN_SIMT_ATOMIC(atomicAnd, bit_and)
 KILN_SIMT_ATOMIC(atomicOr, bit_or)
 KILN_SIMT_ATOMIC(atomicXOr, bit_xor)
 KILN_SIMT_ATOMIC(atomicExch, exchange)
+KILN_SIMT_ATOMIC(atomicInc, inc)
+KILN_SIMT_ATOMIC(atomicDec, dec)
 KILN_SIMT_CAS(atomicCAS)
 #endif

@@ -16,6 +16,7 @@
 #include "cce/dma.h"
 #include "cce/image.h"
 #include "cce/lacking.h"
+#include "cce/moves_351x.h"
 #include "cce/registers.h"
 #include "cce/simt.h"
 #include "cce/vector.h"

@@ -25,6 +25,8 @@ struct vector_align {};
 struct vector_address {};
 #endif
 
+#include "kiln/vendor/351x.h"
+
 #ifdef __CCE_AICORE__
 #include "kiln/vendor/entry.h"
 #include "kiln/vendor/printing.h"

@@ -1,9 +1,10 @@
 // The C-style SIMT calls: barriers, atomics, warp operations and bit functions.
 #pragma once
 
-#include "cce/simt.h"
-
 static_assert(KILN_ARCH == 3510, "SIMT needs --chip 351x");
+
+#include "cce/simt_intrinsics.h"
+#include "simt_api/math_functions.h"
 
 KILN_INLINE void asc_syncthreads() { __kiln_simt_barrier(); }
 KILN_INLINE void asc_threadfence() { __kiln_simt_fence(); }
@@ -35,19 +36,7 @@ KILN_SIMT_VOTE(asc_ballot, ballot)
 KILN_INLINE uint32_t asc_activemask(uint32_t site = kiln::simt::here()) {
   return asc_ballot(1, site);
 }
-KILN_INLINE int32_t laneid() { return static_cast<int32_t>(__kiln_simt_id(2)); }
-KILN_INLINE uint32_t lanemask_eq() { return 1U << laneid(); }
-KILN_INLINE uint32_t lanemask_lt() { return lanemask_eq() - 1; }
-KILN_INLINE uint32_t lanemask_le() { return lanemask_lt() | lanemask_eq(); }
-KILN_INLINE uint32_t lanemask_gt() { return ~lanemask_le(); }
-KILN_INLINE uint32_t lanemask_ge() { return ~lanemask_lt(); }
 
-KILN_INLINE int32_t __popc(uint32_t bits) { return __builtin_popcount(bits); }
-KILN_INLINE int32_t __ffs(int32_t bits) { return __builtin_ffs(bits); }
-KILN_INLINE int32_t __clz(uint32_t bits) { return bits == 0 ? 32 : __builtin_clz(bits); }
-KILN_INLINE uint32_t __brev(uint32_t bits) { return __builtin_bitreverse32(bits); }
-KILN_INLINE uint32_t __umulhi(uint32_t a, uint32_t b) { return uint32_t(uint64_t{a} * b >> 32); }
-KILN_INLINE int32_t __mulhi(int32_t a, int32_t b) { return int32_t(int64_t{a} * b >> 32); }
 KILN_INLINE int32_t __float_as_int(float x) { return __builtin_bit_cast(int32_t, x); }
 KILN_INLINE uint32_t __float_as_uint(float x) { return __builtin_bit_cast(uint32_t, x); }
 KILN_INLINE float __int_as_float(int32_t x) { return __builtin_bit_cast(float, x); }
