@@ -67,7 +67,10 @@ void run_floats(Kernel kernel, Type type, std::byte* out, unsigned operands, Inp
   FloatOperand third(type, c, operands > 2 ? count : 0);
   alignas(64) std::byte limit[kChunk * 4];
   alignas(64) std::byte result[kChunk * 4];
-  if (flushes) fill(Type::f32, limit, std::bit_cast<uint32_t>(smallest_normal(type)), kChunk);
+  if (flushes) {
+    fill(Type::f32, limit, std::bit_cast<uint32_t>(smallest_normal(type)),
+         std::min(kChunk, round_up(count, kKernelLanes)));
+  }
   for (uint64_t done = 0; done < count; done += kChunk) {
     const uint64_t part = std::min(kChunk, count - done);
     const uint64_t padded = round_up(part, kKernelLanes);

@@ -6,7 +6,7 @@ set -euo pipefail
 echo '#include "isa/table/op.h"'
 echo 'namespace kiln::arg {'
 $1 -E -P -x c++ "$2" | tr '\n' ' ' | sed -E 's/" +"//g' |
-  grep -oE '\b(value|choice|number|result|in|out|inout|untouched)\( *"\w+"' | cut -d'"' -f2 | sort -u |
+  grep -oE '\b((value|choice|number|result|in|out|inout|untouched)\(|Operand \{) *"\w+"' | cut -d'"' -f2 | sort -u |
   while read -r name; do
     case $name in
       register | signed | default | operator | switch) constant=${name}_ ;;

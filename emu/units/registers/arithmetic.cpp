@@ -19,16 +19,14 @@ constexpr unsigned kCtrlOverridesCasts = 60;
 
 enum class Second : uint8_t { none, vector, scalar };
 
-// For operands dst, a, perhaps b, mask, inactive.
 MicroOp lanewise(Issue& issue, Recorder& recorder, Kind kind, Second second) {
   MicroOp op = recorder.start(kind);
-  const size_t mask = second == Second::none ? 2 : 3;
-  op.dst = recorder.data(0);
-  op.a = recorder.data(1);
-  if (second == Second::vector) op.b = recorder.data(2);
-  if (second == Second::scalar) op.scalar = issue.number(2, op.type);
-  op.mask = recorder.predicate(mask);
-  op.merge = issue.operand(mask + 1) != 0;
+  op.dst = recorder.data(arg::dst);
+  op.a = recorder.data(second == Second::none ? arg::src : arg::a);
+  if (second == Second::vector) op.b = recorder.data(arg::b);
+  if (second == Second::scalar) op.scalar = issue.number(arg::b, op.type);
+  op.mask = recorder.predicate(arg::mask);
+  op.merge = issue.operand(arg::inactive) != 0;
   op.mode = vector::mode_for(issue, op.type);
   return op;
 }
@@ -48,12 +46,12 @@ void arithmetic(Issue& issue, Kind kind, Operation operation, Second second, boo
 }
 
 void unary(Issue& issue, Unary operation) {
-  const bool software = operation >= Unary::exp && issue.operand(4) != 0;
+  const bool software = operation >= Unary::exp && issue.operand(arg::subnormals) != 0;
   arithmetic(issue, Kind::unary, operation, Second::none, software);
 }
 
 void binary(Issue& issue, Binary operation, Second second = Second::vector) {
-  const bool software = operation == Binary::div && issue.operand(5) != 0;
+  const bool software = operation == Binary::div && issue.operand(arg::subnormals) != 0;
   arithmetic(issue, Kind::binary, operation, second, software);
 }
 
@@ -65,12 +63,11 @@ void accumulate(Issue& issue, Second second, bool scales_dst) {
   recorder.add(op);
 }
 
-// For operands result, result, a, b, mask.
 MicroOp two_results(Recorder& recorder, Kind kind) {
   MicroOp op = recorder.start(kind);
-  op.a = recorder.data(2);
-  op.b = recorder.data(3);
-  op.mask = recorder.predicate(4);
+  op.a = recorder.data(arg::a);
+  op.b = recorder.data(arg::b);
+  op.mask = recorder.predicate(arg::mask);
   return op;
 }
 
@@ -78,21 +75,21 @@ void with_carry(Issue& issue, bool subtract) {
   Recorder recorder(issue);
   MicroOp op = two_results(recorder, Kind::add_carry);
   op.variant = subtract ? 1 : 0;
-  op.dst2 = recorder.predicate(0);
-  op.dst = recorder.data(1);
-  if (issue.given(5)) op.c = recorder.predicate(5);
+  op.dst2 = recorder.predicate(arg::carry);
+  op.dst = recorder.data(arg::dst);
+  if (issue.given(arg::carry_in)) op.c = recorder.predicate(arg::carry_in);
   recorder.add(op);
 }
 
 void compare(Issue& issue, Second second) {
   Recorder recorder(issue);
   MicroOp op = recorder.start(Kind::compare);
-  op.dst = recorder.predicate(0);
-  op.variant = static_cast<uint8_t>(issue.operand(1));
-  op.a = recorder.data(2);
-  if (second == Second::vector) op.b = recorder.data(3);
-  if (second == Second::scalar) op.scalar = issue.number(3, op.type);
-  op.mask = recorder.predicate(4);
+  op.dst = recorder.predicate(arg::dst);
+  op.variant = static_cast<uint8_t>(issue.operand(arg::comparison));
+  op.a = recorder.data(arg::a);
+  if (second == Second::vector) op.b = recorder.data(arg::b);
+  if (second == Second::scalar) op.scalar = issue.number(arg::b, op.type);
+  op.mask = recorder.predicate(arg::mask);
   recorder.add(op);
 }
 
@@ -166,22 +163,23 @@ void vr_compares(Issue& issue) { compare(issue, Second::scalar); }
 void vr_mul_wide(Issue& issue) {
   Recorder recorder(issue);
   MicroOp op = two_results(recorder, Kind::multiply_wide);
-  op.dst = recorder.data(0);
-  op.dst2 = recorder.data(1);
+  op.dst = recorder.data(arg::low);
+  op.dst2 = recorder.data(arg::high);
   recorder.add(op);
 }
 
 void vr_exp_sub(Issue& issue) {
   Recorder recorder(issue);
-  std::array<Slot, 2> sources = {recorder.data(1), recorder.data(2)};
+  std::array<Slot, 2> sources = {recorder.data(arg::a), recorder.data(arg::b)};
   const std::array<Slot, 2> scratch = {recorder.slot(Bank::internal, kScratch),
                                        recorder.slot(Bank::internal, kScratch2)};
-  const MicroOp wide{.type = Type::f32, .lane = 4, .free = true, .mask = recorder.predicate(3)};
+  const MicroOp wide{
+      .type = Type::f32, .lane = 4, .free = true, .mask = recorder.predicate(arg::mask)};
   for (size_t i = 0; issue.type() == Type::f16 && i < sources.size(); ++i) {
     MicroOp widen = wide;
     widen.kind = Kind::cast;
     widen.source_type = Type::f16;
-    widen.scalar = issue.operand(4);
+    widen.scalar = issue.operand(arg::part);
     widen.a = sources[i];
     widen.dst = sources[i] = scratch[i];
     recorder.add(widen);
@@ -198,7 +196,7 @@ void vr_exp_sub(Issue& issue) {
   op.variant = static_cast<uint8_t>(Unary::exp);
   op.free = false;
   op.mode = vector::mode_for(issue, Type::f32);
-  op.dst = recorder.data(0);
+  op.dst = recorder.data(arg::dst);
   op.a = scratch[0];
   recorder.add(op);
 }
@@ -206,10 +204,10 @@ void vr_exp_sub(Issue& issue) {
 void vr_select(Issue& issue) {
   Recorder recorder(issue);
   MicroOp op = recorder.start(Kind::select);
-  op.dst = recorder.data(0);
-  op.a = recorder.data(1);
-  op.b = recorder.data(2);
-  op.mask = recorder.predicate(3);
+  op.dst = recorder.data(arg::dst);
+  op.a = recorder.data(arg::a);
+  op.b = recorder.data(arg::b);
+  op.mask = recorder.predicate(arg::mask);
   recorder.add(op);
 }
 
@@ -221,18 +219,17 @@ void vr_move(Issue& issue) {
 void vr_fill(Issue& issue) {
   Recorder recorder(issue);
   MicroOp op = recorder.start(Kind::fill);
-  op.dst = recorder.data(0);
-  op.scalar = issue.number(1, op.type);
-  if (issue.given(2)) op.mask = recorder.predicate(2);
-  op.merge = issue.given(2) && issue.operand(3) != 0;
+  op.dst = recorder.data(arg::dst);
+  op.scalar = issue.number(arg::value, op.type);
+  if (issue.given(arg::mask)) op.mask = recorder.predicate(arg::mask);
+  op.merge = issue.given(arg::mask) && issue.operand(arg::inactive) != 0;
   recorder.add(op);
 }
 
 void vr_round(Issue& issue) {
   Recorder recorder(issue);
   MicroOp op = lanewise(issue, recorder, Kind::round, Second::none);
-  op.variant = static_cast<uint8_t>(issue.operand(3));
-  op.merge = issue.operand(4) != 0;
+  op.variant = static_cast<uint8_t>(issue.operand(arg::rounding));
   recorder.add(op);
 }
 
@@ -243,17 +240,17 @@ void vr_cast(Issue& issue) {
   const unsigned wide = std::max(bits_of(op.type), bits_of(op.source_type));
   const unsigned narrow = std::min(bits_of(op.type), bits_of(op.source_type));
   op.lane = static_cast<uint8_t>(narrow == 4 ? wide / 4 : wide / 8);
-  op.dst = recorder.data(0);
-  op.a = recorder.data(1);
-  op.mask = recorder.predicate(2);
-  op.variant = static_cast<uint8_t>(issue.operand(3));
-  op.scalar = issue.operand(4);
-  op.merge = issue.operand(6) != 0;
+  op.dst = recorder.data(arg::dst);
+  op.a = recorder.data(arg::src);
+  op.mask = recorder.predicate(arg::mask);
+  op.variant = static_cast<uint8_t>(issue.operand(arg::rounding));
+  op.scalar = issue.operand(arg::part);
+  op.merge = issue.operand(arg::inactive) != 0;
   if (op.scalar >= wide / narrow) {
     throw Fault(FindingKind::illegal, fmt::format("{} has no part {}", issue.mnemonic(), op.scalar),
                 fmt::format("use a part below {}", wide / narrow));
   }
-  choose_overflow(issue, op, issue.operand(5) != 0);
+  choose_overflow(issue, op, issue.operand(arg::saturate) != 0);
   recorder.add(op);
 }
 

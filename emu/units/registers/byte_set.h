@@ -15,6 +15,18 @@ struct ByteSet {
 
   std::array<uint64_t, kWords> words = {};
 
+  // Within a word, for lanes of 1 to 64 bytes.
+  static uint64_t lane_starts(unsigned lane) {
+    static constexpr std::array<uint64_t, 7> kStarts = {UINT64_MAX,
+                                                        0x5555555555555555,
+                                                        0x1111111111111111,
+                                                        0x0101010101010101,
+                                                        0x0001000100010001,
+                                                        0x0000000100000001,
+                                                        1};
+    return kStarts[static_cast<size_t>(std::countr_zero(lane))];
+  }
+
   static ByteSet all() { return {{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}}; }
 
   static ByteSet first(unsigned count) {
@@ -47,11 +59,17 @@ struct ByteSet {
   ByteSet operator&(const ByteSet& other) const { return with(other, std::bit_and<>()); }
   ByteSet operator~() const { return with(all(), std::bit_xor<>()); }
 
+  // By less than a lane, for asking about another byte of each.
+  [[nodiscard]] ByteSet shifted_down(unsigned bytes) const {
+    ByteSet set = *this;
+    for (uint64_t& word : set.words) word >>= bytes;
+    return set;
+  }
+
   // The whole of each lane whose first byte is in the set.
   [[nodiscard]] ByteSet lanes_started(unsigned lane) const {
     ByteSet set = *this;
-    const uint64_t starts = UINT64_MAX / low_mask(lane);
-    for (uint64_t& word : set.words) word = (word & starts) * low_mask(lane);
+    for (uint64_t& word : set.words) word = (word & lane_starts(lane)) * low_mask(lane);
     return set;
   }
 

@@ -1,8 +1,11 @@
 // Opening and closing vector functions, their loops and their barriers.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "emu/issue/resolution.h"
 #include "emu/memory/storage.h"
+#include "emu/units/registers/catalogue.h"
 #include "emu/units/registers/footprint.h"
 #include "emu/units/registers/recorder.h"
 #include "emu/units/registers/schedule.h"
@@ -15,21 +18,7 @@ using FunctionPtr = std::shared_ptr<const Function>;
 
 constexpr size_t kMaxLoopDepth = 4;
 
-template <class Report>
-Payload payload_of(const FunctionPtr& function, const Trace& trace, const Profile& chip,
-                   Report report) {
-  Footprint footprint = footprint_of(*function, trace);
-  for (Finding& finding : footprint.findings) report(std::move(finding));
-  // An action may see other data than the trace did, and must still keep to the footprint.
-  if (!function->data_dependent) footprint.written = {};
-  return {.accesses = std::move(footprint.accesses),
-          .work = schedule(*function, trace, chip),
-          .action = [function, writable = std::move(footprint.written)](const Memories& memories) {
-            execute(*function,
-                    {memories.at(Space::ub, 0), memories.at(Space::status, 0), writable});
-          }};
-}
-
+// An action may see other data than the trace did, and must still keep to the footprint.
 Payload resolve(const FunctionPtr& function, Resolution& start) {
   const auto copy_of = [&](Space space) {
     const std::span<std::byte> bytes = start.storage().on_chip(space, start.origin().core);
@@ -37,8 +26,46 @@ Payload resolve(const FunctionPtr& function, Resolution& start) {
   };
   std::vector<std::byte> ub = copy_of(Space::ub);
   std::vector<std::byte> status = copy_of(Space::status);
-  return payload_of(function, trace_run(*function, {ub.data(), status.data()}), start.chip(),
-                    [&](Finding finding) { start.report(std::move(finding)); });
+  const Trace trace = trace_run(*function, {ub.data(), status.data()});
+  Footprint footprint = footprint_of(*function, trace);
+  for (Finding& finding : footprint.findings) start.report(std::move(finding));
+  return {.accesses = std::move(footprint.accesses),
+          .work = schedule(*function, trace, start.chip()),
+          .action = [function, writable = std::move(footprint.written)](const Memories& memories) {
+            execute(*function,
+                    {memories.at(Space::ub, 0), memories.at(Space::status, 0), writable});
+          }};
+}
+
+std::shared_ptr<const Analysis> analyse(Issue& issue, const Function& function) {
+  std::shared_ptr<Catalogue>& kept = issue.state<Recording>().catalogue;
+  if (!kept) kept = std::make_shared<Catalogue>();
+  Catalogue& catalogue = *kept;
+  if (auto known = catalogue.find(function)) return known;
+  const Trace trace = trace_without_data(function);
+  Footprint footprint = footprint_of(function, trace);
+  auto analysis = std::make_shared<const Analysis>(Analysis{function, std::move(footprint.accesses),
+                                                            schedule(function, trace, issue.chip()),
+                                                            make_plan(function, trace)});
+  // Findings name their core and task, so each call has its own.
+  if (footprint.findings.empty()) catalogue.keep(analysis);
+  for (Finding& finding : footprint.findings) issue.report(std::move(finding));
+  return analysis;
+}
+
+Payload payload_of(Issue& issue, const Function& function) {
+  if (function.data_dependent) {
+    return {.resolver = [kept = std::make_shared<const Function>(function)](Resolution& start) {
+      return resolve(kept, start);
+    }};
+  }
+  const std::shared_ptr<const Analysis> analysis = analyse(issue, function);
+  return {.accesses = analysis->accesses,
+          .work = analysis->work,
+          .action = [analysis](const Memories& memories) {
+            run_plan(analysis->plan, analysis->function,
+                     {memories.at(Space::ub, 0), memories.at(Space::status, 0)});
+          }};
 }
 
 void finish(Issue& issue, Recorder& recorder) {
@@ -81,16 +108,20 @@ void vf_end(Issue& issue) {
   finish(issue, recorder);
   recording.function.ub_bytes = issue.chip().size_of(Space::ub);
   recording.function.origin = issue.origin();
-  const auto function = std::make_shared<const Function>(std::move(recording.function));
-  recording = {};
   issue.set_scalar_free(false);
-  if (function->data_dependent) {
-    issue.submit(Pipe::v,
-                 {.resolver = [function](Resolution& start) { return resolve(function, start); }});
-  } else {
-    issue.submit(Pipe::v, payload_of(function, trace_without_data(*function), issue.chip(),
-                                     [&](Finding finding) { issue.report(std::move(finding)); }));
-  }
+  Payload payload = payload_of(issue, recording.function);
+  issue.state<Recording>().clear();
+  issue.submit(Pipe::v, std::move(payload));
+}
+
+void vf_passes(Issue& issue) {
+  std::vector<Recording::Passes>& all = Recorder(issue).recording().passes;
+  const Origin origin = issue.origin();
+  auto own = std::ranges::find_if(all, [&](const Recording::Passes& passes) {
+    return passes.pc == origin.pc && passes.stack == origin.stack;
+  });
+  if (own == all.end()) own = all.insert(own, {origin.pc, origin.stack});
+  issue.set_result(arg::count, own->count++);
 }
 
 void vf_barrier(Issue& issue) {
@@ -98,12 +129,12 @@ void vf_barrier(Issue& issue) {
   constexpr std::array<uint8_t, 5> kOrders = {kStoreLoad, kLoadStore, kStoreStore,
                                               kStoreLoad | kLoadStore | kStoreStore, 0};
   Recorder recorder(issue);
-  if (issue.operand(0) >= kOrders.size()) {
+  if (issue.operand(arg::order) >= kOrders.size()) {
     throw Fault(FindingKind::unsupported,
                 "Kiln does not implement a local memory barrier from vector to scalar accesses",
                 "end the vector function here, and make the scalar access after a V to S flag");
   }
-  recorder.add({.kind = Kind::barrier, .variant = kOrders[issue.operand(0)]});
+  recorder.add({.kind = Kind::barrier, .variant = kOrders[issue.operand(arg::order)]});
 }
 
 void vloop(Issue& issue) {
@@ -113,7 +144,7 @@ void vloop(Issue& issue) {
                 fmt::format("hardware loops nest only {} deep", kMaxLoopDepth),
                 "merge two loops, or count the outer one in a scalar register");
   }
-  loops.push_back(issue.operand(0));
+  loops.push_back(issue.operand(arg::count));
 }
 
 void vloop_next(Issue& issue) {
@@ -121,7 +152,7 @@ void vloop_next(Issue& issue) {
   if (loops.empty()) {
     throw Fault(FindingKind::illegal, "no hardware loop is open", "open one with `vloop`");
   }
-  issue.set_result(0, --loops.back());
+  issue.set_result(arg::left, --loops.back());
   if (loops.back() == 0) loops.pop_back();
 }
 

@@ -11,19 +11,24 @@ uint64_t regular_address(const Placement& place, unsigned lane) {
 
 class Interpreter {
  public:
-  Interpreter(const Function& function, const Buffers& buffers, Trace* trace)
-      : function_(function), buffers_(buffers), trace_(trace), file_(function.slots) {}
+  Interpreter(const Function& function, const Buffers& buffers, std::vector<Register>& file,
+              Trace* trace = nullptr)
+      : function_(function), buffers_(buffers), trace_(trace), file_(file) {}
 
   void run() {
     const bool with_data = buffers_.ub != nullptr;
     if (trace_ != nullptr) trace_->steps.reserve(function_.ops.size());
     for (const MicroOp& op : function_.ops) {
       if (trace_ != nullptr) record(op, with_data || op.mask_known);
-      if (op.touches_memory()) {
-        if (with_data) transfer(op);
-      } else if (op.kind != Kind::barrier && (with_data || op.known)) {
-        compute(function_, op, file_);
-      }
+      if (with_data || op.known) perform(op);
+    }
+  }
+
+  void perform(const MicroOp& op) {
+    if (op.touches_memory()) {
+      transfer(op);
+    } else if (op.kind != Kind::barrier) {
+      compute(function_, op, file_);
     }
   }
 
@@ -82,10 +87,52 @@ class Interpreter {
     } else if (buffers_.writable.empty() || !is_ub) {
       std::memcpy(in_memory, in_register, bytes);
     } else {
-      for (uint64_t i = 0; i < bytes; ++i) {
-        const BlockMask allowed = buffers_.writable[(address + i) / kBlockBytes];
-        if (bit_field(allowed, (address + i) % kBlockBytes, 1) != 0) in_memory[i] = in_register[i];
+      store_where_allowed(in_register, address, bytes);
+    }
+  }
+
+  void store_where_allowed(const std::byte* values, uint64_t address, uint64_t bytes) const {
+    for (uint64_t done = 0; done < bytes;) {
+      const uint64_t at = address + done;
+      const auto count =
+          static_cast<unsigned>(std::min(bytes - done, kBlockBytes - at % kBlockBytes));
+      const uint64_t allowed =
+          bit_field(buffers_.writable[at / kBlockBytes], at % kBlockBytes, count);
+      if (allowed == low_mask(count)) {
+        std::memcpy(buffers_.ub + at, values + done, count);
+      } else {
+        for (unsigned i = 0; i < count; ++i) {
+          if (bit_field(allowed, i, 1) != 0) buffers_.ub[at + i] = values[done + i];
+        }
       }
+      done += count;
+    }
+  }
+
+  // For lanes at regular addresses inside UB, with nothing to keep them from it.
+  template <size_t kWidth>
+  void move_lanes(const MicroOp& op, const ByteSet& active, Register& value) const {
+    std::byte* in_memory = buffers_.ub + op.place.address;
+    for (unsigned first = 0; first < op.place.lanes; first += op.place.share) {
+      for (unsigned at = first * op.lane; at < (first + op.place.share) * op.lane; at += op.lane) {
+        if (!active.has(at)) continue;
+        std::memcpy(op.stores() ? in_memory : &value[at], op.stores() ? &value[at] : in_memory,
+                    kWidth);
+      }
+      in_memory += op.place.step;
+    }
+  }
+
+  void move_scattered(const MicroOp& op, const ByteSet& active, Register& value) const {
+    const Placement& place = op.place;
+    const bool plain = place.index_bytes == 0 && op.kind != Kind::append &&
+                       place.space == Space::ub && buffers_.writable.empty() &&
+                       regular_address(place, place.lanes - 1) + place.width <= function_.ub_bytes;
+    if (plain && place.width == 1) return move_lanes<1>(op, active, value);
+    if (plain && place.width == 2) return move_lanes<2>(op, active, value);
+    if (plain && place.width == 4) return move_lanes<4>(op, active, value);
+    for (unsigned i = 0; i < place.lanes; ++i) {
+      if (active.has(i * op.lane)) move(op, &value[i * op.lane], address_of(op, i), place.width);
     }
   }
 
@@ -100,9 +147,7 @@ class Interpreter {
     if (contiguous && active == ByteSet::first(count)) {
       move(op, value.data(), address_of(op, 0), count);
     } else {
-      for (unsigned i = 0; i < place.lanes; ++i) {
-        if (active.has(i * op.lane)) move(op, &value[i * op.lane], address_of(op, i), place.width);
-      }
+      move_scattered(op, active, value);
     }
     if (op.kind == Kind::load) file_[op.dst] = value;
     if (op.kind == Kind::append && op.dst != kNoSlot) {
@@ -114,7 +159,7 @@ class Interpreter {
   const Function& function_;
   const Buffers& buffers_;
   Trace* trace_;
-  std::vector<Register> file_;
+  std::vector<Register>& file_;
 };
 
 }  // namespace
@@ -126,12 +171,19 @@ uint64_t Trace::address_of(const MicroOp& op, size_t index, unsigned lane) const
 }
 
 void execute(const Function& function, const Buffers& buffers) {
-  Interpreter(function, buffers, nullptr).run();
+  std::vector<Register> file(function.slots);
+  Interpreter(function, buffers, file).run();
+}
+
+void perform(const Function& function, const MicroOp& op, std::vector<Register>& file,
+             const Buffers& buffers) {
+  Interpreter(function, buffers, file).perform(op);
 }
 
 Trace trace_run(const Function& function, const Buffers& buffers) {
   Trace trace;
-  Interpreter(function, buffers, &trace).run();
+  std::vector<Register> file(function.slots);
+  Interpreter(function, buffers, file, &trace).run();
   return trace;
 }
 

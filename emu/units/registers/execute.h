@@ -33,6 +33,10 @@ struct Trace {
 // Lanes outside UB read as zero and are not written: the footprint has ruled on them.
 void execute(const Function& function, const Buffers& buffers);
 
+// Runs one operation of the function on a register file.
+void perform(const Function& function, const MicroOp& op, std::vector<Register>& file,
+             const Buffers& buffers);
+
 // Runs the function, so `buffers` should be a copy.
 Trace trace_run(const Function& function, const Buffers& buffers);
 

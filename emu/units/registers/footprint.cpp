@@ -141,7 +141,7 @@ class Survey {
   using Blocks = std::vector<std::pair<uint64_t, BlockMask>>;
 
   void list(Blocks& blocks, Access::Mode mode) {
-    std::ranges::sort(blocks);
+    if (!std::ranges::is_sorted(blocks)) std::ranges::sort(blocks);
     RunMerger merger(result_.accesses, Space::ub, mode);
     for (size_t i = 0; i < blocks.size(); ++i) {
       const auto [block, bytes] = blocks[i];
@@ -250,8 +250,8 @@ class Survey {
     const MicroOp& a = function_.ops[first];
     const MicroOp& b = function_.ops[second];
     const Order order = !a.stores() ? kLoadStore : b.stores() ? kStoreStore : kStoreLoad;
-    if (barrier_at_[order] > first || a.moved == b.moved || reported_.contains({a.pc, b.pc}))
-      return;
+    const bool same_register = a.moved == b.moved || a.original == b.original;
+    if (barrier_at_[order] > first || same_register || reported_.contains({a.pc, b.pc})) return;
     if (dependences_.waits_across_barrier(second, first)) return;
     if (order == kLoadStore && dependences_.waits_for(second, first)) return;
     reported_.emplace(a.pc, b.pc);

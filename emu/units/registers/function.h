@@ -22,15 +22,12 @@ using Register = std::array<std::byte, kRegisterBytes>;
 using Slot = uint16_t;
 inline constexpr Slot kNoSlot = UINT16_MAX;
 
-// For each byte of a result, the byte of a then b that it takes, or -1 for zero.
-using Permutation = std::array<int16_t, kRegisterBytes>;
-
 // Lane i of a register moves its low `width` bytes to or from address + (i / share) * step.
 // An indexed access is at address + index * step instead.
 struct Placement {
   uint32_t address = 0;
   uint32_t step = 1;
-  uint16_t lanes = kRegisterBytes;
+  uint32_t lanes = kRegisterBytes;
   uint8_t width = 1;
   uint8_t share = 1;
   uint8_t index_bytes = 0;  // of each index in b; 0 if it is not indexed
@@ -55,7 +52,8 @@ enum class Kind : uint8_t {
   cast,  // variant: Rounding; `scalar` is the part
   // The others.
   constant,     // `scalar` indexes Function::constants
-  permute,      // `scalar` indexes Function::permutations
+  pattern,      // a predicate with every `variant`-th of its first `scalar` bits on
+  permute,      // variant: Weave; `scalar` is the half
   sign_extend,  // of the low half of each lane
   from_bits,    // bit i of the result is bit `scalar` + i * step / share of a
   to_bits,      // keeps every `variant`-th bit
@@ -70,12 +68,13 @@ enum class Kind : uint8_t {
   barrier,  // variant: Order bits
 };
 
+// It has no padding, so that functions compare as bytes.
 struct MicroOp {
   Kind kind = Kind::move;
   uint8_t variant = 0;
   Type type = Type::u8;
   Type source_type = Type::none;  // of a cast
-  uint8_t lane = 1;               // bytes
+  uint16_t lane = 1;              // bytes
   bool merge = false;             // inactive lanes keep their value
   bool free = false;              // takes no time
   bool software = false;          // stands for a longer sequence
@@ -90,10 +89,11 @@ struct MicroOp {
   Slot b = kNoSlot;  // arithmetic without it takes `scalar`
   Slot c = kNoSlot;
   Slot mask = kNoSlot;
-  Slot moved = kNoSlot;  // the register that a load or store names
+  Slot moved = kNoSlot;     // the register that a load or store names
+  Slot original = kNoSlot;  // or the one that it is a copy of
   Placement place = {};
   StackId stack = 0;
-  uint64_t pc = 0;
+  uint32_t pc = 0;
   uint64_t scalar = 0;
 
   [[nodiscard]] bool stores() const { return kind == Kind::store || kind == Kind::append; }
@@ -111,7 +111,6 @@ struct MicroOp {
 struct Function {
   std::vector<MicroOp> ops;
   std::vector<Register> constants;
-  std::vector<Permutation> permutations;
   Slot slots = 0;
   uint64_t ub_bytes = 0;
   bool data_dependent = false;  // data decides which bytes it touches

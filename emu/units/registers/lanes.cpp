@@ -1,9 +1,10 @@
 #include "emu/units/registers/lanes.h"
 
-#include <cmath>
-
 #include "emu/units/registers/byte_set.h"
-#include "isa/numbers/convert.h"
+#include "emu/units/registers/casts.h"
+#include "emu/units/registers/kernels.h"
+#include "emu/units/registers/permutations.h"
+#include "emu/units/registers/reductions.h"
 
 namespace kiln::emu::registers {
 namespace {
@@ -22,72 +23,13 @@ bool is_on(const Register& predicate, unsigned byte) { return predicate[byte] !=
 
 // Gives the lanes of `result` that are off the value that they have in `other`.
 void blend(Register& result, const Register& other, const Register& mask, unsigned lane) {
-  const uint64_t starts = UINT64_MAX / low_mask(lane * 8);
-  for (unsigned i = 0; i < kRegisterBytes / 8; ++i) {
-    const uint64_t on = (lane_at(mask, 8, i) & starts) * low_mask(lane * 8);
-    set_lane(result, 8, i, (lane_at(result, 8, i) & on) | (lane_at(other, 8, i) & ~on));
-  }
+  moving_kernel(Shape::blend, lane)(result.data(), result.data(), other.data(), mask.data());
 }
 
-void convert_packed(const MicroOp& op, std::byte* out, const std::byte* in, unsigned count) {
-  const auto rounding = static_cast<Rounding>(op.variant);
-  convert_array(op.type, out, op.source_type, in, count, rounding, op.mode.overflow);
-  const bool to_scale = op.type == Type::e8m0;
-  if (!op.wrap && !op.keep_nan && !to_scale) return;
-  for (unsigned i = 0; i < count; ++i) {
-    const uint64_t bits = load_element(op.source_type, in, i);
-    const double value = decode_number(op.source_type, bits);
-    if (to_scale) {  // the exponent field of a bf16
-      store_element(op.type, out, i, std::isinf(value) ? 0xfe : bit_field(bits, 7, 8));
-    } else if (op.wrap && !std::isinf(value)) {
-      const uint64_t whole = convert_number(Type::i64, op.source_type, bits, rounding);
-      store_element(op.type, out, i, whole & low_mask(bits_of(op.type)));
-    } else if (op.keep_nan && std::isnan(value)) {
-      store_element(op.type, out, i, convert_number(op.type, op.source_type, bits));
-    }
-  }
-}
-
-// A lane holds one wide element, or two if the narrow type has 4 bits. The mask counts the
-// source's elements.
-void cast(const MicroOp& op, Register& result, const Register& source, const Register& mask) {
-  const unsigned lanes = kRegisterBytes / op.lane;
-  const unsigned count = kRegisterBytes * 8 / std::max(bits_of(op.type), bits_of(op.source_type));
-  const auto from = static_cast<unsigned>(bytes_of(op.source_type, count / lanes));
-  const auto to = static_cast<unsigned>(bytes_of(op.type, count / lanes));
-  const auto part = static_cast<unsigned>(op.scalar);
-  const unsigned read_at = from < op.lane ? part * from : 0;
-  const unsigned write_at = to < op.lane ? part * to : 0;
-  Register packed{};
-  Register converted{};
-  for (unsigned i = 0; i < lanes; ++i) {
-    std::memcpy(&packed[i * from], &source[i * op.lane + read_at], from);
-  }
-  convert_packed(op, converted.data(), packed.data(), count);
-  for (unsigned i = 0; i < lanes; ++i) {
-    if (!is_on(mask, i * op.lane + read_at)) continue;
-    std::memcpy(&result[i * op.lane + write_at], &converted[i * to], to);
-  }
-}
-
-void reduce(const MicroOp& op, Register& result, Register source, const Register& mask) {
-  const auto reduction = static_cast<vector::Reduction>(op.variant);
-  const unsigned count = kRegisterBytes / op.lane;
-  Register identity;
-  vector::fill(op.type, identity.data(), vector::identity_of(reduction, op.type), count);
-  blend(source, identity, mask, op.lane);
-  const uint64_t groups = count / op.scalar;
-  if (reduction == vector::Reduction::sum && is_integer(op.type) && op.lane == 2) {
-    std::array<std::byte, 2 * kRegisterBytes> wide{};
-    convert_array(Type::i32, wide.data(), op.type, source.data(), count);
-    vector::reduce_groups(reduction, Type::i32, result.data(), wide.data(), groups, op.scalar);
-    return;
-  }
-  vector::reduce_groups(reduction, op.type, result.data(), source.data(), groups, op.scalar,
-                        op.mode);
-  if (groups == 1 && reduction != vector::Reduction::sum) {
-    set_lane(result, op.lane, 1,
-             vector::index_of_extreme(reduction, op.type, source.data(), count));
+template <size_t kLane>
+void permute_lanes(Register& result, const std::byte* sources, const Permutation& from) {
+  for (size_t at = 0; at < kRegisterBytes; at += kLane) {
+    std::memcpy(&result[at], sources + from[at], kLane);
   }
 }
 
@@ -122,6 +64,9 @@ class Step {
  private:
   [[nodiscard]] const Register& a() const { return file_[op_.a]; }
   [[nodiscard]] const Register& mask() const { return file_[op_.mask]; }
+  [[nodiscard]] const Register* mask_if_any() const {
+    return op_.mask == kNoSlot ? nullptr : &mask();
+  }
   [[nodiscard]] vector::Input input(Slot slot) const {
     return slot == kNoSlot ? vector::Input::scalar(op_.scalar) : file_[slot].data();
   }
@@ -132,6 +77,10 @@ class Step {
 
   void within_lanes() {
     std::byte* out = result_.data();
+    if (const Kernel kernel = arithmetic_kernel(op_)) {
+      const Register b = op_.b == kNoSlot ? constant_of(function_, op_) : file_[op_.b];
+      return kernel(out, a().data(), b.data(), op_.c == kNoSlot ? out : file_[op_.c].data());
+    }
     switch (op_.kind) {
       case Kind::unary:
         return vector::unary(static_cast<vector::Unary>(op_.variant), op_.type, out, a().data(),
@@ -158,7 +107,7 @@ class Step {
         return vector::fill(op_.type, out, op_.scalar, count_);
       case Kind::cast:
         if (op_.merge) result_ = file_[op_.dst];
-        return cast(op_, result_, a(), mask());
+        return cast(op_, result_, a(), mask_if_any());
       default:
         result_ = a();
     }
@@ -167,10 +116,11 @@ class Step {
   void across_lanes() {
     switch (op_.kind) {
       case Kind::constant:
-        result_ = function_.constants[op_.scalar];
+      case Kind::pattern:
+        result_ = constant_of(function_, op_);
         return;
       case Kind::permute:
-        return permute(function_.permutations[op_.scalar]);
+        return permute();
       case Kind::sign_extend:
         for (unsigned i = 0; i < count_; ++i) {
           put(i, static_cast<uint64_t>(sign_extend(get(op_.a, i), op_.lane * 4U)));
@@ -188,7 +138,7 @@ class Step {
         }
         return;
       case Kind::reduce:
-        return reduce(op_, result_, a(), mask());
+        return reduce(op_, result_, a(), mask_if_any());
       case Kind::histogram:
         result_ = file_[op_.c];
         return histogram(op_, result_, a(), mask());
@@ -232,12 +182,13 @@ class Step {
     }
   }
 
-  void permute(const Permutation& from) {
-    for (unsigned i = 0; i < kRegisterBytes; ++i) {
-      if (from[i] < 0) continue;
-      const auto byte = static_cast<unsigned>(from[i]);
-      result_[i] = file_[byte < kRegisterBytes ? op_.a : op_.b][byte % kRegisterBytes];
-    }
+  void permute() {
+    std::array<Register, 3> sources = {a(), op_.b == kNoSlot ? a() : file_[op_.b], Register{}};
+    const auto* bytes = reinterpret_cast<const std::byte*>(&sources);
+    const Permutation& from = permutation_of(op_);
+    if (op_.lane >= 4) return permute_lanes<4>(result_, bytes, from);
+    if (op_.lane == 2) return permute_lanes<2>(result_, bytes, from);
+    permute_lanes<1>(result_, bytes, from);
   }
 
   void squeeze() {
@@ -263,6 +214,17 @@ class Step {
 
 void compute(const Function& function, const MicroOp& op, std::vector<Register>& file) {
   Step(function, op, file).run();
+}
+
+Register constant_of(const Function& function, const MicroOp& op) {
+  if (op.kind == Kind::constant) return function.constants[op.scalar];
+  Register value{};
+  if (op.kind != Kind::pattern) {
+    vector::fill(op.type, value.data(), op.scalar, kRegisterBytes / op.lane);
+    return value;
+  }
+  for (uint64_t i = 0; i < op.scalar; i += op.variant) value[i] = std::byte{1};
+  return value;
 }
 
 }  // namespace kiln::emu::registers

@@ -2,20 +2,22 @@
 
 #include <utility>
 
+#include "emu/units/registers/permutations.h"
+
 namespace kiln::emu::registers {
 namespace {
 
 // The bytes of each lane that a load or store moves.
 ByteSet moved_part(const MicroOp& op) {
   ByteSet part;
-  part.words.fill(UINT64_MAX / low_mask(op.lane) * low_mask(op.place.width));
+  part.words.fill(ByteSet::lane_starts(op.lane) * low_mask(op.place.width));
   return part;
 }
 
 // Walks a function backwards, keeping the bytes of each register that are still needed.
 class Liveness {
  public:
-  explicit Liveness(const Function& function) : function_(function), needed_(function.slots) {}
+  explicit Liveness(const Function& function) : needed_(function.slots) {}
 
   ByteSet step_back(const MicroOp& op, const ByteSet& mask) {
     ByteSet out = take(op.dst);
@@ -69,10 +71,9 @@ class Liveness {
     need(op.mask, ByteSet::all());
     switch (op.kind) {
       case Kind::permute:
-        return (out & on).for_each([&](unsigned byte) {
-          const int from = function_.permutations[op.scalar][byte];
-          if (from < 0) return;
-          const auto source = static_cast<unsigned>(from);
+        return (out & on).for_each([&, &permutation = permutation_of(op)](unsigned byte) {
+          const unsigned source = permutation[byte];
+          if (source == kZeroByte) return;
           needed_[source < kRegisterBytes ? op.a : op.b].add(source % kRegisterBytes);
         });
       case Kind::from_bits:
@@ -106,7 +107,6 @@ class Liveness {
     return starts.lanes_started(group_bytes);
   }
 
-  const Function& function_;
   std::vector<ByteSet> needed_;
 };
 

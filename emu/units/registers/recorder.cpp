@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "linker/memory_map.h"
 
 namespace kiln::emu::registers {
@@ -19,21 +21,37 @@ void check_name(Bank bank, uint64_t name) {
               fmt::format("use {0}0 to {0}{1}", letter, kBankSizes[index_of(bank)] - 1));
 }
 
+[[noreturn]] void refuse_endless_function() {
+  throw Fault(
+      FindingKind::budget,
+      fmt::format("the vector function has run {} instructions without ending", kMaxMicroOps),
+      "look for an endless loop, or split the function");
+}
+
 }  // namespace
 
-Recorder::Recorder(Issue& issue) : issue_(issue), recording_(issue.state<Recording>()) {
-  if (recording_.depth > 0) return;
+void Recording::clear() {
+  function.ops.clear();
+  function.constants.clear();
+  function.slots = 0;
+  function.data_dependent = false;
+  states.clear();
+  passes.clear();
+}
+
+void Recorder::refuse_outside_function() const {
   throw Fault(FindingKind::illegal,
-              fmt::format("{} is outside a vector function", issue.mnemonic()),
+              fmt::format("{} is outside a vector function", issue_.mnemonic()),
               "put it between vf.begin and vf.end; in C++, in __VEC_SCOPE__ or in a function "
               "that asc_vf_call starts");
 }
 
-Slot Recorder::slot(Bank bank, uint64_t name) {
-  const uint64_t key = name << 2 | index_of(bank);
-  if (const auto found = recording_.slots.find(key); found != recording_.slots.end()) {
-    return found->second;
-  }
+Slot Recorder::find_slot(uint64_t key) {
+  std::vector<Recording::SlotState>& states = recording_.states;
+  const auto found = std::ranges::find(states, key, &Recording::SlotState::key);
+  if (found != states.end()) return static_cast<Slot>(found - states.begin());
+  const auto bank = static_cast<Bank>(key & 3);
+  const uint64_t name = key >> 2;
   check_name(bank, name);
   Slot& count = recording_.function.slots;
   if (count == kMaxSlots) {
@@ -43,43 +61,39 @@ Slot Recorder::slot(Bank bank, uint64_t name) {
   }
   const bool predicate =
       bank == Bank::internal ? name == kScratchPredicate : bank == Bank::predicate;
-  recording_.states.push_back({.predicate = predicate});
-  recording_.slots.emplace(key, count);
+  states.push_back({.key = key, .original = count, .predicate = predicate, .known = predicate});
   return count++;
 }
 
-MicroOp Recorder::start(Kind kind) const {
-  const Type type = issue_.type() == Type::none ? Type::u8 : issue_.type();
-  return {.kind = kind, .type = type, .lane = static_cast<uint8_t>(bytes_of(type))};
-}
-
-void Recorder::add(MicroOp op) {
+void Recorder::add(const MicroOp& made) {
   Function& function = recording_.function;
-  if (function.ops.size() == kMaxMicroOps) {
-    throw Fault(
-        FindingKind::budget,
-        fmt::format("the vector function has run {} instructions without ending", kMaxMicroOps),
-        "look for an endless loop, or split the function");
-  }
-  const auto is_known = [&](Slot slot) {
-    return slot == kNoSlot || (state(slot).predicate && state(slot).known);
-  };
-  op.known = op.dst != kNoSlot && state(op.dst).predicate && op.kind != Kind::load;
-  for (const Slot source : op.sources()) op.known = op.known && is_known(source);
+  if (function.ops.size() == kMaxMicroOps) refuse_endless_function();
+  MicroOp& op = function.ops.emplace_back(made);
+  const auto is_known = [&](Slot slot) { return slot == kNoSlot || state(slot).known; };
+  op.known = op.dst != kNoSlot && state(op.dst).predicate && op.kind != Kind::load &&
+             std::ranges::all_of(op.sources(), is_known);
   op.mask_known = is_known(op.mask);
   if (op.touches_memory()) {
     function.data_dependent |=
         !op.mask_known || op.place.index_bytes != 0 || op.kind == Kind::append;
+    op.original = op.stores() && op.moved != kNoSlot ? state(op.moved).original : op.moved;
   }
   for (const Slot result : {op.dst, op.dst2}) {
     if (result == kNoSlot) continue;
-    state(result).written = true;
-    state(result).known = op.known;
+    Recording::SlotState& now = state(result);
+    now.original = result;
+    now.written = true;
+    now.known = op.known;
   }
   const Origin origin = issue_.origin();
-  op.pc = origin.pc;
+  op.pc = static_cast<uint32_t>(origin.pc);
   op.stack = origin.stack;
-  function.ops.push_back(op);
+}
+
+void Recorder::copy(Slot to, Slot from) {
+  const Slot original = state(from).original;
+  add({.kind = Kind::move, .free = true, .dst = to, .a = from});
+  state(to).original = original;
 }
 
 void Recorder::set_constant(Slot to, const Register& value) {

@@ -1,12 +1,12 @@
 // The vector function that a core is in the middle of.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <unordered_map>
+#include <utility>
 
 #include "emu/issue/issue.h"
 #include "emu/units/registers/function.h"
+#include "isa/table/registers.names.h"
 
 namespace kiln::emu::registers {
 
@@ -15,52 +15,73 @@ enum class Bank : uint8_t { data, predicate, unaligned, internal };
 // The names of Bank::internal.
 enum Internal : uint8_t { kScratch, kScratch2, kScratchPredicate, kAr, kSqueezedBytes };
 
+// Its lists keep their room from one function to the next.
 struct Recording {
   struct SlotState {
+    uint64_t key = 0;         // its name and bank
+    Slot original = kNoSlot;  // the register that it is a copy of, or itself
     bool predicate = false;
     bool written = false;
-    bool known = true;                   // for a predicate: does not depend on data
+    bool known = false;                  // a predicate that does not depend on data
     std::optional<Origin> pending = {};  // for an unaligned-access register: not yet flushed
   };
+  struct Passes {
+    uint64_t pc = 0;
+    StackId stack = 0;
+    uint64_t count = 0;
+  };
+
+  // Makes ready for the next function.
+  void clear();
 
   unsigned depth = 0;  // a function called from another is part of it
   Function function;
-  std::unordered_map<uint64_t, Slot> slots;
   std::vector<SlotState> states;
-  std::vector<uint64_t> loops;  // passes left
-  std::map<std::array<uint64_t, 3>, uint64_t> shared_tables;
+  std::array<Slot, 256> likely_slot = {};  // by a hash of the key
+  std::vector<uint64_t> loops;             // passes left
+  std::shared_ptr<class Catalogue> catalogue;
+  std::vector<Passes> passes;  // of each `vf.passes`
 };
+
+inline unsigned element_bytes(const Issue& issue, size_t suffix = 0) {
+  return bits_of(issue.type(suffix)) / 8;
+}
 
 // One register instruction's view of the recording.
 class Recorder {
  public:
   // Throws Fault outside a vector function.
-  explicit Recorder(Issue& issue);
+  explicit Recorder(Issue& issue) : issue_(issue), recording_(issue.state<Recording>()) {
+    if (recording_.depth == 0) refuse_outside_function();
+  }
 
   [[nodiscard]] Recording& recording() const { return recording_; }
   [[nodiscard]] Recording::SlotState& state(Slot slot) const { return recording_.states[slot]; }
 
   // The register that an operand names.
-  Slot named(Bank bank, size_t operand) { return slot(bank, issue_.operand(operand)); }
-  Slot data(size_t operand) { return named(Bank::data, operand); }
-  Slot predicate(size_t operand) { return named(Bank::predicate, operand); }
-  Slot slot(Bank bank, uint64_t name);
-
-  // An operation on lanes of the instruction's type, or on bytes if it has none.
-  [[nodiscard]] MicroOp start(Kind kind) const;
-  void add(MicroOp op);
-  void copy(Slot to, Slot from) { add({.kind = Kind::move, .free = true, .dst = to, .a = from}); }
-  void set_constant(Slot to, const Register& value);
-
-  // The position in `tables` of the one that `key` stands for, made on first use.
-  template <class Table, class Make>
-  uint64_t shared(std::vector<Table>& tables, std::array<uint64_t, 3> key, Make make) {
-    const auto [entry, fresh] = recording_.shared_tables.try_emplace(key, tables.size());
-    if (fresh) tables.push_back(make());
-    return entry->second;
+  Slot named(Bank bank, isa::OperandName operand) { return slot(bank, issue_.operand(operand)); }
+  Slot data(isa::OperandName operand) { return named(Bank::data, operand); }
+  Slot predicate(isa::OperandName operand) { return named(Bank::predicate, operand); }
+  Slot slot(Bank bank, uint64_t name) {
+    const uint64_t key = name << 2 | index_of(bank);
+    Slot& likely = recording_.likely_slot[key * 0x9e3779b97f4a7c15 >> 56];
+    if (likely >= recording_.function.slots || state(likely).key != key) likely = find_slot(key);
+    return likely;
   }
 
+  // An operation on lanes of the instruction's type, or on bytes if it has none.
+  [[nodiscard]] MicroOp start(Kind kind) const {
+    const Type type = issue_.type() == Type::none ? Type::u8 : issue_.type();
+    return {.kind = kind, .type = type, .lane = static_cast<uint16_t>(bits_of(type) / 8)};
+  }
+  void add(const MicroOp& made);
+  void copy(Slot to, Slot from);
+  void set_constant(Slot to, const Register& value);
+
  private:
+  [[noreturn]] void refuse_outside_function() const;
+  Slot find_slot(uint64_t key);
+
   Issue& issue_;
   Recording& recording_;
 };

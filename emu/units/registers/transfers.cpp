@@ -1,6 +1,8 @@
 // The instructions that move data between registers and UB.
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "emu/units/registers/recorder.h"
 
 namespace kiln::emu {
@@ -10,21 +12,25 @@ using namespace registers;
 
 constexpr unsigned kBlock = kBlockBytes;
 
-uint32_t ub_address(const Issue& issue, size_t operand, unsigned alignment) {
-  const uint64_t address = issue.operand(operand);
-  const uint64_t size = issue.chip().size_of(Space::ub);
-  // A loop's last load may start at the very end, if nothing uses it.
-  if (address > size) {
+[[noreturn]] void refuse_address(const Issue& issue, uint64_t address, unsigned alignment) {
+  if (const uint64_t size = issue.chip().size_of(Space::ub); address > size) {
     throw Fault(
         FindingKind::bounds,
         fmt::format("{} is at UB[{:#x}], but UB has {} bytes", issue.mnemonic(), address, size),
         "correct the address");
   }
-  if (address % alignment != 0) {
-    throw Fault(FindingKind::align,
-                fmt::format("{} is at UB[{:#x}], which is not a multiple of {}", issue.mnemonic(),
-                            address, alignment),
-                "align the address, or use the unaligned form");
+  throw Fault(FindingKind::align,
+              fmt::format("{} is at UB[{:#x}], which is not a multiple of {}", issue.mnemonic(),
+                          address, alignment),
+              "align the address, or use the unaligned form");
+}
+
+// `alignment` is a power of two.
+uint32_t ub_address(const Issue& issue, unsigned alignment) {
+  const uint64_t address = issue.operand(issue.has(arg::address) ? arg::address : arg::base);
+  // A loop's last load may start at the very end, if nothing uses it.
+  if (address > issue.chip().size_of(Space::ub) || (address & (alignment - 1)) != 0) {
+    refuse_address(issue, address, alignment);
   }
   return static_cast<uint32_t>(address);
 }
@@ -37,37 +43,33 @@ struct Spread {
   unsigned share = 1;
 };
 
-MicroOp transfer(const Issue& issue, Kind kind, Slot reg, size_t address, const Spread& spread) {
+MicroOp transfer(const Issue& issue, Kind kind, Slot reg, const Spread& spread) {
   if (spread.width == 0 || spread.lane > kBlock) {
     throw Fault(FindingKind::illegal, fmt::format("{} has no such spread", issue.mnemonic()),
                 "name the type of the lanes in the register");
   }
-  MicroOp op{.kind = kind, .lane = static_cast<uint8_t>(spread.lane), .moved = reg};
+  MicroOp op{.kind = kind, .lane = static_cast<uint16_t>(spread.lane), .moved = reg};
   (kind == Kind::load ? op.dst : op.a) = reg;
-  op.place = {.address = ub_address(issue, address, spread.alignment),
+  op.place = {.address = ub_address(issue, spread.alignment),
               .step = spread.step,
-              .lanes = static_cast<uint16_t>(kRegisterBytes / spread.lane),
+              .lanes = kRegisterBytes >> std::countr_zero(spread.lane),
               .width = static_cast<uint8_t>(spread.width),
               .share = static_cast<uint8_t>(spread.share)};
   return op;
 }
 
-MicroOp first_bytes(const Issue& issue, Kind kind, Slot reg, size_t address, uint64_t bytes,
-                    unsigned alignment) {
-  MicroOp op = transfer(issue, kind, reg, address, {1, 1, 1, alignment});
-  op.place.lanes = static_cast<uint16_t>(bytes);
+MicroOp first_bytes(const Issue& issue, Kind kind, Slot reg, uint64_t bytes, unsigned alignment) {
+  MicroOp op = transfer(issue, kind, reg, {1, 1, 1, alignment});
+  op.place.lanes = static_cast<uint32_t>(bytes);
   return op;
-}
-
-unsigned element_bytes(const Issue& issue, size_t suffix = 0) {
-  return static_cast<unsigned>(bytes_of(issue.type(suffix)));
 }
 
 void pair(Issue& issue, Kind kind) {
   Recorder recorder(issue);
   const unsigned bytes = element_bytes(issue);
   for (const unsigned which : {0U, 1U}) {
-    MicroOp op = transfer(issue, kind, recorder.data(which), 2, {bytes, bytes, 2 * bytes});
+    MicroOp op =
+        transfer(issue, kind, recorder.data(arg::even.then(which)), {bytes, bytes, 2 * bytes});
     op.place.address += which * bytes;
     recorder.add(op);
   }
@@ -75,30 +77,34 @@ void pair(Issue& issue, Kind kind) {
 
 void blocks(Issue& issue, Kind kind) {
   Recorder recorder(issue);
-  const auto step = static_cast<unsigned>(issue.operand(2) * kBlock);
-  MicroOp op = transfer(issue, kind, recorder.data(0), 1, {kBlock, kBlock, step});
-  op.mask = recorder.predicate(3);
+  const auto step = static_cast<unsigned>(issue.operand(arg::stride) * kBlock);
+  MicroOp op = transfer(issue, kind, recorder.data(kind == Kind::load ? arg::dst : arg::src),
+                        {kBlock, kBlock, step});
+  op.mask = recorder.predicate(arg::mask);
   recorder.add(op);
 }
 
-void indexed(Issue& issue, Kind kind, const Spread& spread, unsigned index_bytes) {
+void indexed(Issue& issue, Kind kind, const Spread& spread, isa::OperandName indices,
+             unsigned index_bytes) {
   Recorder recorder(issue);
-  MicroOp op = transfer(issue, kind, recorder.data(0), 1, spread);
+  MicroOp op =
+      transfer(issue, kind, recorder.data(kind == Kind::load ? arg::dst : arg::src), spread);
   op.place.index_bytes = static_cast<uint8_t>(index_bytes);
-  op.b = recorder.data(2);
-  op.mask = recorder.predicate(3);
+  op.b = recorder.data(indices);
+  op.mask = recorder.predicate(arg::mask);
   recorder.add(op);
 }
 
 void indexed_elements(Issue& issue, Kind kind) {
   const unsigned bytes = element_bytes(issue);
   const unsigned index_bytes = element_bytes(issue, 1);
-  indexed(issue, kind, {std::max(bytes, index_bytes), bytes, bytes, bytes}, index_bytes);
+  indexed(issue, kind, {std::max(bytes, index_bytes), bytes, bytes, bytes}, arg::indices,
+          index_bytes);
 }
 
 // Notes whether the store leaves a partial block in its unaligned-access register.
-void hold_tail(Issue& issue, Recorder& recorder, MicroOp& op, size_t operand, bool partial) {
-  op.moved = recorder.named(Bank::unaligned, operand);
+void hold_tail(Issue& issue, Recorder& recorder, MicroOp& op, bool partial) {
+  op.moved = recorder.named(Bank::unaligned, arg::carry);
   Origin origin = issue.origin();
   origin.pipe = Pipe::v;
   recorder.state(op.moved).pending = partial ? std::optional(origin) : std::nullopt;
@@ -133,24 +139,27 @@ void vload(Issue& issue) {
                                           {4 * n, n, n},
                                           {kBlock, kBlock, 0},
                                           {n, n, n, std::min(8 * n, kBlock), kBlock / n}}};
-  recorder.add(transfer(issue, Kind::load, recorder.data(0), 1, spreads[issue.operand(2)]));
+  recorder.add(
+      transfer(issue, Kind::load, recorder.data(arg::dst), spreads[issue.operand(arg::spread)]));
 }
 
 void vload_pair(Issue& issue) { pair(issue, Kind::load); }
 void vload_blocks(Issue& issue) { blocks(issue, Kind::load); }
 void vload_gather(Issue& issue) { indexed_elements(issue, Kind::load); }
-void vload_gather_blocks(Issue& issue) { indexed(issue, Kind::load, {kBlock, kBlock, 1}, 4); }
+void vload_gather_blocks(Issue& issue) {
+  indexed(issue, Kind::load, {kBlock, kBlock, 1}, arg::offsets, 4);
+}
 
 void vload_prime(Issue& issue) {
   Recorder recorder(issue);
-  ub_address(issue, 1, 1);
-  recorder.state(recorder.named(Bank::unaligned, 0)).written = true;
+  ub_address(issue, 1);
+  recorder.state(recorder.named(Bank::unaligned, arg::carry)).written = true;
 }
 
 void vload_unaligned(Issue& issue) {
   Recorder recorder(issue);
-  const MicroOp op = first_bytes(issue, Kind::load, recorder.data(0), 2, kRegisterBytes, 1);
-  if (!recorder.state(recorder.named(Bank::unaligned, 1)).written && ends_mid_block(op)) {
+  const MicroOp op = first_bytes(issue, Kind::load, recorder.data(arg::dst), kRegisterBytes, 1);
+  if (!recorder.state(recorder.named(Bank::unaligned, arg::carry)).written && ends_mid_block(op)) {
     issue.report(FindingKind::uninit, Severity::error,
                  "this unaligned load takes its first bytes from a register that was not primed",
                  "put `vload.prime` before it; in Ascend C, LoadUnAlignPre");
@@ -160,11 +169,11 @@ void vload_unaligned(Issue& issue) {
 
 void vload_mask(Issue& issue) {
   Recorder recorder(issue);
-  const uint8_t share = issue.operand(2) == 1 ? 2 : 1;
-  const uint32_t step = issue.operand(2) == 2 ? 2 : 1;
+  const uint8_t share = issue.operand(arg::spread) == 1 ? 2 : 1;
+  const uint32_t step = issue.operand(arg::spread) == 2 ? 2 : 1;
   const Slot bits = recorder.slot(Bank::internal, kScratch);
-  MicroOp op = first_bytes(issue, Kind::load, bits, 1, kBlock * step / share, kBlock / share);
-  op.moved = recorder.predicate(0);
+  MicroOp op = first_bytes(issue, Kind::load, bits, kBlock * step / share, kBlock / share);
+  op.moved = recorder.predicate(arg::dst);
   recorder.add(op);
   recorder.add({.kind = Kind::from_bits,
                 .free = true,
@@ -178,11 +187,12 @@ void vstore(Issue& issue) {
   const unsigned n = element_bytes(issue);
   const std::array<Spread, 4> spreads = {
       {{n, n, n}, {n, n, n, n}, {n, n / 2, n / 2}, {n, n / 4, n / 4}}};
-  MicroOp op = transfer(issue, Kind::store, recorder.data(0), 1, spreads[issue.operand(3)]);
-  if (issue.operand(3) == 1) {
+  MicroOp op =
+      transfer(issue, Kind::store, recorder.data(arg::src), spreads[issue.operand(arg::spread)]);
+  if (issue.operand(arg::spread) == 1) {
     op.place.lanes = 1;
   } else {
-    op.mask = recorder.predicate(2);
+    op.mask = recorder.predicate(arg::mask);
   }
   recorder.add(op);
 }
@@ -193,49 +203,49 @@ void vstore_scatter(Issue& issue) { indexed_elements(issue, Kind::store); }
 
 void vstore_unaligned(Issue& issue) {
   Recorder recorder(issue);
-  MicroOp op = first_bytes(issue, Kind::store, recorder.data(0), 2, issue.operand(3), 1);
+  MicroOp op =
+      first_bytes(issue, Kind::store, recorder.data(arg::src), issue.operand(arg::bytes), 1);
   if (op.place.lanes == 0) return;
-  hold_tail(issue, recorder, op, 1, ends_mid_block(op));
+  hold_tail(issue, recorder, op, ends_mid_block(op));
   recorder.add(op);
 }
 
 void vstore_append(Issue& issue) {
   Recorder recorder(issue);
-  MicroOp op = first_bytes(issue, Kind::append, recorder.data(0), 2, kRegisterBytes, 1);
+  MicroOp op = first_bytes(issue, Kind::append, recorder.data(arg::src), kRegisterBytes, 1);
   op.b = recorder.slot(Bank::internal, kSqueezedBytes);
   if (!recorder.state(op.b).written) {
     throw Fault(FindingKind::illegal, "no squeeze has counted the bytes that this is to append",
                 "put `vr.squeeze` with count=1 before it; in Ascend C, Squeeze with STORE_REG");
   }
   op.c = current_ar(recorder);
-  if (issue.operand(3) != 0) op.dst = op.c;
-  hold_tail(issue, recorder, op, 1, true);
+  if (issue.operand(arg::advance) != 0) op.dst = op.c;
+  hold_tail(issue, recorder, op, true);
   recorder.add(op);
 }
 
 void vstore_flush(Issue& issue) {
   Recorder recorder(issue);
-  recorder.state(recorder.named(Bank::unaligned, 0)).pending.reset();
+  recorder.state(recorder.named(Bank::unaligned, arg::carry)).pending.reset();
 }
 
 void vstore_mask(Issue& issue) {
   Recorder recorder(issue);
-  const auto step = static_cast<uint8_t>(issue.operand(2));
+  const auto step = static_cast<uint8_t>(issue.operand(arg::step));
   if (step == 3) throw Fault(FindingKind::illegal, "vstore.mask has step 3", "use 1, 2 or 4");
   const Slot bits = recorder.slot(Bank::internal, kScratch);
-  const Slot source = recorder.predicate(0);
+  const Slot source = recorder.predicate(arg::src);
   recorder.add({.kind = Kind::to_bits, .variant = step, .free = true, .dst = bits, .a = source});
-  const bool unaligned = issue.given(3);
-  MicroOp op =
-      first_bytes(issue, Kind::store, bits, 1, kBlock / step, unaligned ? 1 : kBlock / step);
+  const bool unaligned = issue.given(arg::carry);
+  MicroOp op = first_bytes(issue, Kind::store, bits, kBlock / step, unaligned ? 1 : kBlock / step);
   op.moved = source;
-  if (unaligned) hold_tail(issue, recorder, op, 3, ends_mid_block(op));
+  if (unaligned) hold_tail(issue, recorder, op, ends_mid_block(op));
   recorder.add(op);
 }
 
 void vstore_ar(Issue& issue) {
   Recorder recorder(issue);
-  recorder.add(first_bytes(issue, Kind::store, current_ar(recorder), 0, 4, 4));
+  recorder.add(first_bytes(issue, Kind::store, current_ar(recorder), 4, 4));
 }
 
 void vr_clear_ar(Issue& issue) {
