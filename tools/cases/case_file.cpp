@@ -17,7 +17,8 @@ namespace {
 std::string setting_keys() {
   std::string keys =
       "description kernel entry blocks cores chips defines include_dirs check seeds data_seed rtol "
-      "atol params let sweep status error output output_contains assert arg finding launch task";
+      "atol params let sweep status error output output_contains assert arg finding launch task "
+      "operator attrs";
   for (const host::Option& option : host::option_table()) {
     if (option.has(host::Option::kCaseKey)) keys += fmt::format(" {}", option.name);
   }
@@ -30,8 +31,14 @@ void check_keys(const Item& settings) {
   for (const Item& argument : settings.each("arg")) {
     argument.allow_keys(
         "name type value shape bytes layout c0 init file expect expect_file rtol atol where fields "
-        "in_gm struct");
+        "in_gm struct list format");
   }
+  for (const Item& argument : settings.each("arg")) {
+    if (!settings.has("operator") && (argument.has("list") || argument.has("format"))) {
+      argument.fail("'list' and 'format' are for a case that names an `operator`");
+    }
+  }
+  if (settings.has("attrs")) std::ignore = settings.need("operator");
   for (const Item& finding : settings.each("finding")) {
     finding.allow_keys("kind lines severity message optional when");
   }
@@ -71,7 +78,7 @@ Item merged_arguments(const Item& base, const Item& variant) {
 Item with_variant(const Item& base, const Item& variant) {
   Item settings = overlaid(base, variant);
   settings.line = variant.line;
-  for (const char* key : {"params", "let"}) {
+  for (const char* key : {"params", "let", "attrs"}) {
     if (base.has(key) && variant.has(key))
       settings.set(overlaid(base.need(key), variant.need(key)));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 
 #include "isa/support/text.h"
 #include "tools/cases/launches.h"
@@ -114,7 +115,7 @@ void take_option(Environment& environment, const host::Option& option, run::RunO
   }
 }
 
-run::Plan plan_chosen_run(const run::RunOptions& options) {
+run::Plan plan_chosen_run(const run::RunOptions& options, OperatorCache& operators) {
   if (!options.arguments.empty()) {
     throw InputError(fmt::format(
         "{} gives its own arguments; drop --arg, or run the kernel's file instead", options.path));
@@ -132,7 +133,7 @@ run::Plan plan_chosen_run(const run::RunOptions& options) {
   const auto environment = std::make_shared<Environment>(*chosen);
   run::Plan plan = plan_case_machine(*environment, options);
   host::ProgramCache programs;
-  plan_case_work(plan, environment, options, programs);
+  plan_case_work(plan, environment, options, programs, &operators);
   if (candidates > 1) {
     plan.notes.push_back(fmt::format("running {}, the first of {}; --case chooses another",
                                      chosen->label, candidates));
@@ -163,14 +164,21 @@ run::Plan plan_case_machine(Environment& environment, const run::RunOptions& opt
 }
 
 void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
-                    const run::RunOptions& options, host::ProgramCache& programs) {
+                    const run::RunOptions& options, host::ProgramCache& programs,
+                    OperatorCache* operators) {
   for (unsigned device = 0; device < plan.options.devices; ++device) {
     for (size_t i = 0; i < environment->arguments().size(); ++i) {
       if (environment->arguments()[i].kind != CaseArgument::Kind::buffer) continue;
       plan.buffers.push_back(plan_buffer(environment, i, device, options));
     }
   }
-  plan.stages = plan_stages(environment, options, plan, programs);
+  if (environment->settings().has("operator")) {
+    OperatorCache own;
+    plan_operator_case(plan, std::exchange(plan.buffers, {}), environment, options,
+                       operators != nullptr ? *operators : own);
+  } else {
+    plan.stages = plan_stages(environment, options, plan, programs);
+  }
   plan.checks = [environment, values = !options.timing_only](run::Session& session) {
     environment->bind(session, true);
     std::vector<std::string> failures;
@@ -181,8 +189,17 @@ void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environ
 }
 
 run::Plan make_plan(const run::RunOptions& options) {
+  OperatorCache operators;
+  return make_plan_with(options, operators);
+}
+
+run::Plan make_plan_with(const run::RunOptions& options, OperatorCache& operators) {
+  std::error_code absent;
+  if (std::filesystem::is_directory(options.path, absent))
+    return plan_operator_folder(options, operators);
+  refuse_operator_options(options);
   if (!lower_case(options.path).ends_with(".toml")) return run::plan_kernel(options);
-  run::Plan plan = plan_chosen_run(options);
+  run::Plan plan = plan_chosen_run(options, operators);
   run::add_goldens(plan, options);
   return plan;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/cases/environment.h"
+#include "tools/cases/operator_plan.h"
 #include "tools/host/program.h"
 
 namespace kiln::cases {
@@ -12,9 +13,12 @@ run::Plan plan_case_machine(Environment& environment, const run::RunOptions& opt
 
 // Adds the buffers, launches and checks.
 void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environment,
-                    const run::RunOptions& options, host::ProgramCache& programs);
+                    const run::RunOptions& options, host::ProgramCache& programs,
+                    OperatorCache* operators = nullptr);
 
-// For whatever options.path is: a kernel file, or a test case's first run that matches --case.
+// For whatever options.path is: a kernel file, an operator's folder, or a test case's first run
+// that matches --case.
 run::Plan make_plan(const run::RunOptions& options);
+run::Plan make_plan_with(const run::RunOptions& options, OperatorCache& operators);
 
 }  // namespace kiln::cases

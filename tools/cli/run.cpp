@@ -1,3 +1,5 @@
+#include "tools/cli/run.h"
+
 #include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/run/delivery.h"
@@ -11,20 +13,7 @@ class Run final : public Subcommand {
  public:
   void declare(Flags& flags) override { declare_run_flags(flags, options_); }
 
-  int run() override {
-    run::Plan plan = cases::make_plan(options_);
-    run::Delivery delivery(plan, options_);
-    run::Exploration exploration;
-    if (options_.explore) {
-      exploration = run::explore(plan, options_);
-      plan.options.seed = exploration.worst_seed;
-    }
-    run::Session session(std::move(plan));
-    delivery.watch(session);
-    report::Result result = session.finish(run::run_with_progress(session));
-    exploration.merge_into(result);
-    return delivery.deliver(session, result);
-  }
+  int run() override { return run_plan(cases::make_plan(options_), options_); }
 
  private:
   run::RunOptions options_;
@@ -33,4 +22,19 @@ class Run final : public Subcommand {
 const Registration run_registration("run", "Run a kernel and check it for hazards", run_command);
 
 }  // namespace
+
+int run_plan(run::Plan plan, const run::RunOptions& options) {
+  run::Delivery delivery(plan, options);
+  run::Exploration exploration;
+  if (options.explore) {
+    exploration = run::explore(plan, options);
+    plan.options.seed = exploration.worst_seed;
+  }
+  run::Session session(std::move(plan));
+  delivery.watch(session);
+  report::Result result = session.finish(run::run_with_progress(session));
+  exploration.merge_into(result);
+  return delivery.deliver(session, result);
+}
+
 }  // namespace kiln::cli

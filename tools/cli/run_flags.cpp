@@ -27,7 +27,7 @@ void declare_rows(Flags& flags, run::RunOptions& options, Option::Trait trait) {
 
 void declare_run_flags(Flags& flags, run::RunOptions& options) {
   flags.option("K", "FILE", options.path,
-               "Assembly (.s), C++ (.cpp, .asc), an ELF image or a test case (.toml)");
+               "Assembly (.s), C++ (.cpp, .asc), an ELF image, a test case (.toml) or an operator");
   declare_run_options(flags, options);
 }
 

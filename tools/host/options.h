@@ -12,11 +12,16 @@ namespace kiln::host {
 inline constexpr const char* kDefaultChip = "220x";
 
 struct Options {
-  std::string path;   // assembly, C++, ELF or a test case
+  std::string path;   // assembly, C++, ELF, a test case or an operator's folder
   std::string entry;  // --kernel
   std::optional<uint64_t> blocks;
   std::string cores;
   std::vector<std::string> arguments;
+  std::vector<std::string> inputs;  // these five are for an operator
+  std::vector<std::string> outputs;
+  std::vector<std::string> attributes;
+  std::vector<std::string> formats;
+  std::optional<double> host_seconds;
   std::vector<std::string> expects;
   std::optional<double> rtol;
   std::optional<double> atol;

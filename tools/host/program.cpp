@@ -6,7 +6,6 @@
 #include "isa/support/files.h"
 #include "isa/support/text.h"
 #include "linker/build.h"
-#include "tools/compiler/compile.h"
 
 namespace kiln::host {
 namespace {
@@ -20,13 +19,7 @@ std::string elf_of(const Program& program, const emu::Profile& chip) {
   }
   if (name.ends_with(".cpp") || name.ends_with(".asc") || name.ends_with(".cc") ||
       name.ends_with(".cce")) {
-    return compiler::compile_image(program.path, {program.defines,
-                                                  program.include_dirs,
-                                                  chip.npu_arch,
-                                                  program.cores,
-                                                  {},
-                                                  program.ascendc,
-                                                  program.optimisation});
+    return compiler::compile_image(program.path, compiler_options(program, chip));
   }
   std::string bytes =
       read_file(program.path, name.ends_with(".elf") ? kMaxImageBytes : kMaxTextFileBytes);
@@ -37,6 +30,11 @@ std::string elf_of(const Program& program, const emu::Profile& chip) {
 }
 
 }  // namespace
+
+compiler::Options compiler_options(const Program& program, const emu::Profile& chip) {
+  return {program.defines, program.include_dirs, chip.npu_arch, program.cores, {},
+          program.ascendc, program.optimisation};
+}
 
 linker::ImagePtr build_program(const Program& program, const emu::Profile& chip) {
   return linker::read_image(elf_of(program, chip), program.path);

@@ -7,6 +7,7 @@
 
 #include "emu/chip/profile.h"
 #include "linker/image.h"
+#include "tools/compiler/compile.h"
 
 namespace kiln::host {
 
@@ -22,6 +23,8 @@ struct Program {
 
   auto operator<=>(const Program&) const = default;
 };
+
+compiler::Options compiler_options(const Program& program, const emu::Profile& chip);
 
 // Throws InputError.
 linker::ImagePtr build_program(const Program& program, const emu::Profile& chip);

@@ -27,6 +27,8 @@ Delivery::Delivery(const Plan& plan, const RunOptions& options) {
   trace_ = open(options.trace);
   for (const std::string& warning : plan.chip->warnings) fmt::print(stderr, "{}\n", warning);
   for (const std::string& note : plan.notes) fmt::print(stderr, "kiln: note: {}\n", note);
+  fmt::print("{}", plan.preamble);
+  std::fflush(stdout);
 }
 
 Delivery::~Delivery() = default;

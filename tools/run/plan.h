@@ -46,6 +46,7 @@ struct Plan : host::Settings {
   // After a finished run: what is wrong, beyond the goldens.
   std::function<std::vector<std::string>(Session&)> checks;
   std::vector<std::string> notes;  // for the user, before the run
+  std::string preamble;            // results known before the run: an operator's tiling
 };
 
 // For a kernel file: checks the options, opens the inputs and builds it. Throws InputError.

@@ -73,8 +73,10 @@ KILN_INLINE T atomic(kiln::AtomicUpdate update, __gm__ T* address, T value, T ex
 }  // namespace detail
 
 KILN_INLINE void SetSysWorkspace(GM_ADDR workspace) { __set_kfc_workspace_addr(workspace); }
+// An operator's kernel is given the user's part already, and may still ask for it.
 KILN_INLINE GM_ADDR GetUserWorkspace(GM_ADDR workspace) {
-  return workspace + detail::kSystemWorkspaceBytes;
+  GM_ADDR whole = __get_kfc_workspace_addr();
+  return (whole != nullptr ? whole : workspace) + detail::kSystemWorkspaceBytes;
 }
 
 template <int8_t kFirst, int8_t kLast>

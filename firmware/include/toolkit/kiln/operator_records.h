@@ -119,15 +119,15 @@ using TensorRecords = std::vector<std::vector<TensorRecord>>;  // by parameter
 struct Request {
   enum class Step : uint8_t { define, infer_types, infer_shapes, tile };
 
+  KilnPlatform platform = {};  // first, so that it can be read alone
   Step step = Step::define;
-  KilnPlatform platform = {};
   double seconds = 0;  // of CPU time, after which the step counts as endless
   std::string type = {};
   TensorRecords inputs = {};
   TensorRecords outputs = {};
   std::vector<Attribute> attributes = {};
 
-  auto fields() { return std::tie(step, platform, seconds, type, inputs, outputs, attributes); }
+  auto fields() { return std::tie(platform, step, seconds, type, inputs, outputs, attributes); }
 };
 
 struct Reply {

@@ -1,0 +1,181 @@
+#include "tools/op/repository.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "isa/support/files.h"
+#include "isa/support/text.h"
+
+namespace kiln::op {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t kMaxIndexedEntries = 300000;
+
+bool is_among(const std::string& word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_file(const Path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+bool holds(const Path& folder, const Path& path) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+// The checkout; or, of an unpacked archive, the highest folder nearby that CMake builds.
+Path root_of(const Path& folder) {
+  constexpr int kFoldersWithoutCmake = 2;
+  Path root = folder;
+  int gap = 0;
+  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    std::error_code ignored;
+    if (fs::exists(above / ".git", ignored)) return above;
+    if (gap > kFoldersWithoutCmake) continue;
+    gap = is_file(above / "CMakeLists.txt") ? 0 : gap + 1;
+    if (gap == 0) root = above;
+  }
+  return root;
+}
+
+std::vector<std::string> included_names(const Path& file) {
+  const std::string text = read_text_file(file);
+  std::vector<std::string> names;
+  for (std::string_view line : split(text, '\n')) {
+    line = trim(line);
+    if (!line.starts_with('#') || !trim(line.substr(1)).starts_with("include")) continue;
+    const size_t open = line.find_first_of("\"<");
+    const size_t close = line.find_first_of("\">", open + 1);
+    if (open != line.npos && close != line.npos)
+      names.emplace_back(line.substr(open + 1, close - open - 1));
+  }
+  return names;
+}
+
+std::optional<Path> find_in(const Paths& folders, const Path& name) {
+  for (const Path& folder : folders) {
+    if (is_file(folder / name)) return fs::canonical(folder / name);
+  }
+  return std::nullopt;
+}
+
+// How many folders of the path the spelling leaves out, if it names the others in order.
+std::optional<size_t> folders_skipped(const Path& spelling, const Path& path) {
+  size_t skipped = 0;
+  Path rest = path;
+  for (Path wanted = spelling; !wanted.empty(); wanted = wanted.parent_path()) {
+    if (wanted.filename() == ".." || wanted.filename() == ".") break;
+    for (; rest.filename() != wanted.filename(); rest = rest.parent_path(), ++skipped) {
+      if (!rest.has_relative_path()) return std::nullopt;
+    }
+    rest = rest.parent_path();
+  }
+  return skipped;
+}
+
+// The folder of the operator that the file is part of, and its half. Empty for shared code.
+std::pair<Path, std::string> owner_of(const Path& file) {
+  for (Path above = file.parent_path(); above.has_relative_path(); above = above.parent_path()) {
+    if (!is_among(above.filename(), {"op_host", "op_kernel"})) continue;
+    const bool shared =
+        is_among(above.parent_path().filename(), {"common", "inc", "include", "utils"});
+    return {shared ? Path() : above.parent_path(), above.filename()};
+  }
+  return {};
+}
+
+}  // namespace
+
+bool is_for_other_chip(const Path& path, unsigned npu_arch) {
+  return std::ranges::any_of(path, [&](const Path& part) {
+    const std::string name = part.stem();
+    const size_t at = name.rfind("arch");
+    if (at == name.npos || (at > 0 && name[at - 1] != '_')) return false;
+    const std::string digits = name.substr(at + 4);
+    if (digits.size() != 2 || digits.find_first_not_of("0123456789") != name.npos) return false;
+    return npu_arch == 2201 ? !is_among(digits, {"22", "32"}) : digits != "35";
+  });
+}
+
+Repository::Repository(Path operator_folder, unsigned npu_arch)
+    : folder_(std::move(operator_folder)), npu_arch_(npu_arch) {}
+
+const std::multimap<std::string, Path>& Repository::index() {
+  if (index_) return *index_;
+  index_.emplace();
+  std::error_code error;
+  fs::recursive_directory_iterator entry(root_of(folder_),
+                                         fs::directory_options::skip_permission_denied, error);
+  for (size_t seen = 0; entry != fs::end(entry) && seen < kMaxIndexedEntries;
+       entry.increment(error), ++seen) {
+    const std::string name = entry->path().filename();
+    if (!entry->is_directory(error)) {
+      index_->emplace(name, entry->path());
+    } else if (name.starts_with('.') ||
+               is_among(name, {"build", "build_out", "config", "docs", "examples", "experimental",
+                               "op_api", "scripts", "tests"})) {
+      if (!holds(entry->path(), folder_)) entry.disable_recursion_pending();
+    }
+  }
+  return *index_;
+}
+
+std::optional<Path> Repository::nearest(const Path& spelling, const Path& includer) {
+  const auto [own_folder, own_half] = owner_of(includer);
+  std::optional<std::tuple<bool, bool, bool, ptrdiff_t, size_t, Path>> best;
+  const auto [first, last] = index().equal_range(spelling.filename());
+  for (auto entry = first; entry != last; ++entry) {
+    const Path& path = entry->second;
+    const std::optional<size_t> skipped = folders_skipped(spelling, path);
+    if (!skipped || path == includer || !is_file(path)) continue;
+    const auto [owner, half] = owner_of(path);
+    const bool foreign = !owner.empty() && owner != own_folder && owner != folder_ &&
+                         std::ranges::count(spelling, owner.filename()) == 0;
+    const ptrdiff_t shared_folders =
+        std::distance(path.begin(), std::ranges::mismatch(path, includer).in1);
+    const std::tuple rank(foreign, !half.empty() && !own_half.empty() && half != own_half,
+                          is_for_other_chip(path.lexically_relative(folder_), npu_arch_),
+                          -shared_folders, *skipped, path);
+    if (!best || rank < *best) best = rank;
+  }
+  return best ? std::optional(std::get<Path>(*best)) : std::nullopt;
+}
+
+FoundHeaders Repository::find_headers(const Paths& sources, const Paths& user,
+                                      const Paths& library) {
+  FoundHeaders found{{sources.begin(), sources.end()}, {}};
+  for (Paths pending = sources; !pending.empty();) {
+    const Path file = pending.back();
+    pending.pop_back();
+    for (const Path name : included_names(file)) {
+      if (!name.has_extension()) continue;  // the standard library's
+      std::optional<Path> header = find_in({file.parent_path()}, name);
+      if (!header) header = find_in(user, name);
+      if (!header && !find_in(library, name) && !find_in({"/usr/include"}, name)) {
+        const Path stand_in = (kForwardingFolder / name).lexically_normal();
+        if (found.forwarding.contains(stand_in) || *stand_in.begin() == ".." || name.is_absolute())
+          continue;
+        header = nearest(name, file);
+        if (header) found.forwarding[stand_in] = include_line(*header);
+      }
+      if (header && found.files.insert(*header).second) pending.push_back(*header);
+    }
+  }
+  return found;
+}
+
+Paths Repository::sources_under(const Path& folder) {
+  const std::string prefix = folder / "";
+  Paths sources;
+  for (const auto& [name, path] : index()) {
+    if ((name.ends_with(".cpp") || name.ends_with(".cc")) && path.native().starts_with(prefix)) {
+      sources.push_back(path);
+    }
+  }
+  return sources;
+}
+
+}  // namespace kiln::op

@@ -1,0 +1,49 @@
+// The checkout around an operator. Its build copies and flattens folders and lists dozens of
+// include paths, all in CMake. Kiln runs no CMake, and instead looks for what the sources name.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "tools/op/generated.h"
+
+namespace kiln::op {
+
+using Path = std::filesystem::path;
+using Paths = std::vector<Path>;
+
+// Whether a part of the path, like arch35/ or tiling_arch35.cpp, is for another generation.
+bool is_for_other_chip(const Path& path, unsigned npu_arch);
+
+struct FoundHeaders {
+  // The sources, and whatever they include from outside the library's folders.
+  std::set<Path> files;
+  // Headers that only include the real one, under each spelling that no search path resolves.
+  // They lie below kForwardingFolder, so that a spelling may start with "../".
+  Files forwarding;
+};
+
+inline constexpr const char* kForwardingFolder = "a/b/c/d/e/f";
+
+class Repository {
+ public:
+  Repository(Path operator_folder, unsigned npu_arch);
+
+  // Follows every #include, whatever #if it is under. `user` comes before `library`.
+  FoundHeaders find_headers(const Paths& sources, const Paths& user, const Paths& library);
+  // The C++ sources in or below a folder of the repository.
+  Paths sources_under(const Path& folder);
+
+ private:
+  const std::multimap<std::string, Path>& index();
+  std::optional<Path> nearest(const Path& spelling, const Path& includer);
+
+  Path folder_;
+  unsigned npu_arch_;
+  std::optional<std::multimap<std::string, Path>> index_;  // by file name
+};
+
+}  // namespace kiln::op
