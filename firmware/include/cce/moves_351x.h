@@ -67,6 +67,12 @@ KILN_INLINE void vbs(__ubuf__ T* dst, kiln::UbSource scores, kiln::UbSource indi
 
 KILN_INLINE void dci() { kiln::refuse("Kiln lacks the intrinsic dci", "use dcci"); }
 
+namespace bisheng::cce {
+// Marks a place for the vendor's profiler. Kiln's trace has every command with its line.
+template <pipe_t, uint16_t = 0>
+KILN_INLINE void mark_stamp(uint16_t = 0) {}
+}  // namespace bisheng::cce
+
 // All of UB but the 8 KB that the compiler keeps.
 KILN_INLINE int64_t get_shmem_sz() { return __kiln_core_info(kiln::Fact::ub_bytes) - 8 * 1024; }
 

@@ -50,12 +50,13 @@ struct Predicate {
   char place;
 };
 
+// A copy is the same register: the C API passes it by value to the store that flushes it.
 struct Unaligned {
-  Unaligned() = default;
-  Unaligned(const Unaligned&) = delete;
+  KILN_INLINE Unaligned() : place(reinterpret_cast<uint64_t>(this)) {}
 
-  char place;
+  uint64_t place;
 };
+KILN_INLINE uint64_t name(const Unaligned& variable) { return variable.place; }
 
 struct Offset {
   int32_t bytes;
