@@ -35,6 +35,9 @@ struct Image {
   std::string path;  // for messages
   std::string elf;   // the file's bytes, for debug information
   Language language = Language::assembly;
+  bool manual_sync = false;  // C++ that was built without the vendor's automatic ordering
+  // The folders of the headers that are not the user's, each with a slash at its end.
+  std::vector<std::string> library_roots;
   std::vector<Segment> segments;
   std::vector<AddressRange> code;  // instructions only, without literal pools; sorted
   std::vector<Symbol> symbols;

@@ -23,9 +23,14 @@ std::string replaced(std::string_view text, char from, char to) {
   return result;
 }
 
+std::string_view after_first_word(std::string_view text) {
+  const size_t space = text.find(' ');
+  return space == std::string_view::npos ? "" : text.substr(space + 1);
+}
+
 class Record {
  public:
-  explicit Record(std::string_view line) {
+  explicit Record(std::string_view line) : rest(after_first_word(line)) {
     for (const std::string_view word : split(line, ' ')) {
       const size_t equals = word.find('=');
       if (kind.empty()) {
@@ -66,6 +71,7 @@ class Record {
 
   std::string_view kind;
   std::string name;
+  std::string_view rest;  // all that follows the kind
 
  private:
   std::map<std::string_view, std::string_view> fields_;
@@ -86,6 +92,23 @@ uint64_t entry_of(const Record& record, std::string_view key, const Image& image
   return *address;
 }
 
+// Unknown as a whole if any kind is.
+isa::Signature read_signature(const Record& record) {
+  const auto sizes = split(record.has("struct_bytes") ? record.text("struct_bytes") : "", ',');
+  auto size = sizes.begin();
+  isa::Signature signature;
+  for (const std::string_view text : split(record.text("signature"), ',')) {
+    const size_t colon = text.rfind(':');
+    auto parameter = isa::parameter_of(text.substr(0, colon), text.substr(colon + 1));
+    if (!parameter) return {};
+    if (parameter->kind == isa::Parameter::Kind::structure && size != sizes.end()) {
+      parameter->struct_bytes = static_cast<uint32_t>(parse_unsigned(*size++).value_or(0));
+    }
+    signature.push_back(*parameter);
+  }
+  return signature;
+}
+
 // Records with one name add up to one kernel.
 void read_kernel(const Record& record, Image& image) {
   auto kernel = std::ranges::find(image.kernels, record.name, &isa::Kernel::name);
@@ -95,7 +118,13 @@ void read_kernel(const Record& record, Image& image) {
   if (record.has("aic")) kernel->aic_entry = entry_of(record, "aic", image);
   if (record.has("aiv")) kernel->aiv_entry = entry_of(record, "aiv", image);
   if (record.has("aivs")) kernel->aivs_per_block = record.small("aivs", 0, 2);
-  if (record.has("signature")) kernel->signature = replaced(record.text("signature"), ',', ' ');
+  if (record.has("signature")) kernel->signature = read_signature(record);
+}
+
+// `source NAME TEXT`
+void read_source_name(const Record& record, Image& image) {
+  const auto kernel = std::ranges::find(image.kernels, record.name, &isa::Kernel::name);
+  if (kernel != image.kernels.end()) kernel->source_name = after_first_word(record.rest);
 }
 
 isa::Tile read_tile(const Record& record) {
@@ -128,7 +157,7 @@ std::string write_info(const isa::Program& program) {
     };
     add(fmt::format("kernel {} kind={}{}{} aivs={} signature={}", kernel.name, name_of(kernel.kind),
                     entry("aic", kernel.aic_entry), entry("aiv", kernel.aiv_entry),
-                    kernel.aivs_per_block, replaced(kernel.signature, ' ', ',')));
+                    kernel.aivs_per_block, spell(kernel.signature, ",")));
   }
   for (const isa::TileRequest& request : program.tiles) {
     const isa::Tile& t = request.tile;
@@ -161,6 +190,12 @@ void read_info(std::string_view text, Image& image) {
       image.language = record.name == "cpp" ? Language::cpp : Language::assembly;
     } else if (record.kind == "kernel") {
       read_kernel(record, image);
+    } else if (record.kind == "source") {
+      read_source_name(record, image);
+    } else if (record.kind == "sync") {
+      image.manual_sync = record.name == "manual";
+    } else if (record.kind == "library") {
+      image.library_roots.emplace_back(record.rest);
     } else if (record.kind == "tile") {
       image.tiles.push_back(read_tile(record));
     } else if (record.kind == "range") {

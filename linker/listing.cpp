@@ -91,8 +91,7 @@ class Lister {
       std::string text = "\n        .kernel " + name;
       if (kernel.kind != KernelKind::unspecified) {
         text += fmt::format(", {}", name_of(kernel.kind));
-        for (const auto parameter : split(kernel.signature, ' '))
-          text += on_one_line(fmt::format(", {}", parameter));
+        if (!kernel.signature.empty()) text += on_one_line(", " + spell(kernel.signature, ", "));
         if (kernel.aiv_entry != 0 && kernel.aiv_entry != entry)
           text += fmt::format(", aiv={:#x}", kernel.aiv_entry);
         if (kernel.aivs_per_block == 1) text += ", aivs=1";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <filesystem>
 #include <map>
 
 #include "linker/dwarf_reading.h"
@@ -17,6 +18,18 @@ std::string working_folder() {
   return getcwd(folder, sizeof folder) != nullptr ? std::string(folder) + "/" : "";
 }
 
+bool lies_in_library(const Image& image, const std::string& path) {
+  if (!image.library_roots.empty()) {
+    return std::ranges::any_of(image.library_roots,
+                               [&](const auto& root) { return path.starts_with(root); });
+  }
+  // Assembly and the images of release 1.0 have no roots. That release went by these pieces.
+  constexpr const char* kMarks[] = {"firmware/include/", "kiln/include/", "include/pto/",
+                                    "/usr/include/",     "/lib/clang/",   "<kiln"};
+  return std::ranges::any_of(
+      kMarks, [&](const char* mark) { return path.find(mark) != std::string::npos; });
+}
+
 }  // namespace
 
 struct SourceMap::State {
@@ -25,6 +38,7 @@ struct SourceMap::State {
   std::string here = working_folder();
   std::vector<LineRow> rows = {};
   std::map<uint64_t, std::vector<SourceFrame>> frames = {};
+  std::map<std::string, bool> library_files = {};
 
   // libdw joins names to the folder of the build. Below the working folder they read better
   // without.
@@ -32,6 +46,15 @@ struct SourceMap::State {
     std::string_view path = name != nullptr ? name : "";
     if (here.size() > 1 && path.starts_with(here)) path.remove_prefix(here.size());
     return std::string(path);
+  }
+
+  // Of a name as path_of gives it.
+  bool is_library(const std::string& name) {
+    const auto [known, is_new] = library_files.try_emplace(name);
+    if (is_new)
+      known->second =
+          lies_in_library(*image, (std::filesystem::path(here) / name).lexically_normal());
+    return known->second;
   }
 
   void read_lines(Dwarf_Die& unit) {
@@ -51,6 +74,7 @@ struct SourceMap::State {
       if (line > 0) {
         rows.push_back({begin, end, path_of(dwarf_linesrc(entry, nullptr, nullptr)),
                         static_cast<unsigned>(line)});
+        rows.back().library = is_library(rows.back().file);
       } else if (!rows.empty() && rows.back().end == begin) {
         rows.back().end = end;  // code that the compiler gave to no line
       }
@@ -90,6 +114,7 @@ struct SourceMap::State {
       if (dwarf_tag(&*scope) == DW_TAG_inlined_subroutine) result.push_back(caller_of(*scope));
     }
     if (result.back().function.empty()) result.back().function = symbol_before(pc);
+    for (SourceFrame& frame : result) frame.library = is_library(frame.file);
     return result;
   }
 };

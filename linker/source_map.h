@@ -13,6 +13,7 @@ struct SourceFrame {
   std::string file;
   unsigned line = 0;
   std::string function;
+  bool library = false;  // the file is not the user's own
 };
 
 struct LineRow {
@@ -20,6 +21,7 @@ struct LineRow {
   uint64_t end = 0;
   std::string file;
   unsigned line = 0;
+  bool library = false;
 };
 
 // Not for use from two threads at once.

@@ -82,7 +82,8 @@ uint64_t Chip::random(CoreId core, uint64_t what) const {
 }
 
 SyncMode Chip::sync_mode(TaskId task) const {
-  const bool compiled = tasks[task].launch.image->language == linker::Language::cpp;
+  const linker::Image& image = *tasks[task].launch.image;
+  const bool compiled = image.language == linker::Language::cpp && !image.manual_sync;
   return options.sync.value_or(compiled ? SyncMode::vendor : SyncMode::manual);
 }
 

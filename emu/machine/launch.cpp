@@ -50,26 +50,26 @@ void check_arguments(const Launch& launch, const isa::Kernel& kernel) {
     throw InputError(fmt::format("the arguments of '{}' take over {} bytes; pass data in GM",
                                  kernel.name, kMaxArgumentBytes));
   }
-  const auto parameters = split(kernel.signature, ' ');
+  const isa::Signature& parameters = kernel.signature;
   if (parameters.empty()) return;
   if (parameters.size() != launch.arguments.size()) {
     throw InputError(fmt::format("{}: kernel '{}' takes {} arguments ({}), but {} are given",
                                  launch.image->path, kernel.name, parameters.size(),
-                                 fmt::join(parameters, ", "), launch.arguments.size()));
+                                 spell(parameters, ", "), launch.arguments.size()));
   }
   for (size_t i = 0; i < parameters.size(); ++i) {
-    const std::string_view kind = parameters[i].substr(parameters[i].rfind(':') + 1);
-    const auto type = parse_name<Type>(kind);
-    if (!type && kind != "ptr") continue;
+    const Type type = parameters[i].type;
+    const bool is_pointer = parameters[i].kind == isa::Parameter::Kind::pointer;
     const bool wants_real = type == Type::f32 || type == Type::f16;
-    const bool wants_integer = !type || is_integer(*type);
+    const bool wants_integer = is_pointer || is_integer(type);
     const Argument::Kind given = launch.arguments[i].kind;
     if ((wants_real && given == Argument::Kind::integer) ||
         (wants_integer && given == Argument::Kind::real)) {
-      throw InputError(fmt::format("{}: argument {} of '{}' is {}, but {} is given; pass {}",
-                                   launch.image->path, i, kernel.name, parameters[i],
-                                   wants_real ? "an integer or a buffer" : "a float",
-                                   type ? std::string(kind) + ":VALUE" : "a buffer"));
+      throw InputError(
+          fmt::format("{}: argument {} of '{}' is {}, but {} is given; pass {}", launch.image->path,
+                      i, kernel.name, isa::spell({parameters[i]}, ""),
+                      wants_real ? "an integer or a buffer" : "a float",
+                      is_pointer ? "a buffer" : std::string(name_of(type)) + ":VALUE"));
     }
   }
 }

@@ -16,6 +16,7 @@ struct Argument {
   Kind kind = Kind::integer;
   uint64_t bits = 0;                    // an integer or an address; the bits of a float
   std::vector<std::byte> content = {};  // a structure
+  std::string_view type = {};           // what a scalar was given as, if that is known
 };
 
 // One kernel on one or more blocks.

@@ -92,17 +92,16 @@ void apply_tile_option(std::string_view text, const Pass& pass, TileRequest& req
   }
 }
 
-std::string parse_parameter(std::string_view text) {
+Parameter parse_parameter(std::string_view text) {
   const size_t colon = text.find(':');
   const std::string_view name = trim(text.substr(0, colon));
   if (colon == std::string_view::npos || !is_symbol_name(name)) {
     throw SyntaxError{text, "expected a parameter such as x:ptr or n:u64, or aic=, aiv= or aivs="};
   }
-  const std::string kind = lower_case(trim(text.substr(colon + 1)));
-  if (kind != "ptr" && kind != "struct" && kind != "f64") {
-    keyword(trim(text.substr(colon + 1)), Type::f32, Type::e3m2, "ptr, struct or a type");
-  }
-  return fmt::format("{}:{}", name, kind);
+  const std::string_view kind = trim(text.substr(colon + 1));
+  if (const auto parameter = parameter_of(name, lower_case(kind))) return *parameter;
+  const Type type = keyword(kind, Type::f32, Type::e3m2, "ptr, struct or a type");
+  return {std::string(name), Parameter::Kind::scalar, type};
 }
 
 }  // namespace
@@ -157,7 +156,7 @@ void declare_kernel(Pass& pass, const Statement& statement) {
           static_cast<uint64_t>(evaluate_integer(option->value, pass));
       pass.mark_function(option->value);
     } else {
-      kernel.signature += (kernel.signature.empty() ? "" : " ") + parse_parameter(operands[i]);
+      kernel.signature.push_back(parse_parameter(operands[i]));
     }
   }
   pass.declare_kernel(std::move(kernel));

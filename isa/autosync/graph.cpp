@@ -139,7 +139,7 @@ Graph analyse(const Listing& listing, const Program& program) {
   }
   const Addresses addresses = find_nodes(listing, program, graph);
   for (const auto& [address, node] : addresses) connect(graph.nodes[node], address, addresses);
-  std::vector<std::string_view> signatures;
+  std::vector<Signature> signatures;
   for (const Kernel& kernel : program.kernels) {
     for (const uint64_t entry : {kernel.aic_entry, kernel.aiv_entry}) {
       if (!addresses.contains(entry)) continue;

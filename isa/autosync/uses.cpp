@@ -125,24 +125,23 @@ void find_rows(Graph& graph) {
   }
 }
 
-Sources sources_at_entry(std::string_view signature) {
+Sources sources_at_entry(const Signature& signature) {
   Sources sources{};
   unsigned next = 0;
-  for (const std::string_view parameter : split(signature, ' ')) {
-    const std::string_view kind = parameter.substr(parameter.rfind(':') + 1);
-    if (kind == "struct") {
+  for (const Parameter& parameter : signature) {
+    if (parameter.kind == Parameter::Kind::structure) {
       std::fill(sources.begin() + next, sources.begin() + kArgumentRegisters, kAnywhere);
       break;
     }
     if (next == kArgumentRegisters) break;
-    if (kind == "ptr") sources[next] = static_cast<uint16_t>(1U << next);
-    if (kind == "ptr" || !is_float(parse_name<Type>(kind).value_or(Type::none))) ++next;
+    if (parameter.kind == Parameter::Kind::pointer)
+      sources[next] = static_cast<uint16_t>(1U << next);
+    if (!parameter.is_real()) ++next;
   }
   return sources;
 }
 
-std::vector<Sources> trace_pointers(const Graph& graph,
-                                    std::span<const std::string_view> signatures) {
+std::vector<Sources> trace_pointers(const Graph& graph, std::span<const Signature> signatures) {
   std::vector<Sources> before(graph.nodes.size());
   const auto merge = [&](size_t node, const Sources& more) {
     const Sources old = before[node];
@@ -171,7 +170,7 @@ std::vector<Sources> trace_pointers(const Graph& graph,
 
 }  // namespace
 
-void find_uses(Graph& graph, std::span<const std::string_view> signatures) {
+void find_uses(Graph& graph, std::span<const Signature> signatures) {
   for (Node& node : graph.nodes) {
     if (is_npu_word(node.words[0])) {
       describe_npu(node, graph);

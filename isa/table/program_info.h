@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "isa/types/types.h"
+#include "isa/table/signature.h"
 
 namespace kiln::isa {
 
@@ -37,9 +37,9 @@ struct Kernel {
   uint64_t aic_entry = 0;  // 0 if it has no code for that kind of core
   uint64_t aiv_entry = 0;
   uint32_t aivs_per_block = 2;  // in a mixed kernel
-  // Parameters, separated by spaces, as `name:kind` with kind `ptr`, `struct` or a scalar type.
-  // Empty if unknown.
-  std::string signature = {};
+  Signature signature = {};
+  // In C++: its __PRETTY_FUNCTION__, by which a host program knows it.
+  std::string source_name = {};
 };
 
 }  // namespace kiln::isa

@@ -282,18 +282,18 @@ void run_image(const linker::ImagePtr& image, uint64_t setup) {
   machine.attach(checker);
 
   const isa::Kernel kernel = image->kernels.empty() ? isa::Kernel{} : image->kernels[0];
-  auto parameters =
-      split(kernel.signature.empty() ? "ptr ptr ptr" : std::string_view(kernel.signature), ' ');
+  isa::Signature parameters = kernel.signature.empty() ? isa::Signature(3) : kernel.signature;
   parameters.resize(std::min<size_t>(parameters.size(), 24));
   for (unsigned device = 0; device < options.devices; ++device) {
     emu::Launch launch{.image = image, .kernel = kernel.name, .device = device};
     launch.blocks = 1 + static_cast<uint32_t>(bit_field(setup, 12, 2) % 3);
-    for (const std::string_view parameter : parameters) {
-      const bool is_real = parameter.ends_with(":f32") || parameter.ends_with(":f16");
+    for (const isa::Parameter& parameter : parameters) {
+      const bool is_real = parameter.is_real();
       launch.arguments.push_back(
           {is_real ? emu::Argument::Kind::real : emu::Argument::Kind::integer,
-           parameter.ends_with("ptr") ? make_buffer(machine, launch.arguments.size(), device)
-                                      : uint64_t{16} << bit_field(~setup, 14, 2)});
+           parameter.kind == isa::Parameter::Kind::pointer
+               ? make_buffer(machine, launch.arguments.size(), device)
+               : uint64_t{16} << bit_field(~setup, 14, 2)});
     }
     machine.launch(std::move(launch));
   }

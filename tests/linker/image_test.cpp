@@ -65,7 +65,7 @@ TEST_CASE("tiles are padded, aligned, and placed around sections and fixed tiles
 TEST_CASE("an image tells its kernel, its code without the pool, and its lines") {
   const ImagePtr image = build(kSource);
   const isa::Kernel& kernel = image->kernels.at(0);
-  CHECK(kernel.signature == "out:ptr n:u64");
+  CHECK(spell(kernel.signature, " ") == "out:ptr n:u64");
   CHECK(kernel.aic_entry == memory_map::kCode.base);
   CHECK(image->code.at(0).end == kernel.aiv_entry + 12);
   const SourceMap sources(image);

@@ -54,7 +54,7 @@ Coverage CoverageCounter::coverage() const {
       for (uint64_t pc = range.begin; pc < range.end; pc += sizeof(uint32_t)) {
         const auto count = counts.find(pc);
         for (const linker::SourceFrame& frame : map.frames(pc)) {
-          if (frame.line == 0 || report::is_library_file(frame.file)) continue;
+          if (frame.line == 0 || frame.library) continue;
           uint64_t& most = result.files[frame.file][frame.line];
           if (count != counts.end()) most = std::max(most, count->second);
         }

@@ -16,7 +16,8 @@ namespace {
 
 Arguments device_compiler(Side side, const Options& options) {
   return clang_for(side) + Arguments{fmt::format("-O{}", options.optimisation)} +
-         Arguments{"-g", "-gdwarf-4", "-ffunction-sections", "-fdata-sections",
+         Arguments{"-g", "-gdwarf-4", "-fforce-dwarf-frame", "-ffunction-sections",
+                   "-fdata-sections",
                    // Scalar accesses stay as the source wrote them, and UB starts at address 0.
                    "-fno-strict-aliasing", "-fno-delete-null-pointer-checks", "-fwrapv",
                    "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-fno-math-errno",

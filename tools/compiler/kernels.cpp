@@ -22,34 +22,52 @@ struct Record {
   uint64_t name;
   uint64_t pretty_name;
   uint64_t parameter_names;
-  uint64_t parameter_kinds;
+  uint64_t parameters;
   uint8_t parameter_count;
   uint8_t kind;
   uint8_t aivs;
   uint8_t for_aic;
 };
-constexpr uint8_t kPointer = 0x80;
-constexpr uint8_t kStruct = 0x81;
+
+// kiln::ParameterRecord
+struct ParameterRecord {
+  uint8_t kind;
+  uint8_t type;
+  uint16_t bytes;
+};
 
 std::string_view string_at(const ElfFile& image, uint64_t address) {
   const std::string_view rest = image.loaded_at(address);
   return rest.substr(0, rest.find('\0'));
 }
 
-std::string signature(const ElfFile& image, const Record& record) {
+// A pack has one name for all its parameters.
+isa::Signature signature_of(const ElfFile& image, const Record& record) {
+  using Kind = isa::Parameter::Kind;
   const auto names = split(trim(string_at(image, record.parameter_names)), ' ');
-  const auto kinds = image.loaded_at(record.parameter_kinds).substr(0, record.parameter_count);
-  std::string text;
-  for (size_t i = 0; i < kinds.size() && !names.empty(); ++i) {
-    const auto kind = static_cast<uint8_t>(kinds[i]);
-    if (kind != kPointer && kind != kStruct && (kind == 0 || kind >= kTypeCount)) return "";
-    text +=
-        fmt::format("{}{}:{}", i == 0 ? " signature=" : ",", names[std::min(i, names.size() - 1)],
-                    kind == kPointer  ? "ptr"
-                    : kind == kStruct ? "struct"
-                                      : name_of(static_cast<Type>(kind)));
+  std::vector<ParameterRecord> found(names.empty() ? 0 : record.parameter_count);
+  image.loaded_at(record.parameters)
+      .copy(reinterpret_cast<char*>(found.data()), found.size() * sizeof(ParameterRecord));
+  isa::Signature signature;
+  for (const ParameterRecord& parameter : found) {
+    const auto kind = static_cast<Kind>(parameter.kind);
+    if (kind > Kind::boolean || parameter.type >= kTypeCount ||
+        (kind == Kind::scalar && parameter.type == 0))
+      return {};
+    signature.push_back({std::string(names[std::min(signature.size(), names.size() - 1)]), kind,
+                         static_cast<Type>(parameter.type), parameter.bytes});
   }
-  return text;
+  return signature;
+}
+
+std::string signature_fields(const isa::Signature& signature) {
+  if (signature.empty()) return "";
+  std::string sizes;
+  for (const isa::Parameter& parameter : signature) {
+    if (parameter.kind != isa::Parameter::Kind::structure) continue;
+    sizes += fmt::format("{}{}", sizes.empty() ? " struct_bytes=" : ",", parameter.struct_bytes);
+  }
+  return " signature=" + spell(signature, ",") + sizes;
 }
 
 // "void add(T *) [T = float, N = 64]" gives "add<float,64>".
@@ -137,8 +155,8 @@ std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
       std::string name = short_name(string_at(image, record.name), pretty);
       if (const unsigned use = ++uses[name]; use > 1) name += fmt::format("#{}", use);
       const auto kind = static_cast<KernelKind>(record.kind & 3);
-      known = kernels.insert(known,
-                             {pretty, {name, kind, 0, 0, record.aivs, signature(image, record)}});
+      known = kernels.insert(
+          known, {pretty, {name, kind, 0, 0, record.aivs, signature_of(image, record)}});
     }
     (record.for_aic != 0 ? known->second.aic_entry : known->second.aiv_entry) = record.entry;
   }
@@ -149,8 +167,8 @@ std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
     text += fmt::format("kernel {} kind={}", kernel.name, name_of(kernel.kind));
     if (kernel.aic_entry != 0) text += fmt::format(" aic={}", kernel.aic_entry);
     if (kernel.aiv_entry != 0) text += fmt::format(" aiv={}", kernel.aiv_entry);
-    text += fmt::format(" aivs={}{}\nsource {} {}\n", kernel.aivs_per_block, kernel.signature,
-                        kernel.name, pretty);
+    text += fmt::format(" aivs={}{}\nsource {} {}\n", kernel.aivs_per_block,
+                        signature_fields(kernel.signature), kernel.name, pretty);
   }
   return text;
 }

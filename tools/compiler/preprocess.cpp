@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxPreprocessedBytes = uint64_t{256} << 20;
-constexpr std::string_view kGeneratedFolder = "kiln/include/generated/";
+constexpr std::string_view kGeneratedFolder = "/kiln/include/generated/";
 
 Arguments predefined_macros(Side side, const Options& options) {
   const unsigned npu_arch = options.npu_arch;
@@ -89,7 +89,7 @@ class Includes {
     if (in_library(file)) return file;
     // PTO's tile library has no other sign of being one.
     if (marker.system || file.ends_with("/pto/pto-inst.hpp")) {
-      result_.library_roots.insert(file.substr(0, file.rfind('/') + 1));
+      result_.library_roots.insert(fs::absolute(file).lexically_normal().remove_filename());
     }
     if (!marker.system && !file_stamp(file).empty())
       user_.follow(file);  // a macro may have named it

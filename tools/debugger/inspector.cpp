@@ -56,9 +56,7 @@ Space space_at(uint64_t address) {
   return memory_map::kUb.contains(address) ? Space::ub : Space::gm;
 }
 
-bool is_users(const linker::SourceFrame& frame) {
-  return frame.line != 0 && !report::is_library_file(frame.file);
-}
+bool is_users(const linker::SourceFrame& frame) { return frame.line != 0 && !frame.library; }
 
 std::vector<CoreId> Inspector::threads() const {
   std::vector<CoreId> used;

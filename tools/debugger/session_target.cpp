@@ -35,7 +35,7 @@ emu::History::Subject SessionTarget::subject() {
 
 // A buffer goes by the test case's name for it, or else the kernel's, or else `argN`.
 std::vector<NamedBuffer> SessionTarget::buffers() {
-  const auto parameters = split(session_->machine().task(0).kernel.signature, ' ');
+  const isa::Signature& parameters = session_->machine().task(0).kernel.signature;
   std::vector<NamedBuffer> all;
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const run::BufferPlan& buffer = plan_.buffers[i];
@@ -44,8 +44,7 @@ std::vector<NamedBuffer> SessionTarget::buffers() {
     const bool is_unnamed = name.starts_with(numbered) || !isa::is_symbol_name(name);
     const std::string device = buffer.device > 0 ? fmt::format(".dev{}", buffer.device) : "";
     if (is_unnamed && buffer.argument < parameters.size()) {
-      const std::string_view parameter = parameters[buffer.argument];
-      name = std::string(parameter.substr(0, parameter.find(':'))) + device;
+      name = parameters[buffer.argument].name + device;
     } else if (is_unnamed) {
       name = numbered + device;
     }

@@ -44,7 +44,7 @@ Listing::Listing(linker::ImagePtr image) : image_(std::move(image)), map_(image_
   }
   for (auto& [pc, listed] : instructions_) {
     const auto& frames = map_.frames(pc);
-    listed.in_library = !frames.empty() && report::is_library_file(frames[0].file);
+    listed.in_library = !frames.empty() && frames[0].library;
     add_user_lines(pc, 0, listed.lines);
     if (!listed.lines.empty()) continue;
     listed.lines.push_back(frames.empty() ? Line{fmt::format("pc {:#x}", pc)}
@@ -54,7 +54,7 @@ Listing::Listing(linker::ImagePtr image) : image_(std::move(image)), map_(image_
 
 void Listing::add_user_lines(uint64_t pc, unsigned depth, std::vector<Line>& lines) const {
   for (const linker::SourceFrame& frame : map_.frames(pc)) {
-    if (frame.line == 0 || report::is_library_file(frame.file)) continue;
+    if (frame.line == 0 || frame.library) continue;
     const Line line{frame.file, frame.line};
     if (std::ranges::find(lines, line) == lines.end()) lines.push_back(line);
     return;

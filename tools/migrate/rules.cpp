@@ -189,6 +189,11 @@ std::vector<Change> bank_changes(const Evidence& evidence) {
 std::vector<Change> build_changes(const std::string& errors, const std::string& path,
                                   const std::string& chip) {
   const std::string remedy = "rewrite it, or keep it for the old chip under #if __NPU_ARCH__";
+  // There is no image to tell which files are a library's.
+  const auto beside_source = [&](const Line& line) {
+    const std::string folder = path.substr(0, path.rfind('/') + 1);
+    return folder.empty() ? !line.file.starts_with('/') : line.file.starts_with(folder);
+  };
   std::vector<Change> changes;
   for (const std::string_view text : split(errors, '\n')) {
     const std::optional<Line> place = parse_place(text);
@@ -200,8 +205,7 @@ std::vector<Change> build_changes(const std::string& errors, const std::string& 
            fmt::format("does not build for {}: {}", chip, text.substr(error + kError.size())),
            remedy});
     } else if (!changes.empty() && text.find("note: ") != std::string_view::npos &&
-               report::is_library_file(changes.back().at.file) &&
-               !report::is_library_file(place->file)) {
+               !beside_source(changes.back().at) && beside_source(*place)) {
       changes.back().at = *place;  // the user's line that led into the header
     }
   }

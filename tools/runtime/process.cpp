@@ -11,7 +11,6 @@
 #include "isa/support/outputs.h"
 #include "isa/support/text.h"
 #include "linker/memory_map.h"
-#include "tools/compiler/elf_file.h"
 #include "tools/host/option_table.h"
 #include "tools/report/json.h"
 #include "tools/run/delivery.h"
@@ -121,13 +120,8 @@ emu::Launch Process::launch_of(const KilnModule& module, const std::string& pret
   Module& loaded = modules_[&module];
   if (!loaded.image && module.image != module.image_end) {
     loaded.image = linker::read_image({module.image, module.image_end}, "the embedded image");
-    const compiler::ElfFile elf(loaded.image->elf);
-    for (std::string_view record : split(elf.section(".kiln.info"), '\n')) {
-      if (!record.starts_with("source ")) continue;
-      record.remove_prefix(record.find(' ') + 1);
-      loaded.kernels.emplace(record.substr(record.find(' ') + 1),
-                             record.substr(0, record.find(' ')));
-    }
+    for (const isa::Kernel& kernel : loaded.image->kernels)
+      loaded.kernels.emplace(kernel.source_name, kernel.name);
   }
   const auto kernel = loaded.kernels.find(pretty_name);
   if (kernel == loaded.kernels.end()) {

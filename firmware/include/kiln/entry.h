@@ -61,14 +61,20 @@ KILN_BUILTIN void read_pc(T& value) {
 }
 }  // namespace assembly
 
-// Read back from the linked image by tools/compiler/kernels.cpp.
+// These two are read back from the linked image by tools/compiler/kernels.cpp.
+struct ParameterRecord {
+  enum Kind : uint8_t { pointer, structure, scalar, f64, boolean } kind;
+  Type type = Type::none;
+  uint16_t struct_bytes = 0;
+};
+
 template <class Function>
 struct KernelRecord {
   Function* entry;
   const char* name;
   const char* pretty_name;
   const char* parameter_names;
-  const uint8_t* parameter_kinds;
+  const ParameterRecord* parameters;
   uint8_t parameter_count;
   uint8_t kind;
   uint8_t aivs;
@@ -76,19 +82,22 @@ struct KernelRecord {
 };
 
 template <class T>
-constexpr uint8_t parameter_kind() {
+constexpr ParameterRecord describe_parameter() {
   static_assert(!std::is_reference_v<T>, "a kernel cannot take a reference");
-  if constexpr (std::is_enum_v<T>) return parameter_kind<std::underlying_type_t<T> >();
-  return std::is_pointer_v<T>                       ? 0x80
-         : std::is_class_v<T> || std::is_union_v<T> ? 0x81
-                                                    : static_cast<uint8_t>(type_of<T>);
+  if constexpr (std::is_enum_v<T>) return describe_parameter<std::underlying_type_t<T> >();
+  if (std::is_pointer_v<T>) return {ParameterRecord::pointer};
+  if (std::is_same_v<T, double>) return {ParameterRecord::f64};
+  if (std::is_same_v<T, bool>) return {ParameterRecord::boolean};
+  if (std::is_scalar_v<T> || __is_arithmetic(T)) return {ParameterRecord::scalar, type_of<T>};
+  return {ParameterRecord::structure, Type::none,
+          sizeof(T) <= UINT16_MAX ? uint16_t(sizeof(T)) : uint16_t{}};
 }
 
 // A launcher knows only the bytes of a struct. The calling convention treats some structs
 // specially (all floats, empty, not trivial), so these arrive as plain bytes.
 template <class T>
 constexpr bool kArrivesAsBytes =
-    parameter_kind<T>() == 0x81 &&
+    describe_parameter<T>().kind == ParameterRecord::structure &&
     (!std::is_trivially_copyable_v<T> ||
      (sizeof(T) <= 64 && !std::has_unique_object_representations_v<T>));
 
@@ -99,7 +108,8 @@ struct Bytes {
 
 template <class... Parameters>
 struct Entry {
-  static constexpr uint8_t kKinds[] = {parameter_kind<std::remove_cv_t<Parameters> >()..., 0};
+  static constexpr ParameterRecord kParameters[] = {
+      describe_parameter<std::remove_cv_t<Parameters> >()..., {}};
 
   template <void (*kKernel)(Parameters...)>
   __attribute__((nodebug)) static void from_bytes(
@@ -113,7 +123,7 @@ struct Entry {
                                  uint8_t kind, uint8_t aivs) {
     const auto record = [&](auto* entry) {
       return KernelRecord<std::remove_pointer_t<decltype(entry)> >{
-          entry, name, pretty_name, names, kKinds, sizeof...(Parameters), kind, aivs, kIsAic};
+          entry, name, pretty_name, names, kParameters, sizeof...(Parameters), kind, aivs, kIsAic};
     };
     if constexpr ((kArrivesAsBytes<Parameters> || ...)) {
       return record(&from_bytes<kKernel>);
