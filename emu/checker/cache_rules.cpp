@@ -118,7 +118,7 @@ void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin&
       machine.report(
           {.kind = FindingKind::lost_write,
            .message = "this scalar store to " +
-                      context.places[exit.core].describe(machine, Space::gm,
+                      context.places[exit.core].describe(machine, exit, Space::gm,
                                                          span_of(address, line.dirty)) +
                       " is never written back: the DataCache is only invalidated at exit",
            .steps = {{.add = FixStep::Add::dcci, .after = true}},
@@ -128,6 +128,12 @@ void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin&
     }
   }
   clean(context, conflicts, exit.core, kAllLines);
+}
+
+const Event* CacheRules::fill_of(uint64_t line) const {
+  if (empty()) return nullptr;
+  const auto found = lines_.get()->find(line);
+  return found == lines_.get()->end() ? nullptr : found->second.fill.get();
 }
 
 uint64_t CacheRules::host_bytes() const {

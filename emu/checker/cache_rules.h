@@ -16,6 +16,8 @@ class CacheRules {
   // Judges the stores that nothing has written back.
   void settle(Context& context, Conflicts& conflicts);
 
+  // The access that may have filled the line; null if this block has not used it.
+  [[nodiscard]] const Event* fill_of(uint64_t line) const;
   [[nodiscard]] bool empty() const { return lines_.get() == nullptr || lines_.get()->empty(); }
   [[nodiscard]] uint64_t host_bytes() const;
 

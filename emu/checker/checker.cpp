@@ -7,20 +7,37 @@
 #include "emu/checker/deadlock.h"
 #include "emu/checker/flag_rules.h"
 #include "emu/checker/layout_rules.h"
+#include "emu/checker/lost_return.h"
 #include "emu/checker/queues.h"
+#include "emu/checker/shared_tensors.h"
+#include "emu/checker/sticky_modes.h"
+#include "emu/checker/undefined_data.h"
 #include "emu/checker/undefined_scalars.h"
+#include "emu/checker/wrong_values.h"
 #include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
 
 namespace kiln::emu {
 
 using namespace checker;
+
+namespace {
+
+bool is_own(const Region& region, CoreId core) {
+  return region.owner == owner_of(region.space, core);
+}
+
+}  // namespace
 
 struct Checker::State {
   struct Core {
     FlagRules flags;
     Queues queues;
     CacheRules cache;
+    StickyModes modes;
+    SharedTensors tensors;
     UndefinedScalars scalars;
+    WrongValues wrong_values;
     std::map<uint64_t, Source> undefined_operands;  // by the sequence of the command
   };
 
@@ -33,6 +50,10 @@ struct Checker::State {
         follows_data(!machine.options().timing_only) {
     context.orders.resize(cores.size());
     context.places.resize(cores.size());
+    context.stale_polls.resize(cores.size());
+    for (const auto& [address, buffer] : machine.storage_layout().buffers()) {
+      undefined.note_gm_write(context, {.base = address, .run = buffer.bytes});
+    }
   }
 
   // Whether all that has touched GM is complete and visible before whatever comes next.
@@ -44,6 +65,8 @@ struct Checker::State {
   EventPtr order_payload(const Command& command, bool in_thought = false);
   void complete_sync(const Command& command);
   void order_scalar(const ScalarAccess& access);
+  void check_access(const Command& command, const Access& access);
+  void retire();
   bool drain_one(CoreId core, Pipe pipe);
 
   Context context;
@@ -74,10 +97,38 @@ EventPtr Checker::State::order_payload(const Command& command, bool in_thought) 
 }
 
 void Checker::State::complete_sync(const Command& command) {
-  const Stamp stamp = context.orders[command.origin.core].complete_sync(command);
-  if (const auto* wait = std::get_if<CrossWait>(&command.body)) {
-    cores[command.origin.core].flags.pass_cross_wait(wait->counter, stamp);
+  CoreOrder& order = context.orders[command.origin.core];
+  FlagRules& flags = cores[command.origin.core].flags;
+  const Stamp stamp = order.complete_sync(command);
+  if (const auto* set = std::get_if<SetFlag>(&command.body)) {
+    flags.fire(*context.machine, command, order.last_set(set->flag));
+  } else if (const auto* wait = std::get_if<CrossWait>(&command.body)) {
+    flags.pass_cross_wait(wait->counter, stamp);
+  } else if (std::holds_alternative<CrossSet>(command.body)) {
+    context.agents.note_signal(stamp.agent);
   }
+}
+
+// The rules that go by program order.
+void Checker::State::check_access(const Command& command, const Access& access) {
+  Machine& machine = *context.machine;
+  const Origin& origin = command.origin;
+  const Places& places = context.places[origin.core];
+  if (access.region.space == Space::gm) return;
+  if (is_own(access.region, origin.core)) places.check(machine, command, access);
+  places.check_guards(machine, origin, access, command.issued);
+  cores[origin.core].queues.check_use(machine, places, origin, access.region, command.issued);
+  cores[origin.core].tensors.access(context, origin, access, command.payload()->accesses.size() > 1,
+                                    command.issued);
+}
+
+// A line that stays in a DataCache keeps alive all that came after its fill.
+void Checker::State::retire() {
+  const bool rests = at_rest();
+  if (!rests && context.machine->options().exit_cache == ExitCache::keep) return;
+  context.agents.retire();
+  if (rests) return conflicts.forget_gm();
+  conflicts.retire(context.agents);
 }
 
 void Checker::State::order_scalar(const ScalarAccess& access) {
@@ -133,6 +184,11 @@ Checker& Checker::operator=(const Checker& other) {
   return *this;
 }
 
+void Checker::treat_as_undefined(uint64_t address) {
+  const GmBuffer* buffer = state_->context.machine->storage_layout().buffer_at(address);
+  if (buffer != nullptr) state_->undefined.treat_as_undefined(*buffer);
+}
+
 std::vector<QueueView> Checker::queues(CoreId core) const {
   return state_->cores.at(core).queues.view();
 }
@@ -151,7 +207,8 @@ std::vector<NeedlessSync> Checker::needless_sync() const {
 }
 
 void Checker::on_launch(const Task& task) {
-  if (state_->at_rest()) state_->conflicts.forget_gm();
+  state_->context.machine->findings().add_task(task.id, task.launch.image.get());
+  if (state_->context.agents.idle()) state_->retire();
   state_->context.agents.launch(task);
 }
 
@@ -161,6 +218,7 @@ void Checker::on_task_end(const Task& task, Cycle cycle) {
     state_->cores[core].flags.end_task(*state_->context.machine, static_cast<CoreId>(core), task.id,
                                        cycle);
   }
+  state_->retire();
 }
 
 void Checker::on_block_begin(CoreId core, const Block& block, Cycle) {
@@ -169,6 +227,7 @@ void Checker::on_block_begin(CoreId core, const Block& block, Cycle) {
   context.orders[core].begin(agent, context.machine->sync_mode(block.task),
                              context.machine->chip());
   context.places[core].begin(context.machine->task(block.task).launch.image);
+  state_->cores[core].modes.begin_block(*context.machine, core);
   if (context.audit) context.audit->begin(agent);
 }
 
@@ -179,12 +238,19 @@ void Checker::on_block_end(const Origin& exit, const Block&, Cycle cycle) {
   core.cache.end_block(context, state_->conflicts, exit, cycle);
   core.queues.end_block(*context.machine, cycle);
   core.flags.end_block(*context.machine, exit, context.orders[exit.core], cycle);
+  core.modes.end_block(*context.machine, exit, cycle);
+  core.tensors.end_block();
+  core.wrong_values.stop(*context.machine, exit.core);
+  context.stale_polls[exit.core].reset();
+  state_->conflicts.end_block(context.orders[exit.core].agent());
   context.agents.end(context.orders[exit.core].agent());
 }
 
 void Checker::on_host_access(const HostAccess& access) {
   Context& context = state_->context;
-  if (access.region.empty() || state_->aborted || state_->at_rest()) return;
+  if (access.region.empty() || state_->aborted) return;
+  if (state_->follows_data) state_->undefined.host_access(context, access);
+  if (state_->at_rest()) return;
   const auto event = std::make_shared<Event>(Event{.origin = {},
                                                    .stamp = context.agents.host_stamp(),
                                                    .cycle = context.machine->now(),
@@ -203,13 +269,9 @@ void Checker::on_issue(const CommandPtr& command) {
   if (context.audit)
     context.audit->issue(*context.machine, context.orders[id].agent(), *command, tick);
   const Payload* payload = command->payload();
-  if (payload == nullptr) return core.flags.issue(*context.machine, *command);
-  for (const Access& access : payload->accesses) {
-    context.places[id].check(*context.machine, *command, access);
-    context.places[id].check_guards(*context.machine, command->origin, access, command->issued);
-    core.queues.check_use(*context.machine, context.places[id], command->origin, access.region,
-                          command->issued);
-  }
+  if (payload == nullptr) return core.flags.issue(*context.machine, *command, tick);
+  core.modes.payload(*context.machine, *command);
+  for (const Access& access : payload->accesses) state_->check_access(*command, access);
   if (const Source* operand = core.scalars.operand())
     core.undefined_operands[command->sequence] = *operand;
 }
@@ -219,7 +281,12 @@ void Checker::on_complete(const CommandPtr& command, Cycle) {
   if (command->payload() == nullptr) return state.complete_sync(*command);
   const EventPtr event = state.order_payload(*command);
   if (command->origin.pipe != Pipe::v) state.layouts.payload(state.context, *command, *event);
-  if (!state.follows_data) return;
+  // Another core's buffers need not exist yet when the command is issued.
+  for (const Access& access : command->payload()->accesses) {
+    if (is_own(access.region, command->origin.core)) continue;
+    state.context.places[access.region.owner].check(*state.context.machine, *command, access);
+  }
+  if (!state.follows_data) return UndefinedData::warn_of_doubt(state.context, *command);
   const auto operand =
       state.cores[command->origin.core].undefined_operands.extract(command->sequence);
   state.undefined.payload(state.context, *command, event->stamp.agent,
@@ -252,12 +319,32 @@ void Checker::on_scalar_access(const ScalarAccess& access) {
                                                   {access.region, access.mode}, access.cycle);
   core.queues.check_use(*context.machine, context.places[access.origin.core], access.origin,
                         access.region, access.cycle);
+  core.tensors.access(context, access.origin, {access.region, access.mode}, false, access.cycle);
   if (!state.follows_data) return;
   if (access.mode != Access::Mode::read) {
     state.undefined.scalar_store(context, access, core.scalars.operand());
   } else if (const auto source = state.undefined.scalar_load(context, access)) {
     core.scalars.loaded(context, access.origin, *source);
   }
+}
+
+uint64_t Checker::quiet_bytes(const ScalarAccess& line) {
+  Context& context = state_->context;
+  const CoreId id = line.origin.core;
+  const State::Core& core = state_->cores[id];
+  const CoreOrder& order = context.orders[id];
+  const bool writes = line.mode != Access::Mode::read;
+  const bool cached = line.route == ScalarAccess::Route::cached;
+  if (context.places[id].has_guards() || core.queues.has_freed(line.region)) return 0;
+  // A cached store is judged when it is written back.
+  if (cached && writes) return order.mode() == SyncMode::automatic ? 0 : kWholeLine;
+  const Event next = order.next_load(line.origin);
+  const Event* fill = cached ? core.cache.fill_of(line.region.base) : nullptr;
+  const ByteMask ordered =
+      state_->conflicts.unopposed(context, line.region, fill != nullptr ? *fill : next,
+                                  cached ? Path::cached : Path::scalar, writes);
+  if (writes || !state_->follows_data) return ordered;
+  return ordered & state_->undefined.defined_in(context, id, line.region);
 }
 
 void Checker::on_cache_event(const CacheEvent& event) {
@@ -278,6 +365,14 @@ void Checker::on_marker(const Marker& marker, Cycle cycle) {
       return places.end_live(marker.space, marker.address);
     case Marker::Kind::guard:
       return places.guard(marker);
+    case Marker::Kind::narrowed:
+      return core.wrong_values.narrowed(state_->context, marker, cycle);
+    case Marker::Kind::slice:
+      return core.wrong_values.sliced(state_->context, marker, cycle);
+    case Marker::Kind::tensor:
+      return core.tensors.place(marker);
+    case Marker::Kind::identity:
+      return state_->context.orders[marker.origin.core].note_identity();
     case Marker::Kind::claim_cross:
     case Marker::Kind::own_cross:
       return core.flags.mark(machine, marker, cycle);
@@ -287,15 +382,17 @@ void Checker::on_marker(const Marker& marker, Cycle cycle) {
 }
 
 void Checker::on_special_write(const Origin& origin, uint8_t special) {
-  state_->cores[origin.core].flags.write_special(origin, special);
+  state_->cores[origin.core].modes.write(origin, special);
 }
 
 void Checker::on_instruction(const Origin& origin, Cycle cycle) {
   state_->cores[origin.core].scalars.instruction(state_->context, origin, cycle);
+  state_->cores[origin.core].wrong_values.instruction(state_->context, origin);
 }
 
 void Checker::on_local_access(const Origin& origin, uint64_t address, uint64_t bytes, bool writes) {
   state_->cores[origin.core].scalars.local_access(address, bytes, writes);
+  state_->cores[origin.core].wrong_values.local_access(address, bytes, writes);
 }
 
 // What ended the run may follow from a conflict with work that is still queued or cached.
@@ -304,6 +401,7 @@ void Checker::on_abort(Finding& finding) {
   state.aborted = true;
   if (finding.kind == FindingKind::deadlock)
     add_possible_setters(state.context.machine->state(), finding);
+  explain_lost_return(state.context, finding);
   for (size_t core = 0; core < state.cores.size(); ++core) {
     for (bool moved = true; moved;) {
       moved = false;

@@ -25,6 +25,7 @@ struct QueueView {
     uint64_t bytes = 0;
     BufferStep step = BufferStep::free;
     Origin last = {};  // the instruction that brought it to `step`
+    bool used = false;
   };
 
   uint64_t id = 0;
@@ -50,6 +51,9 @@ class Checker final : public Observer {
   Checker& operator=(const Checker& other);
   ~Checker() override;
 
+  // The GM buffer at this address holds nothing until it is written, as on a card.
+  void treat_as_undefined(uint64_t address);
+
   // The queues of the block that the core is running.
   [[nodiscard]] std::vector<QueueView> queues(CoreId core) const;
   // What the shadow state takes on the host, roughly.
@@ -69,6 +73,7 @@ class Checker final : public Observer {
   void on_cross_signal(const CrossSignal& signal) override;
   void on_stall(const Stall& stall) override;
   void on_scalar_access(const ScalarAccess& access) override;
+  uint64_t quiet_bytes(const ScalarAccess& line) override;
   void on_cache_event(const CacheEvent& event) override;
   void on_fence(const Origin& origin, Cycle cycle) override;
   void on_marker(const Marker& marker, Cycle cycle) override;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "emu/model/task.h"
-
 namespace kiln::emu::checker {
 namespace {
 
@@ -59,49 +57,6 @@ const Ticks* Clock::of(AgentId agent) const {
   if (!foreign) return nullptr;
   const auto at = std::ranges::lower_bound(*foreign, agent, {}, &Foreign::value_type::first);
   return at != foreign->end() && at->first == agent ? &at->second : nullptr;
-}
-
-void Agents::launch(const Task& task) {
-  Ancestry ancestry{.first = first_running_};
-  for (const TaskId edge : task.launch.after) {
-    ancestry.first = std::max(ancestry.first, tasks_[edge].first);
-  }
-  const auto precedes = [&](TaskId other) {
-    return tasks_[other].ended || std::ranges::any_of(task.launch.after, [&](TaskId edge) {
-             return edge == other || tasks_[edge].has(other);
-           });
-  };
-  while (ancestry.first < tasks_.size() && precedes(ancestry.first)) ++ancestry.first;
-  for (TaskId other = ancestry.first; other < tasks_.size(); ++other) {
-    ancestry.rest.push_back(precedes(other));
-  }
-  tasks_.push_back(std::move(ancestry));
-}
-
-void Agents::end_task(TaskId task) {
-  tasks_[task].ended = true;
-  while (!idle() && tasks_[first_running_].ended) ++first_running_;
-}
-
-AgentId Agents::begin(TaskId task, uint32_t block) {
-  agents_.push_back({task, block});
-  return static_cast<AgentId>(agents_.size() - 1);
-}
-
-bool Agents::starts_after(AgentId agent, const Stamp& stamp) const {
-  const TaskId task = agents_[agent].task;
-  if (stamp.agent == kHost) return task >= stamp.tick;
-  return tasks_[task].has(agents_[stamp.agent].task);
-}
-
-bool Agents::knows_other(AgentId agent, const Clock& clock, const Stamp& stamp) const {
-  if (agent == kHost) return tasks_[agents_[stamp.agent].task].ended;
-  if (starts_after(agent, stamp)) return true;
-  if (!clock.foreign) return false;
-  const Ticks* ticks = clock.of(stamp.agent);
-  if (ticks != nullptr && (*ticks)[stamp.lane] >= stamp.tick) return true;
-  return std::ranges::any_of(*clock.foreign,
-                             [&](const auto& entry) { return starts_after(entry.first, stamp); });
 }
 
 }  // namespace kiln::emu::checker

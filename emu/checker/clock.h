@@ -1,6 +1,6 @@
 // Happens-before. An agent is one core running one block; each of its pipes is a lane. A clock
 // holds the agent's own lanes in place, and shares what it knows of other agents, which changes
-// only when cores signal each other. Order between tasks needs no clock at all.
+// only when cores signal each other. Order between tasks needs no clock (agents.h).
 #pragma once
 
 #include <array>
@@ -10,7 +10,7 @@
 #include "emu/model/ids.h"
 
 namespace kiln::emu {
-struct Task;
+class Machine;
 }
 
 namespace kiln::emu::checker {
@@ -77,53 +77,11 @@ struct Event {
   Clock clock;
   uint64_t copied = 0;  // equal for transfers that bring the same bytes the same way; else 0
   uint64_t inputs = 0;  // of a command: a digest of the GM addresses that its block has read so far
+  bool knows_its_block = false;  // that block has asked for its index
+  bool trusted = false;          // to hold its pipe, against the letter of the vendor's pages
+  // False for a load from GM, until something reads the bytes that it brought.
+  mutable bool result_is_read = true;
 };
 using EventPtr = std::shared_ptr<const Event>;
-
-class Agents {
- public:
-  struct Agent {
-    TaskId task = 0;
-    uint32_t block = 0;
-    bool ended = false;
-  };
-
-  void launch(const Task& task);
-  void end_task(TaskId task);
-  AgentId begin(TaskId task, uint32_t block);
-  void end(AgentId agent) { agents_[agent].ended = true; }
-
-  [[nodiscard]] const Agent& operator[](AgentId agent) const { return agents_[agent]; }
-  [[nodiscard]] bool idle() const { return first_running_ == tasks_.size(); }
-  [[nodiscard]] Stamp host_stamp() const { return {kHost, static_cast<Tick>(tasks_.size())}; }
-
-  // Whether the stamped work is complete before anything that `agent` does with this clock.
-  [[nodiscard]] bool knows(AgentId agent, const Clock& clock, const Stamp& stamp) const {
-    if (stamp.agent == agent) return agent == kHost || clock.own[stamp.lane] >= stamp.tick;
-    return knows_other(agent, clock, stamp);
-  }
-  [[nodiscard]] bool knows(const Event& event, const Stamp& stamp) const {
-    return knows(event.stamp.agent, event.clock, stamp);
-  }
-
- private:
-  // A task follows every task below `first`, and those from there on that `rest` marks.
-  struct Ancestry {
-    TaskId first = 0;
-    std::vector<bool> rest = {};
-    bool ended = false;
-
-    [[nodiscard]] bool has(TaskId task) const {
-      return task < first || (task - first < rest.size() && rest[task - first]);
-    }
-  };
-
-  [[nodiscard]] bool knows_other(AgentId agent, const Clock& clock, const Stamp& stamp) const;
-  [[nodiscard]] bool starts_after(AgentId agent, const Stamp& stamp) const;
-
-  std::vector<Agent> agents_ = {Agent{}};
-  std::vector<Ancestry> tasks_;
-  TaskId first_running_ = 0;
-};
 
 }  // namespace kiln::emu::checker

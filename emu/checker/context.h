@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "emu/checker/agents.h"
 #include "emu/checker/core_order.h"
 #include "emu/checker/places.h"
 #include "emu/checker/polling.h"
@@ -10,12 +11,19 @@
 
 namespace kiln::emu::checker {
 
+// A poll that has passed on a write which it had seen before, or could not tell from one.
+struct StalePoll {
+  EventPtr poll;
+  EventPtr write;
+};
+
 // What every rule may consult.
 struct Context {
   Machine* machine = nullptr;
   Agents agents = {};
-  std::vector<CoreOrder> orders = {};  // by core
-  std::vector<Places> places = {};     // by core
+  std::vector<CoreOrder> orders = {};                      // by core
+  std::vector<Places> places = {};                         // by core
+  std::vector<std::optional<StalePoll>> stale_polls = {};  // by core, since its last fresh one
   std::optional<SyncAudit> audit = {};
   std::shared_ptr<ScalarCode> code = std::make_shared<ScalarCode>();
   std::shared_ptr<PollFinder> polls = std::make_shared<PollFinder>();

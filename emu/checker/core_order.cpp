@@ -37,9 +37,10 @@ bool holds_its_pipe(const Command& command, const Profile& chip) {
   if (chip.ordered_pipe[index_of(command.origin.pipe)]) return true;
   // The vendor's Matmul lets each transposing load overwrite the tail of the one before.
   if (command.origin.pipe == Pipe::mte1) return true;
+  // The documented test rounds down.
   const auto* work = std::get_if<MatrixWork>(&payload->work);
-  return work != nullptr && ceil_div(work->m, kFractalRows) * ceil_div(work->n, kFractalRows) >=
-                                chip.ordered_mad_fractals;
+  return work != nullptr &&
+         (work->m / kFractalRows) * (work->n / kFractalRows) >= chip.ordered_mad_fractals;
 }
 
 void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
@@ -49,6 +50,7 @@ void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
   now_ = 1;
   period_ = 0;
   inputs_ = 0;
+  knows_its_block_ = false;
   scalar_ = {};
   for (PipeState& pipe : pipes_) pipe.clock = pipe.learned = {};
   // A flag left set still lets a wait pass, but says nothing of this block.
@@ -88,7 +90,7 @@ Tick CoreOrder::issue(const CommandPtr& command) {
   scalar_.own[kIssueLane] = tick;
   pipes_[index_of(command->origin.pipe)].queue.push(
       {command, tick, static_cast<uint32_t>(command->sequence), holds_its_pipe(*command, *chip_),
-       scalar_, inputs_});
+       knows_its_block_, scalar_, inputs_});
   remember(*command, tick);
   return tick;
 }
@@ -116,8 +118,18 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
 std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
   Queued entry = take(command);
   const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
-  return std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
-                                 std::move(entry.clock), copy_signature(command), entry.inputs);
+  auto event = std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
+                                       std::move(entry.clock), copy_signature(command),
+                                       entry.inputs, entry.knows_its_block);
+  if (const auto* transfer = std::get_if<TransferWork>(&command.payload()->work)) {
+    event->trusted =
+        transfer->kind == TransferWork::Kind::fill && command.origin.pipe == Pipe::mte2;
+    event->result_is_read = transfer->from != Space::gm || transfer->to == Space::gm;
+  } else if (const auto* work = std::get_if<MatrixWork>(&command.payload()->work)) {
+    event->trusted = ceil_div(work->m, kFractalRows) * ceil_div(work->n, kFractalRows) >=
+                     chip_->ordered_mad_fractals;
+  }
+  return event;
 }
 
 bool CoreOrder::pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event) {
@@ -225,11 +237,28 @@ std::shared_ptr<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, 
   return std::make_shared<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_);
 }
 
-uint8_t CoreOrder::unused_id(Pipe from, Pipe to) const {
-  for (uint8_t id = 0; id < kEventIds - chip_->reserved_event_ids; ++id) {
-    if (flag_slots_[flag_index({from, to, id})] == 0) return id;
+bool CoreOrder::will_write(const Region& region, uint64_t sequence) const {
+  for (const PipeState& pipe : pipes_) {
+    for (size_t i = 0; i < pipe.queue.size(); ++i) {
+      const Command* command = pipe.queue[i].command.get();
+      if (command == nullptr || command->sequence >= sequence || !command->payload()) continue;
+      for (const Access& access : command->payload()->accesses) {
+        if (access.writes() && overlap(access.region, region)) return true;
+      }
+    }
   }
-  return 0;
+  return false;
+}
+
+const Clock& CoreOrder::last_set(const EventFlag& flag) const {
+  const Ring<Clock>& sets = flags_[flag_slots_[flag_index(flag)] - 1];
+  return sets[sets.size() - 1];
+}
+
+Event CoreOrder::next_load(const Origin& origin) const {
+  Event event{origin, {agent_, now_, kIssueLane}, period_, 0, scalar_};
+  event.clock.own[kIssueLane] = now_;
+  return event;
 }
 
 }  // namespace kiln::emu::checker

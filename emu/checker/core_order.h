@@ -28,6 +28,7 @@ class CoreOrder {
     Tick tick = 0;
     uint32_t sequence = 0;  // its low bits
     bool holds_pipe = false;
+    bool knows_its_block = false;
     Clock clock;
     uint64_t inputs = 0;
   };
@@ -46,6 +47,7 @@ class CoreOrder {
 
   Tick issue(const CommandPtr& command);
   void note_read(const Region& region);
+  void note_identity() { knows_its_block_ = true; }
   // For a payload.
   std::shared_ptr<Event> complete_payload(const Command& command);
   // The unit flag's side of a payload that has just taken its clock. True if that clock grew.
@@ -70,8 +72,12 @@ class CoreOrder {
 
   [[nodiscard]] const Ring<Queued>& queued(Pipe pipe) const { return pipes_[index_of(pipe)].queue; }
   [[nodiscard]] const Ring<Sync>& recent_syncs() const { return recent_; }
-  // An event id that this core has not used between these pipes, if there is one.
-  [[nodiscard]] uint8_t unused_id(Pipe from, Pipe to) const;
+  // Whether a command issued before number `sequence` has yet to write any of these bytes.
+  [[nodiscard]] bool will_write(const Region& region, uint64_t sequence) const;
+  // What the latest set of the flag knew when it fired.
+  [[nodiscard]] const Clock& last_set(const EventFlag& flag) const;
+  // The next scalar load, for questions about it.
+  [[nodiscard]] Event next_load(const Origin& origin) const;
   // The Mmad that left a unit flag set, or null.
   [[nodiscard]] const Event* unit_flag_left_set() const;
 
@@ -101,6 +107,7 @@ class CoreOrder {
   Tick now_ = 1;
   Tick period_ = 0;
   uint64_t inputs_ = 0;  // as in Event
+  bool knows_its_block_ = false;
   Clock scalar_;
   std::array<PipeState, kPipeCount> pipes_;
   std::array<uint16_t, kFlagCount> flag_slots_ = {};  // 1 + position in flags_

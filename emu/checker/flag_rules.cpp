@@ -3,47 +3,15 @@
 #include <fmt/core.h>
 
 #include "emu/machine/machine.h"
-#include "emu/machine/state.h"
-#include "isa/support/text.h"
-#include "isa/table/special_registers.h"
 
 namespace kiln::emu::checker {
 namespace {
 
-using isa::SpecialRegister;
 using Add = FixStep::Add;
 
 constexpr unsigned kFirstReservedMutex = 28;
 
 unsigned cross_id(uint8_t counter) { return counter < kCrossIds ? counter : counter - kCrossIds; }
-
-// The modes that a later kernel relies on without setting them.
-struct StickyMode {
-  SpecialRegister special;
-  const char* what;
-  const char* remedy;
-};
-constexpr StickyMode kStickyModes[] = {
-    {SpecialRegister::atomic_op, "atomic mode on", "turn it off"},
-    {SpecialRegister::mask_mode, "the vector mask in counter mode", "go back to normal mode"},
-    {SpecialRegister::mask_low, "a changed vector mask", "set the mask to all ones"},
-    {SpecialRegister::mask_high, "a changed vector mask", "set the mask to all ones"},
-    {SpecialRegister::loop_in_size, "loop mode on for copies in", "reset loop mode"},
-    {SpecialRegister::loop_out_size, "loop mode on for copies out", "reset loop mode"},
-    {SpecialRegister::loop_l1_size, "loop mode on for copies to L1", "reset loop mode"},
-    {SpecialRegister::l1_boundary, "the L1 boundary set", "set it to 0"},
-};
-
-bool is_loop_size(SpecialRegister special) {
-  return special == SpecialRegister::loop_in_size || special == SpecialRegister::loop_out_size ||
-         special == SpecialRegister::loop_l1_size;
-}
-
-bool is_neutral(SpecialRegister special, uint64_t value) {
-  constexpr uint64_t kOneByOne = 1 | uint64_t{1} << 21;
-  if (is_loop_size(special)) return (value & ~kOneByOne) == 0;
-  return value == isa::kSpecialRegisterResets[index_of(special)];
-}
 
 void report_reserved(Machine& machine, const Command& command, const char* what, unsigned id,
                      unsigned first_reserved) {
@@ -57,7 +25,8 @@ void report_reserved(Machine& machine, const Command& command, const char* what,
        .message = fmt::format("{} id {} is reserved for the vendor's software", what, id),
        .fix = fmt::format("use an id from 0 to {}", first_reserved - 1),
        .sites = {{command.origin}},
-       .cycle = command.issued});
+       .cycle = command.issued,
+       .blame = what == std::string_view("event") ? Blame::setter : Blame::anyone});
 }
 
 }  // namespace
@@ -75,15 +44,16 @@ FlagRules::Flag& FlagRules::flag_state(const EventFlag& flag) {
   return flags_[slot - 1];
 }
 
-void FlagRules::issue(Machine& machine, const Command& command) {
+void FlagRules::issue(Machine& machine, const Command& command, Tick tick) {
   if (const auto* set = std::get_if<SetFlag>(&command.body)) {
-    set_flag(machine, command, set->flag);
+    set_flag(machine, command, set->flag, tick);
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
-    --flag_state(wait->flag).balance;
+    wait_flag(command, wait->flag, tick);
   } else if (const auto* cross_set = std::get_if<CrossSet>(&command.body)) {
     use_cross_id(machine, command, cross_set->id);
   } else if (const auto* cross_wait = std::get_if<CrossWait>(&command.body)) {
     use_cross_id(machine, command, cross_id(cross_wait->counter));
+    last_waits_[index_of(command.origin.pipe)] = {command.origin, tick};
   } else if (const auto* lock = std::get_if<Lock>(&command.body)) {
     use_mutex(machine, command, lock->id, true);
   } else if (const auto* unlock = std::get_if<Unlock>(&command.body)) {
@@ -91,7 +61,8 @@ void FlagRules::issue(Machine& machine, const Command& command) {
   }
 }
 
-void FlagRules::set_flag(Machine& machine, const Command& command, const EventFlag& flag) {
+void FlagRules::set_flag(Machine& machine, const Command& command, const EventFlag& flag,
+                         Tick tick) {
   const unsigned usable = kEventIds - machine.chip().reserved_event_ids;
   if (flag.id >= usable) report_reserved(machine, command, "event", flag.id, usable);
   Flag& state = flag_state(flag);
@@ -101,14 +72,58 @@ void FlagRules::set_flag(Machine& machine, const Command& command, const EventFl
     machine.report(
         {.kind = FindingKind::flag,
          .message = fmt::format("flag {} is set twice with no wait between", flag_name(flag)),
-         .fix = "or give one of the two sets another id",
-         .steps = {{.add = Add::wait_flag, .from = flag.from, .to = flag.to, .id = flag.id}},
+         .fix = "wait for the first set before {0}, or give one of the two sets another id",
          .sites = {{command.origin, "sets it again"}, {state.last_set, "set it"}},
          .notes = {"a flag is one bit: the second set can be lost, or the first can let the "
                    "second's wait pass early"},
          .cycle = command.issued});
   }
-  state.last_set = command.origin;
+  const bool in_a_loop = std::exchange(state.last_set, command.origin) == command.origin;
+  state.set_tick = tick;
+  // A wait on pipe S has passed before anything more is issued.
+  if (!in_a_loop && state.balance == 1 && state.last_wait.held_by.tick != 0 && flag.to != Pipe::s) {
+    state.last_wait.sequence = command.sequence;
+    state.reuses.push(state.last_wait);
+  }
+}
+
+void FlagRules::wait_flag(const Command& command, const EventFlag& flag, Tick tick) {
+  Flag& state = flag_state(flag);
+  --state.balance;
+  Wait& last = last_waits_[index_of(flag.to)];
+  // A set of the same pipe has fired before the next one can.
+  const bool can_be_late = last.set_tick == kNeverTick || last.set_lane != lane_of(flag.from);
+  state.last_wait = {0, command.origin, can_be_late ? last : Wait{}};
+  last = {command.origin, tick, lane_of(flag.from), state.set_tick};
+}
+
+// Shipped code reuses a flag in every round of a loop with nothing to hold the setter back, and
+// runs. So this takes two instructions that set it, and a pipe that may stand at another wait.
+void FlagRules::fire(Machine& machine, const Command& set, const Clock& known) {
+  const EventFlag& flag = std::get<SetFlag>(set.body).flag;
+  Ring<Reuse>& reuses = flag_state(flag).reuses;
+  if (reuses.empty() || reuses[0].sequence != set.sequence) return;
+  const Reuse reuse = reuses.pop();
+  const Wait& held_by = reuse.held_by;
+  if (known.own[lane_of(flag.to)] >= held_by.tick ||
+      known.own[held_by.set_lane] >= held_by.set_tick ||
+      machine.findings().add_repeat(FindingKind::flag, Severity::warning,
+                                    {set.origin, reuse.wait, held_by.origin}, set.issued)) {
+    return;
+  }
+  machine.report(
+      {.kind = FindingKind::flag,
+       .severity = Severity::warning,
+       .message = fmt::format("flag {} can be set twice: nothing keeps this set behind the wait at "
+                              "{{1}}",
+                              flag_name(flag)),
+       .fix = fmt::format("give this set another id, or let it wait for a flag from pipe {}",
+                          name_of(flag.to)),
+       .sites = {{set.origin, "sets it again"},
+                 {reuse.wait, "waits for the set before"},
+                 {held_by.origin, "can hold that pipe up until then"}},
+       .notes = {"a flag is one bit, and the vendor leaves a second set undefined"},
+       .cycle = set.issued});
 }
 
 void FlagRules::use_mutex(Machine& machine, const Command& command, uint8_t id, bool locks) {
@@ -199,25 +214,6 @@ void FlagRules::signal(Machine& machine, const Agents& agents, CoreId receiver, 
        .cycle = set.issued});
 }
 
-void FlagRules::check_modes(Machine& machine, const Origin& exit, Cycle cycle) const {
-  bool mask_reported = false;
-  for (const StickyMode& mode : kStickyModes) {
-    const auto written = specials_.find(static_cast<uint8_t>(mode.special));
-    if (written == specials_.end()) continue;
-    const uint64_t value = machine.state().cores[exit.core].special[index_of(mode.special)];
-    if (is_neutral(mode.special, value)) continue;
-    const std::string_view name = split(isa::kSpecialRegisterNames, ' ')[index_of(mode.special)];
-    if (name.starts_with("mask") && std::exchange(mask_reported, true)) continue;
-    machine.report({.kind = FindingKind::state,
-                    .message = fmt::format("the kernel ends with {} ({} is {:#x}), and the next "
-                                           "kernel on this core inherits it",
-                                           mode.what, name, value),
-                    .fix = fmt::format("{} before {{1}}", mode.remedy),
-                    .sites = {{written->second, "last set here"}, {exit, "the kernel ends"}},
-                    .cycle = cycle});
-  }
-}
-
 void FlagRules::end_block(Machine& machine, const Origin& exit, const CoreOrder& order,
                           Cycle cycle) {
   const auto left = [&](std::string message, const Origin& origin, std::string fix,
@@ -231,6 +227,7 @@ void FlagRules::end_block(Machine& machine, const Origin& exit, const CoreOrder&
   };
   for (Flag& state : flags_) {
     const EventFlag& flag = state.flag;
+    state.last_wait = {};
     state.balance = std::min<int64_t>(state.balance, 1);
     if (state.balance <= 0 || state.last_set.task != exit.task) continue;
     left(fmt::format("flag {} is still set at exit, and would let a wait of the next kernel pass "
@@ -246,10 +243,9 @@ void FlagRules::end_block(Machine& machine, const Origin& exit, const CoreOrder&
     left("unit flags of L0C are still set at exit", mad->origin,
          "read all that was computed, with unit flag 3 on the last Fixpipe");
   }
-  check_modes(machine, exit, cycle);
   held_mutexes_.clear();
   claims_.clear();
-  specials_.clear();
+  last_waits_ = {};
   library_signals_next_ = false;
 }
 

@@ -1,10 +1,10 @@
-// The `flag` and `state` rules of one core: event flags, mutexes, cross-core counters, and the
-// sticky modes that outlive a kernel.
+// The `flag` rules of one core: event flags, mutexes and cross-core counters.
 #pragma once
 
 #include <map>
 #include <string>
 
+#include "emu/checker/agents.h"
 #include "emu/checker/core_order.h"
 #include "emu/model/marker.h"
 
@@ -12,9 +12,10 @@ namespace kiln::emu::checker {
 
 class FlagRules {
  public:
-  void issue(Machine& machine, const Command& command);
+  void issue(Machine& machine, const Command& command, Tick tick);
+  // The set has fired, knowing this much.
+  void fire(Machine& machine, const Command& set, const Clock& known);
   void mark(Machine& machine, const Marker& marker, Cycle cycle);
-  void write_special(const Origin& origin, uint8_t special) { specials_[special] = origin; }
 
   // A counter of this core gains 1, through a set that knew `message`.
   void signal(Machine& machine, const Agents& agents, CoreId receiver, uint8_t counter,
@@ -25,10 +26,26 @@ class FlagRules {
   void end_task(Machine& machine, CoreId core, TaskId task, Cycle cycle);
 
  private:
+  // A wait, which can hold up its pipe for as long as its set takes.
+  struct Wait {
+    Origin origin = {};
+    Tick tick = 0;
+    Lane set_lane = kIssueLane;
+    Tick set_tick = kNeverTick;  // never, if another core sets it
+  };
+  // A set that follows the wait for the one before it, which stands behind `held_by` in its pipe.
+  struct Reuse {
+    uint64_t sequence = 0;
+    Origin wait = {};
+    Wait held_by = {};
+  };
   struct Flag {
     EventFlag flag;
     int64_t balance = 0;  // sets less waits, in program order
     Origin last_set = {};
+    Tick set_tick = 0;
+    Reuse last_wait = {};
+    Ring<Reuse> reuses = {};  // issued, and yet to fire
   };
   struct Counter {
     uint64_t signals = 0;
@@ -42,10 +59,10 @@ class FlagRules {
   };
 
   Flag& flag_state(const EventFlag& flag);
-  void set_flag(Machine& machine, const Command& command, const EventFlag& flag);
+  void set_flag(Machine& machine, const Command& command, const EventFlag& flag, Tick tick);
+  void wait_flag(const Command& command, const EventFlag& flag, Tick tick);
   void use_mutex(Machine& machine, const Command& command, uint8_t id, bool locks);
   void use_cross_id(Machine& machine, const Command& command, unsigned id);
-  void check_modes(Machine& machine, const Origin& exit, Cycle cycle) const;
 
   std::array<uint16_t, kFlagCount> flag_slots_ = {};  // 1 + position in flags_
   std::vector<Flag> flags_;
@@ -53,7 +70,7 @@ class FlagRules {
   std::map<uint8_t, Counter> counters_;
   std::map<uint64_t, Claim> claims_;
   bool library_signals_next_ = false;
-  std::map<uint8_t, Origin> specials_;  // the last write of each, in this block
+  std::array<Wait, kPipeCount> last_waits_ = {};  // in this block
 };
 
 // "mte2 to v, id 0"

@@ -54,6 +54,12 @@ History& GmHistory::indexed(const Agents& agents) {
   return history_;
 }
 
+size_t GmHistory::retire(const Agents& agents) {
+  std::erase_if(log_,
+                [&](const auto& logged) { return agents.retired(logged.second.event->stamp); });
+  return log_.size() + history_.retire(agents);
+}
+
 uint64_t GmHistory::host_bytes() const {
   return log_.capacity() * (sizeof(log_[0]) + sizeof(Event)) + claimed_.size() * sizeof(uint64_t) +
          history_.host_bytes();

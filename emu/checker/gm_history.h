@@ -17,6 +17,8 @@ class GmHistory {
   // With all that was logged. Nothing more will be, unless the buffer stays unwritten.
   History& indexed(const Agents& agents);
 
+  // As History::retire.
+  size_t retire(const Agents& agents);
   [[nodiscard]] uint64_t host_bytes() const;
 
  private:

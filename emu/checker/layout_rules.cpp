@@ -62,17 +62,18 @@ void report(Context& context, const Command& command, const Access& read, const 
     return;
   }
   const bool type = mismatch == Mismatch::type;
-  machine.report({.kind = FindingKind::layout,
-                  .message = fmt::format(
-                      "`{}` reads {} in another {} than {{1}} wrote", command.mnemonic,
-                      context.places[command.origin.core].describe(
-                          machine, read.region.space, {read.region.base, read.region.end()}),
-                      type ? "type" : "layout"),
-                  .fix = type ? "use one element type on both sides"
-                              : "make the shape, strides and transposition of the two agree",
-                  .sites = {{command.origin, "reads " + format_text(read.format)},
-                            {writer, "wrote " + format_text(written.format)}},
-                  .cycle = command.issued});
+  machine.report(
+      {.kind = FindingKind::layout,
+       .message = fmt::format(
+           "`{}` reads {} in another {} than {{1}} wrote", command.mnemonic,
+           context.places[command.origin.core].describe(machine, command.origin, read.region.space,
+                                                        {read.region.base, read.region.end()}),
+           type ? "type" : "layout"),
+       .fix = type ? "use one element type on both sides"
+                   : "make the shape, strides and transposition of the two agree",
+       .sites = {{command.origin, "reads " + format_text(read.format)},
+                 {writer, "wrote " + format_text(written.format)}},
+       .cycle = command.issued});
 }
 
 }  // namespace

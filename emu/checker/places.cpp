@@ -7,6 +7,7 @@
 
 #include "emu/machine/machine.h"
 #include "emu/memory/storage.h"
+#include "emu/model/buffer_name.h"
 
 namespace kiln::emu::checker {
 namespace {
@@ -100,7 +101,7 @@ const Places::Named* Places::holder(Space space, uint64_t address) const {
 
 void Places::check_extent(Machine& machine, const Command& command, const Access& access) const {
   const Region& region = access.region;
-  if (region.empty() || region.owner != owner_of(region.space, command.origin.core)) return;
+  if (region.empty()) return;
   const Named* start = holder(region.space, region.base);
   const uint64_t end = start == nullptr ? 0 : region.end();
   if (start == nullptr || end <= start->span.end) return;
@@ -136,6 +137,26 @@ void Places::check_extent(Machine& machine, const Command& command, const Access
        .cycle = command.issued});
 }
 
+std::optional<Finding> Places::judge_slice(const Marker& marker) const {
+  const Named* buffer = holder(marker.space, marker.address);
+  const Span span =
+      buffer != nullptr ? buffer->span : Span{marker.address, marker.address + marker.bytes};
+  if (span.begin == span.end || (span.begin <= marker.value && marker.value < span.end)) return {};
+  const std::string name = buffer != nullptr ? buffer->name : "its tensor";
+  const Named* other = holder(marker.space, marker.value);
+  // Code that places its own tensors often gives them a size for form's sake.
+  return Finding{
+      .kind = FindingKind::bounds,
+      .severity = buffer != nullptr ? Severity::error : Severity::warning,
+      .message =
+          fmt::format("this slice starts at byte {} of {}, which has {} bytes{}",
+                      static_cast<int64_t>(marker.value - span.begin), name, span.end - span.begin,
+                      other == nullptr ? "" : ", inside " + other->name),
+      .fix = "an offset counts elements, not bytes; correct it, or make the buffer larger",
+      .sites = {{marker.origin, "takes the slice"}},
+      .notes = {fmt::format("{} is {}", name, extent_text(marker.space, span))}};
+}
+
 void Places::guard(const Marker& marker) {
   std::erase_if(guards_, [&](const Marker& old) { return old.queue == marker.queue; });
   if (marker.value != 0) guards_.push_back(marker);
@@ -161,15 +182,18 @@ void Places::check_guards(Machine& machine, const Origin& origin, const Access& 
   }
 }
 
-std::string Places::describe(const Machine& machine, Space space, Span span) const {
+std::string Places::describe(const Machine& machine, const Origin& user, Space space,
+                             Span span) const {
   const Named* named = holder(space, span.begin);
   if (named == nullptr) {
     const GmBuffer* buffer =
         space == Space::gm ? machine.storage_layout().buffer_at(span.begin) : nullptr;
     if (buffer == nullptr) return extent_text(space, span);
-    return fmt::format("{} of '{}' (GM)",
-                       range_text(span.begin - buffer->address, span.end - buffer->address),
-                       buffer->name);
+    return fmt::format(
+        "{} of '{}' (GM)", range_text(span.begin - buffer->address, span.end - buffer->address),
+        user.core == kNoCore
+            ? buffer->name
+            : buffer_name_in(machine.task(user.task), buffer->name, buffer->address));
   }
   std::string name = named->name;
   uint64_t base = named->span.begin;

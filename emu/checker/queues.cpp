@@ -19,7 +19,17 @@ using Buffer = QueueView::Buffer;
 constexpr size_t kBuffersPerPosition = 8;
 constexpr size_t kBuffersPerKernel = 64;
 constexpr size_t kMaxFollowed = 256;  // queues, and their buffers together
+constexpr const char* kMergeFix =
+    "merge buffers into fewer, larger ones, or end a queue that is no longer needed";
 constexpr const char* kCycleFix = "take each buffer through allocate, enqueue, dequeue and free";
+
+// The library gives each buffer the name of its queue.
+std::string queue_name(const QueueView& queue) {
+  if (queue.buffers.empty() || queue.buffers[0].name.empty()) {
+    return fmt::format("the {} queue", queue.position);
+  }
+  return fmt::format("queue '{}'", queue.buffers[0].name);
+}
 
 std::string buffer_name(const QueueView& queue, const Buffer& buffer) {
   if (!buffer.name.empty()) return fmt::format("queue buffer '{}'", buffer.name);
@@ -51,21 +61,20 @@ void report_too_many(Machine& machine, const Marker& marker, Cycle cycle, const 
 void report_no_buffer(Machine& machine, const QueueView& queue, const Marker& marker, Cycle cycle) {
   if (marker.kind == Marker::Kind::queue_dequeue) {
     return report(machine, marker, cycle,
-                  fmt::format("dequeue from the {} queue, which is empty", queue.position),
+                  fmt::format("dequeue from {}, which is empty", queue_name(queue)),
                   "enqueue a buffer first");
   }
   if (marker.kind != Marker::Kind::queue_alloc || marker.address != Marker::kNoBuffer) {
-    return report(
-        machine, marker, cycle,
-        fmt::format("the {} queue has no buffer at {:#x}", queue.position, marker.address),
-        "give each buffer back to the queue that it came from",
-        {{queue.created, "the queue was made"}});
+    return report(machine, marker, cycle,
+                  fmt::format("{} has no buffer at {:#x}", queue_name(queue), marker.address),
+                  "give each buffer back to the queue that it came from",
+                  {{queue.created, "the queue was made"}});
   }
   std::vector<Site> holders;
   for (const Buffer& buffer : queue.buffers) holders.push_back(last_step(queue, buffer));
   report(machine, marker, cycle,
-         fmt::format("allocation from the {} queue, all {} of whose buffers are in use",
-                     queue.position, queue.buffers.size()),
+         fmt::format("allocation from {}, all {} of whose buffers are in use", queue_name(queue),
+                     queue.buffers.size()),
          "free a buffer first, or give the queue more", std::move(holders));
 }
 
@@ -112,6 +121,8 @@ void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle 
   }
   const auto queue = std::ranges::find(queues_, marker.queue, &QueueView::id);
   if (queue == queues_.end()) {
+    // The vendor's queues go by their addresses, and those inside its library are never announced.
+    if (marker.queue > UINT16_MAX) return;
     return report(machine, marker, cycle, "this queue has not been made, or has ended",
                   "make the queue and give it buffers before its first use");
   }
@@ -120,30 +131,52 @@ void Queues::mark(Machine& machine, Places& places, const Marker& marker, Cycle 
   step(machine, *queue, marker, cycle);
 }
 
+// A tile queue takes an event id for each buffer as it is made. The Ascend C library takes one only
+// for a buffer that is used, and none on a chip with mutexes.
+void Queues::check_event_ids(Machine& machine, const QueueView& queue, const Marker& marker,
+                             Cycle cycle) const {
+  // TSCM buffers that are fed from UB take cross-core ids, which the library counts.
+  if (queue.position == "TSCM") return;
+  const bool declares = marker.kind == Marker::Kind::queue_buffer;
+  const auto for_each_holder = [&](auto visit) {
+    for (const QueueView& other : queues_) {
+      if (other.position != queue.position) continue;
+      for (const Buffer& buffer : other.buffers) {
+        if (declares || buffer.used) visit(other, buffer);
+      }
+    }
+  };
+  size_t count = 0;
+  for_each_holder([&](const QueueView&, const Buffer&) { ++count; });
+  if (count != kBuffersPerPosition) return;
+  const bool compiled =
+      machine.task(marker.origin.task).launch.image->language == linker::Language::cpp;
+  if (!declares && (!compiled || machine.chip().has(isa::Feature::mutex))) return;
+  Finding finding{
+      .kind = FindingKind::queue,
+      .severity = declares && compiled ? Severity::warning : Severity::error,
+      .message = fmt::format("position {} has event ids for {} buffers, and this {} one more",
+                             queue.position, count, declares ? "is" : "uses"),
+      .fix = kMergeFix,
+      .sites = {{marker.origin}},
+      .cycle = cycle};
+  for_each_holder([&](const QueueView& other, const Buffer& buffer) {
+    finding.sites.push_back({other.created, "holds one: " + buffer_name(other, buffer)});
+  });
+  machine.report(std::move(finding));
+}
+
 void Queues::add_buffer(Machine& machine, Places& places, QueueView& queue, const Marker& marker,
                         Cycle cycle) {
   size_t total = 0;
   for (const QueueView& other : queues_) total += other.buffers.size();
   if (total == kMaxFollowed) return report_too_many(machine, marker, cycle, "queue buffers");
-  std::vector<Site> holders;
-  for (const QueueView& other : queues_) {
-    if (other.position != queue.position) continue;
-    for (const Buffer& buffer : other.buffers) {
-      holders.push_back({other.created, "holds one: " + buffer_name(other, buffer)});
-    }
-  }
-  const char* fix =
-      "merge buffers into fewer, larger ones, or end a queue that is no longer needed";
-  // TSCM buffers that are fed from UB take cross-core ids, which the library counts.
-  if (holders.size() == kBuffersPerPosition && queue.position != "TSCM") {
+  if (total == kBuffersPerKernel) {
     report(machine, marker, cycle,
-           fmt::format("position {} has event ids for {} buffers, and this is one more",
-                       queue.position, kBuffersPerPosition),
-           fix, std::move(holders));
-  } else if (total == kBuffersPerKernel) {
-    report(machine, marker, cycle,
-           fmt::format("a kernel may have {} queue buffers, and this is one more", total), fix);
+           fmt::format("a kernel may have {} queue buffers, and this is one more", total),
+           kMergeFix);
   }
+  check_event_ids(machine, queue, marker, cycle);
   queue.buffers.push_back(
       {marker.name, marker.space, marker.address, marker.bytes, BufferStep::free, marker.origin});
   forget_freed(marker.space, {marker.address, marker.address + marker.bytes});
@@ -167,11 +200,13 @@ void Queues::step(Machine& machine, QueueView& queue, const Marker& marker, Cycl
              static_cast<uint64_t>(std::ranges::count(queue.buffers, next, &Buffer::step)) >=
                  queue.depth) {
     report(machine, marker, cycle,
-           fmt::format("enqueue on the {} queue, which is full: its depth is {}", queue.position,
+           fmt::format("enqueue on {}, which is full: its depth is {}", queue_name(queue),
                        queue.depth),
            "dequeue first, or give the queue a greater depth",
            {{queue.created, "the queue was made"}});
   }
+  if (!buffer->used) check_event_ids(machine, queue, marker, cycle);
+  buffer->used = true;
   buffer->step = next;
   buffer->last = marker.origin;
   const Span span{buffer->address, buffer->address + buffer->bytes};
@@ -231,6 +266,12 @@ void Queues::check_resident(Machine& machine, const Marker& marker, Cycle cycle)
          "pass a buffer that was dequeued from a TSCM queue");
 }
 
+bool Queues::has_freed(const Region& region) const {
+  return std::ranges::any_of(freed_, [&](const Freed& freed) {
+    return freed.space == region.space && touches(region, freed.span.begin, freed.span.end);
+  });
+}
+
 void Queues::check_freed(Machine& machine, const Places& places, const Origin& origin,
                          const Region& region, Cycle cycle) const {
   for (const Freed& freed : freed_) {
@@ -244,7 +285,7 @@ void Queues::check_freed(Machine& machine, const Places& places, const Origin& o
       return;
     }
     const std::string place = places.describe(
-        machine, region.space, {region.base, std::min(region.end(), freed.span.end)});
+        machine, origin, region.space, {region.base, std::min(region.end(), freed.span.end)});
     machine.report({.kind = FindingKind::queue,
                     .message = "use after free of " + place,
                     .fix = "free the buffer after its last use, or allocate it again first",

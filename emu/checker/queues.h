@@ -17,6 +17,7 @@ class Queues {
     if (!freed_.empty()) check_freed(machine, places, origin, region, cycle);
   }
 
+  [[nodiscard]] bool has_freed(const Region& region) const;
   [[nodiscard]] const std::vector<QueueView>& view() const { return queues_; }
 
  private:
@@ -29,6 +30,8 @@ class Queues {
 
   void add_buffer(Machine& machine, Places& places, QueueView& queue, const Marker& marker,
                   Cycle cycle);
+  void check_event_ids(Machine& machine, const QueueView& queue, const Marker& marker,
+                       Cycle cycle) const;
   void step(Machine& machine, QueueView& queue, const Marker& marker, Cycle cycle);
   void destroy(Machine& machine, Places& places, uint64_t id, Cycle cycle);
   void check_resident(Machine& machine, const Marker& marker, Cycle cycle) const;

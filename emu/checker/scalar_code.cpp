@@ -102,6 +102,7 @@ Effect npu_effect(std::span<const uint32_t> words, uint64_t pc) {
     } else if (argument.source == isa::Source::s_register) {
       reg = Registers{1} << (kFirstVector + argument.value);
     }
+    effect.operands.push_back(reg);
     const isa::Operand& operand = effect.op->operands[i];
     if (operand.kind == isa::OperandKind::result) {
       effect.writes |= reg;

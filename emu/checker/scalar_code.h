@@ -29,6 +29,7 @@ struct Effect {
   uint64_t next = 0;
   uint64_t target = 0;  // 0 if it comes from a register
   const isa::Op* op = nullptr;
+  std::vector<Registers> operands = {};  // of an NPU instruction: the register of each, or none
 };
 
 // Decodes on demand. It only caches, so snapshots may share one.

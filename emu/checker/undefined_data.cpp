@@ -1,10 +1,10 @@
 #include "emu/checker/undefined_data.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
+#include "emu/model/doubt.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu::checker {
@@ -16,40 +16,25 @@ constexpr size_t kMaxProbesKept = 4096;
 // Registers and the parameter buffers of sticky modes hold something from the start.
 bool starts_undefined(Space space) { return space != Space::gm && space != Space::status; }
 
-// Whether a command issued before `before` has yet to write these bytes. Reading them is then a
-// race, and is reported as that alone.
-bool is_on_its_way(const CoreOrder& order, const Region& region, uint64_t before) {
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-    const auto& queue = order.queued(static_cast<Pipe>(pipe));
-    for (size_t i = 0; i < queue.size(); ++i) {
-      const Command* command = queue[i].command.get();
-      if (command == nullptr || command->sequence >= before || !command->payload()) continue;
-      for (const Access& access : command->payload()->accesses) {
-        if (access.writes() && overlap(access.region, region)) return true;
-      }
-    }
+Finding placed_at(Finding finding, const Command& command) {
+  finding.sites = {{command.origin}};
+  finding.cycle = command.issued;
+  return finding;
+}
+
+Pieces all_outputs(const Payload& payload) {
+  Pieces outputs;
+  for (size_t i = 0; i < payload.accesses.size(); ++i) {
+    const Region& region = payload.accesses[i].region;
+    if (!payload.accesses[i].writes()) continue;
+    region.for_each_run([&](uint64_t start) {
+      outputs.push_back({i, {start - region.base, start - region.base + region.run}});
+    });
   }
-  return false;
+  return outputs;
 }
 
 }  // namespace
-
-void report_undefined(Context& context, const Origin& origin, const std::string& use,
-                      const Source& source, Cycle cycle, Severity severity) {
-  Machine& machine = *context.machine;
-  const std::string bytes =
-      context.places[source.reader.core].describe(machine, source.space, source.span);
-  Finding finding{
-      .kind = FindingKind::uninit,
-      .severity = severity,
-      .message = "never-written data " + use,
-      .fix = fmt::format("write {} first, or keep those elements out of the result", bytes),
-      .sites = {{origin}},
-      .cycle = cycle};
-  if (source.reader != origin) finding.sites.push_back({source.reader});
-  finding.sites.back().note = fmt::format("reads {}, which nothing has written", bytes);
-  machine.report(std::move(finding));
-}
 
 void UndefinedData::Memory::spread(Span span, const Source& source) {
   std::erase_if(spreads, [&](const Spread& old) {
@@ -130,88 +115,118 @@ Pieces UndefinedData::dependent_outputs(Machine& machine, const Command& command
   return probed_.edit()[key] = probe(machine, command, inputs);
 }
 
+UndefinedData::Inputs UndefinedData::undefined_inputs(Context& context, const Command& command,
+                                                      AgentId agent) {
+  const std::vector<Access>& accesses = command.payload()->accesses;
+  Inputs inputs;
+  for (size_t i = 0; i < accesses.size(); ++i) {
+    const Region& region = accesses[i].region;
+    if (!accesses[i].reads() || region.empty()) continue;
+    if (region.space == Space::gm) {
+      add_gm_inputs(context, command, i, inputs);
+      continue;
+    }
+    const Memory& state = memory(context, agent, region);
+    // To read what an earlier command has yet to write is a race, and is reported as that alone.
+    if (state.defined.has_all(region) ||
+        context.orders[command.origin.core].will_write(region, command.sequence)) {
+      continue;
+    }
+    const bool is_first = inputs.pieces.empty();
+    state.add_gaps(region, i, inputs.pieces);
+    if (!is_first) continue;
+    const Span first = inputs.pieces[0].span;
+    inputs.source = state.source_of(command.origin, region.space,
+                                    {region.base + first.begin, region.base + first.end});
+  }
+  return inputs;
+}
+
 void UndefinedData::payload(Context& context, const Command& command, AgentId agent,
                             const Source* operand) {
   const Payload& payload = *command.payload();
-  const std::vector<Access>& accesses = payload.accesses;
-  Pieces inputs;
-  for (size_t i = 0; i < accesses.size(); ++i) {
-    const Region& region = accesses[i].region;
-    if (!accesses[i].reads() || region.space == Space::gm || region.empty()) continue;
-    const Memory& state = memory(context, agent, region);
-    if (state.defined.has_all(region)) continue;
-    if (is_on_its_way(context.orders[command.origin.core], region, command.sequence)) continue;
-    state.add_gaps(region, i, inputs);
-  }
+  const Inputs inputs = undefined_inputs(context, command, agent);
   Pieces outputs;
-  Source source;
   if (operand != nullptr) {
-    source = *operand;
-    for (size_t i = 0; i < accesses.size(); ++i) {
-      const Region& region = accesses[i].region;
-      if (!accesses[i].writes()) continue;
-      region.for_each_run([&](uint64_t start) {
-        outputs.push_back({i, {start - region.base, start - region.base + region.run}});
-      });
-    }
-  } else if (!inputs.empty() && payload.action) {
-    outputs = dependent_outputs(*context.machine, command, inputs);
-    const Region& region = accesses[inputs[0].access].region;
-    source = memory(context, agent, region)
-                 .source_of(command.origin, region.space,
-                            {region.base + inputs[0].span.begin, region.base + inputs[0].span.end});
+    outputs = all_outputs(payload);
+  } else if (!inputs.pieces.empty() && payload.action) {
+    outputs = dependent_outputs(*context.machine, command, inputs.pieces);
   }
-
-  for (const Access& access : accesses) {
+  const Source& source = operand != nullptr ? *operand : inputs.source;
+  // Accesses may overlap, so all are defined before any bytes are taken back.
+  for (const Access& access : payload.accesses) {
     if (!access.writes() || access.region.space == Space::gm || access.region.empty()) continue;
     memory(context, agent, access.region).define(access.region);
   }
-  for (auto first = outputs.begin(); first != outputs.end();) {
-    const auto last = std::find_if(
-        first, outputs.end(), [&](const Piece& piece) { return piece.access != first->access; });
-    settle(context, command, agent, {first, last}, source);
-    first = last;
+  for (size_t i = 0; i < payload.accesses.size(); ++i) {
+    const Region& region = payload.accesses[i].region;
+    if (!payload.accesses[i].writes() || region.empty()) continue;
+    const auto own = std::ranges::equal_range(outputs, i, {}, &Piece::access);
+    if (region.space != Space::gm) {
+      if (!own.empty()) write_on_chip(context, region, agent, own, source);
+    } else if (own.empty()) {
+      note_gm_write(context, region);
+    } else {
+      reach_gm(context, command, own, source);
+    }
   }
+  if (payload.doubt) cast_doubt(context, command, agent);
 }
 
-// For the undefined outputs of one access.
-void UndefinedData::settle(Context& context, const Command& command, AgentId agent,
-                           std::span<const Piece> outputs, const Source& source) {
-  const Region& region = command.payload()->accesses[outputs[0].access].region;
-  Memory* target = region.space == Space::gm ? nullptr : &memory(context, agent, region);
+void UndefinedData::write_on_chip(Context& context, const Region& region, AgentId agent,
+                                  std::span<const Piece> undefined, const Source& source) {
+  Memory& target = memory(context, agent, region);
   Span extent{UINT64_MAX, 0};
-  uint64_t bytes = 0;
-  bool only_bits = true;
-  for (const Piece& output : outputs) {
-    const Span span{region.base + output.span.begin, region.base + output.span.end};
+  for (const Piece& piece : undefined) {
+    const Span span{region.base + piece.span.begin, region.base + piece.span.end};
     extent = {std::min(extent.begin, span.begin), std::max(extent.end, span.end)};
-    bytes += span.end - span.begin;
-    only_bits = only_bits && output.bits != kAllBits;
-    if (target == nullptr) continue;
-    target->defined.remove(span);
-    if (output.bits != kAllBits) target->partial[span.begin] = output.bits;
+    target.defined.remove(span);
+    if (piece.bits != kAllBits) target.partial[span.begin] = piece.bits;
   }
-  if (target != nullptr) return target->spread(extent, source);
-  const std::string place =
-      context.places[command.origin.core].describe(*context.machine, Space::gm, extent);
-  const std::string share = only_bits                            ? "some bits of "
-                            : bytes == extent.end - extent.begin ? ""
-                                                                 : fmt::format("{} of the ", bytes);
-  // The spare bits at the end of a packed mask cannot be left out of a transfer.
-  report_undefined(context, command.origin, "reaches " + share + place, source, command.issued,
-                   only_bits ? Severity::warning : Severity::error);
+  target.spread(extent, source);
+}
+
+void UndefinedData::warn_of_doubt(Context& context, const Command& command) {
+  const Doubt* doubt = command.payload()->doubt.get();
+  if (doubt == nullptr || !doubt->finding) return;
+  Finding warning = placed_at(*doubt->finding, command);
+  warning.severity = Severity::warning;
+  warning.provisional = true;
+  warning.notes.emplace_back("this is an error once those bytes are seen to be used");
+  context.machine->report(std::move(warning));
+}
+
+void UndefinedData::cast_doubt(Context& context, const Command& command, AgentId agent) {
+  const Doubt& doubt = *command.payload()->doubt;
+  warn_of_doubt(context, command);
+  const auto warning =
+      doubt.finding ? std::make_shared<Finding>(placed_at(*doubt.finding, command)) : nullptr;
+  std::optional<Region> first;
+  Span extent{UINT64_MAX, 0};
+  for (Region region : doubt.bytes) {
+    if (region.empty()) continue;
+    if (region.owner == kNoCore) region.owner = owner_of(region.space, command.origin.core);
+    ByteSet& defined = memory(context, agent, region).defined;
+    region.for_each_run([&](uint64_t start) { defined.remove({start, start + region.run}); });
+    extent = {std::min(extent.begin, region.base), std::max(extent.end, region.end())};
+    first = first.value_or(region);
+  }
+  if (!first) return;
+  memory(context, agent, *first).spread(extent, {command.origin, first->space, extent, warning});
 }
 
 // A wide load often takes more than the code goes on to use, so its first byte decides.
 std::optional<Source> UndefinedData::scalar_load(Context& context, const ScalarAccess& access) {
   const Region& region = access.region;
   const CoreOrder& order = context.orders[access.origin.core];
+  if (region.space == Space::gm) return gm_load(context, access);
   // Another core may be about to write SSBuffer, which is there to be polled.
-  if (region.space == Space::gm || region.space == Space::ssbuf) return std::nullopt;
+  if (region.space == Space::ssbuf) return std::nullopt;
   const Memory& state = memory(context, order.agent(), region);
   if (state.defined.has(region.base) || state.partial.contains(region.base) ||
-      is_on_its_way(order, region, UINT64_MAX))
+      order.will_write(region, UINT64_MAX)) {
     return std::nullopt;
+  }
   return state.source_of(access.origin, region.space, {region.base, region.end()});
 }
 
@@ -219,18 +234,38 @@ void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
                                  const Source* value) {
   const Region& region = access.region;
   const Span span{region.base, region.end()};
-  if (region.space == Space::gm) {
+  if (region.space != Space::gm) {
+    Memory& state = memory(context, context.orders[access.origin.core].agent(), region);
+    state.define(region);
     if (value == nullptr) return;
-    const Places& places = context.places[access.origin.core];
-    return report_undefined(context, access.origin,
-                            "reaches " + places.describe(*context.machine, Space::gm, span), *value,
-                            access.cycle);
+    state.defined.remove(span);
+    return state.spread(span, *value);
   }
-  Memory& state = memory(context, context.orders[access.origin.core].agent(), region);
-  state.define(region);
+  const auto report = [&](const std::string& use, const Source& source) {
+    context.machine->report(undefined_use(context, access.origin, use, source, access.cycle));
+  };
+  if (access.mode == Access::Mode::atomic) {
+    if (const auto old = gm_load(context, access)) report("is what this atomic updates", *old);
+  }
+  note_gm_write(context, region);
   if (value == nullptr) return;
-  state.defined.remove(span);
-  state.spread(span, *value);
+  const Places& places = context.places[access.origin.core];
+  report("reaches " + places.describe(*context.machine, access.origin, Space::gm, span), *value);
+}
+
+ByteMask UndefinedData::defined_in(Context& context, CoreId core, const Region& line) {
+  ByteMask bytes = kWholeLine;
+  const auto take_out = [&](Span gap) {
+    bytes &= ~mask_in_line({.base = gap.begin, .run = gap.end - gap.begin}, line.base);
+  };
+  if (line.space != Space::gm) {
+    memory(context, context.orders[core].agent(), line).defined.for_each_gap(line, take_out);
+  } else if (gm_.may_be_undefined()) {
+    const GmBuffer* buffer = context.machine->storage_layout().buffer_at(line.base);
+    if (buffer == nullptr) return 0;
+    std::ranges::for_each(gm_.undefined_in(*buffer, line), take_out);
+  }
+  return bytes;
 }
 
 }  // namespace kiln::emu::checker

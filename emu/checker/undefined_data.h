@@ -1,23 +1,15 @@
-// Follows never-written bytes through on-chip memory, and reports those that reach GM. No unit
-// says how its outputs depend on its inputs: a payload that reads undefined bytes is run again
-// with them varied, and the outputs that change are undefined.
+// Follows never-written bytes through memory, and reports those that reach GM. No unit says how its
+// outputs depend on its inputs: a payload that reads undefined bytes is run again with them varied,
+// and the outputs that change are undefined. Doubtful bytes (emu/model/doubt.h) travel the same
+// way.
 #pragma once
 
 #include <unordered_map>
 
-#include "emu/checker/byte_set.h"
-#include "emu/checker/context.h"
+#include "emu/checker/gm_contents.h"
 #include "emu/checker/probe.h"
-#include "emu/model/finding.h"
 
 namespace kiln::emu::checker {
-
-// Where undefined data began: the first read of bytes that nothing had written.
-struct Source {
-  Origin reader;
-  Space space = Space::ub;
-  Span span;
-};
 
 class UndefinedData {
  public:
@@ -28,8 +20,17 @@ class UndefinedData {
 
   [[nodiscard]] std::optional<Source> scalar_load(Context& context, const ScalarAccess& access);
   void scalar_store(Context& context, const ScalarAccess& access, const Source* value);
+  // The bytes of a line that the core could load without meeting an undefined one.
+  ByteMask defined_in(Context& context, CoreId core, const Region& line);
 
-  [[nodiscard]] uint64_t host_bytes() const { return memories_.host_bytes(); }
+  // All that can be said of a payload's doubt, if it has one, without following data.
+  static void warn_of_doubt(Context& context, const Command& command);
+
+  void treat_as_undefined(const GmBuffer& buffer);
+  void note_gm_write(Context& context, const Region& region);
+  void host_access(Context& context, const HostAccess& access);
+
+  [[nodiscard]] uint64_t host_bytes() const { return memories_.host_bytes() + gm_.host_bytes(); }
 
  private:
   struct Spread {
@@ -47,19 +48,30 @@ class UndefinedData {
     void spread(Span span, const Source& source);
     [[nodiscard]] Source source_of(const Origin& reader, Space space, Span span) const;
   };
+  // The undefined bytes that a payload reads, and where the first came from.
+  struct Inputs {
+    Pieces pieces;
+    Source source;
+  };
 
   Memory& memory(Context& context, AgentId agent, const Region& region);
-  void settle(Context& context, const Command& command, AgentId agent,
-              std::span<const Piece> outputs, const Source& source);
+  Inputs undefined_inputs(Context& context, const Command& command, AgentId agent);
   Pieces dependent_outputs(Machine& machine, const Command& command, const Pieces& inputs);
+  void write_on_chip(Context& context, const Region& region, AgentId agent,
+                     std::span<const Piece> undefined, const Source& source);
+  void cast_doubt(Context& context, const Command& command, AgentId agent);
+
+  // In undefined_gm.cpp.
+  void add_gm_inputs(Context& context, const Command& command, size_t index, Inputs& inputs);
+  void reach_gm(Context& context, const Command& command, std::span<const Piece> outputs,
+                const Source& source);
+  std::optional<Source> gm_load(Context& context, const ScalarAccess& access);
+  [[nodiscard]] Source gm_source(const GmBuffer& buffer, const Origin& reader, Span span) const;
 
   OnChip<Memory> memories_;
+  GmContents gm_;
   // By a hash of the instruction, its footprints and its undefined inputs. Spans are relative.
   Shared<std::unordered_map<uint64_t, Pieces>> probed_;
 };
-
-// `use` completes "never-written data ...".
-void report_undefined(Context& context, const Origin& origin, const std::string& use,
-                      const Source& source, Cycle cycle, Severity severity = Severity::error);
 
 }  // namespace kiln::emu::checker

@@ -14,13 +14,11 @@ using Add = FixStep::Add;
 
 constexpr size_t kMaxSyncsNamed = 3;
 
+bool is_race(Verdict verdict) { return verdict <= Verdict::unread_load; }
+
 FindingKind kind_of_verdict(Verdict verdict, bool first_writes) {
+  if (is_race(verdict)) return FindingKind::race;
   switch (verdict) {
-    case Verdict::race:
-    case Verdict::two_atomics:
-    case Verdict::same_copy:
-    case Verdict::same_work:
-      return FindingKind::race;
     case Verdict::dirty_read:
     case Verdict::old_line_read:
     case Verdict::blind_poll:
@@ -67,7 +65,9 @@ class Wording {
     finding_.message = fmt::format("nothing orders this {} of {} and the {} at {{1}}",
                                    noun_of(a_.entry), common_bytes(), noun_of(b_.entry));
     order_them();
-    if (a_.entry.path == Path::cached && one_agent()) finding_.steps.push_back({Add::dcci});
+    if (!one_agent()) return;
+    if (a_.entry.path == Path::cached) finding_.steps.push_back({Add::dcci});
+    if (b_.entry.cached_store()) finding_.steps.insert(finding_.steps.begin(), {Add::dcci});
   }
 
   void cache(Verdict verdict, const Event* fill) {
@@ -103,10 +103,8 @@ class Wording {
         finding_.message = fmt::format(
             "no fence makes this {} of {} wait until the scalar store at {{1}} has reached GM",
             noun_of(a_.entry), common_bytes());
-        finding_.fix =
-            "add a data barrier (`dsb`, DataSyncBarrier) once the store at {1} has been "
-            "written back, before anything that depends on it";
-        return;
+        finding_.fix = "or only the `dsb`, after the `dcci` that is there";
+        return flush_after(1);
       default:
         return whole_line(verdict);
     }
@@ -122,7 +120,9 @@ class Wording {
     CoreId core = first_.origin.core != kNoCore ? first_.origin.core : second_.origin.core;
     if (second_.origin.core == a_.region.owner && a_.region.owner != kNoCore)
       core = a_.region.owner;
-    return context_.places[core].describe(*context_.machine, a_.region.space, span);
+    return context_.places[core].describe(
+        *context_.machine, first_.origin.core != kNoCore ? first_.origin : second_.origin,
+        a_.region.space, span);
   }
 
   // What the two share, or else the bytes of b in the line that they share.
@@ -216,10 +216,27 @@ class Wording {
     }
   }
 
+  bool blames_stale_poll(const Event& source, const Event& sink) {
+    const std::optional<StalePoll>& stale = context_.stale_polls[sink.origin.core];
+    if (!stale || stale->poll->stamp.agent != sink.stamp.agent ||
+        stale->write->stamp.agent != source.stamp.agent ||
+        stale->poll->stamp.tick > sink.stamp.tick) {
+      return false;
+    }
+    finding_.sites.push_back({stale->poll->origin, "polls"});
+    finding_.sites.push_back({stale->write->origin, "wrote the polled word"});
+    finding_.notes = {
+        "the poll at {2} can pass on the same write as in the round before: nothing cleared the "
+        "polled word in between"};
+    finding_.fix = "clear the polled word after each round, or write a new value to it each time";
+    return true;
+  }
+
   void order_cores(uint32_t first_block, uint32_t second_block) {
     const uint8_t from = b_.entry.writes() ? 1 : 0;
     const Event& source = from == 1 ? second_ : first_;
     const Event& sink = from == 1 ? first_ : second_;
+    if (blames_stale_poll(source, sink)) return;
     if (sink.clock.of(source.stamp.agent) != nullptr) {
       finding_.notes = {fmt::format(
           "{} has heard from {}, but by a signal that does not wait for this work of pipe {}",
@@ -265,14 +282,14 @@ class Wording {
     const CoreOrder& order = context_.orders[sink.origin.core];
     finding_.notes = {fmt::format("no flag leads from pipe {} to pipe {} between the two{}",
                                   name_of(from), name_of(to), syncs_between(order, source, sink))};
-    const uint8_t id = order.unused_id(from, to);
-    finding_.steps = {
-        {.add = Add::set_flag, .from = from, .to = to, .id = id, .site = early, .after = true},
-        {.add = Add::wait_flag, .from = from, .to = to, .id = id, .site = late}};
+    // Side by side, the two are right on every path. Apart, they would have to run equally often.
+    finding_.steps = {{.add = Add::set_flag, .from = from, .to = to, .site = late},
+                      {.add = Add::wait_flag, .from = from, .to = to, .site = late}};
     if (source.origin.pc > sink.origin.pc && source.origin.stack == sink.origin.stack) {
-      finding_.fix =
-          "if they are in different rounds of a loop, use one id for each buffer, set it "
-          "once before the loop and wait for it once after";
+      finding_.fix = fmt::format(
+          "to let the rounds of the loop overlap, move the set to just after {{{}}}, with one id "
+          "for each buffer, set once before the loop and waited for once after it",
+          early);
     }
   }
 
@@ -313,44 +330,75 @@ bool leads(const Entry& a, const Entry& b) {
   return a.event->origin.pc >= b.event->origin.pc;
 }
 
+Gap::Side side_of(const Event& event) {
+  return {event.origin.pipe, event.stamp.lane, event.stamp.tick, event.clock.own};
+}
+
+// For a race that one flag or barrier would order. `later` leads.
+std::optional<Gap> gap_between(const Entry& later, const Entry& earlier) {
+  const AgentId agent = later.event->stamp.agent;
+  if (agent != earlier.event->stamp.agent || later.path == Path::cached ||
+      earlier.path == Path::cached) {
+    return std::nullopt;
+  }
+  return Gap{agent, side_of(*earlier.event), side_of(*later.event)};
+}
+
+// Why a race is only a warning; null if it is an error.
+const char* excuse_for(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::two_atomics:
+      return "both updates take effect, but their order can change how a sum rounds, and matters "
+             "if their operations differ";
+    case Verdict::same_copy:
+      return "both copy the same bytes, so one of them could go";
+    case Verdict::same_work:
+      return "both have read the same inputs, and write the same bytes";
+    case Verdict::kept_in_order:
+      return "the vendor's pages ask for a barrier here, but the chip is not known to need one";
+    case Verdict::unread_load:
+      return "nothing reads the bytes that were loaded; this is an error once anything does";
+    default:
+      return nullptr;
+  }
+}
+
 }  // namespace
 
 void report_conflict(Context& context, Verdict verdict, const Party& a, const Party& b,
                      const Event* fill) {
-  if (verdict <= Verdict::same_work && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
+  if (is_race(verdict) && !leads(a.entry, b.entry) && leads(b.entry, a.entry)) {
     return report_conflict(context, verdict, b, a);
   }
   const Event& first = *a.entry.event;
   const Event& second = *b.entry.event;
-  const bool mild = verdict == Verdict::unfenced || verdict == Verdict::same_copy ||
-                    verdict == Verdict::same_work || verdict == Verdict::two_atomics;
-  Finding finding{.kind = kind_of_verdict(verdict, a.entry.writes()),
-                  .severity = mild ? Severity::warning : Severity::error,
-                  .cycle = std::max(first.cycle, second.cycle)};
+  const char* excuse = excuse_for(verdict);
+  const FindingKind kind = kind_of_verdict(verdict, a.entry.writes());
+  const Severity severity =
+      excuse != nullptr || verdict == Verdict::unfenced ? Severity::warning : Severity::error;
+  const Cycle cycle = std::max(first.cycle, second.cycle);
+  const std::optional<Gap> gap = is_race(verdict) ? gap_between(a.entry, b.entry) : std::nullopt;
   FindingLog& log = context.machine->findings();
   const bool repeats =
       fill != nullptr && fill->origin != first.origin
-          ? log.add_repeat(finding.kind, finding.severity,
-                           {first.origin, second.origin, fill->origin}, finding.cycle)
-          : log.add_repeat(finding.kind, finding.severity, {first.origin, second.origin},
-                           finding.cycle);
+          ? log.add_repeat(kind, severity, {first.origin, second.origin, fill->origin}, cycle)
+          : log.add_repeat(kind, severity, {first.origin, second.origin}, cycle,
+                           gap ? &*gap : nullptr);
   if (repeats) return;
+  Finding finding{.kind = kind,
+                  .severity = severity,
+                  .cycle = cycle,
+                  .provisional = verdict == Verdict::unread_load || verdict == Verdict::same_work};
+  if (gap) finding.gaps = {*gap};
   Wording wording(context, a, b, finding);
-  if (finding.kind == FindingKind::race) {
+  if (is_race(verdict)) {
     wording.race();
-    if (verdict == Verdict::same_copy)
-      finding.notes.emplace_back("both copy the same bytes, so one of them could go");
-    if (verdict == Verdict::two_atomics) {
-      finding.notes.emplace_back(
-          "both updates take effect, but their order can change how a sum rounds, and matters "
-          "if their operations differ");
-    }
-    if (verdict == Verdict::same_work) {
-      finding.notes.emplace_back("both have read the same inputs, and write the same bytes");
-      finding.fix = "let only one of them do this work, or give each a share of its own";
-    }
   } else {
     wording.cache(verdict, fill);
+  }
+  if (excuse != nullptr) finding.notes.emplace_back(excuse);
+  if (verdict == Verdict::same_work) {
+    finding.fix = "let only one of them do this work, or give each a share of its own";
   }
   context.machine->report(std::move(finding));
 }

@@ -10,7 +10,9 @@ enum class Verdict : uint8_t {
   race,
   two_atomics,     // a and b are atomic transfers of one pipe, which may land in either order
   same_copy,       // a races with b, but both bring the same bytes
-  same_work,       // as same_copy, where the AIVs of one block compute those bytes alike
+  same_work,       // as same_copy, where two cores compute those bytes alike
+  kept_in_order,   // a races with b in one pipe, which shipped code trusts to keep them in order
+  unread_load,     // load a races with b, but nothing has read what it brought
   late_dma,        // transfer a may land on top of scalar store b
   dirty_read,      // a reads what store b has left in a cache
   old_line_read,   // a reads a line that may have been filled before write b

@@ -37,6 +37,12 @@ bool is_compiled(const Issue& issue) {
   return issue.program().image().language == linker::Language::cpp;
 }
 
+// The vendor's compiler lets these through, so compiled code goes on and shows what else it does.
+void refuse(Issue& issue, const std::string& message, std::string fix) {
+  if (!is_compiled(issue)) throw Fault(FindingKind::illegal, message, std::move(fix));
+  issue.report(FindingKind::illegal, Severity::error, message, std::move(fix));
+}
+
 bool flag_exists(const Issue& issue, EventFlag flag) {
   if (is_compiled(issue) &&
       (flag.from == flag.to || !has_pipe(issue, flag.from) || !has_pipe(issue, flag.to))) {
@@ -181,25 +187,26 @@ void Issue::submit(WaitFlag wait) {
 
 void Issue::submit_barrier(Pipe pipe) {
   if (pipe == Pipe::all) return issuer_.queue(Pipe::s, Barrier{true});
-  if (is_compiled(*this) && (pipe == Pipe::s || !has_pipe(*this, pipe))) return;
   if (pipe == Pipe::s) {
-    throw Fault(FindingKind::illegal, "there is no barrier for the scalar pipe",
-                "use dsb to wait for scalar accesses, or pipe_barrier all");
+    return refuse(*this, "there is no barrier for the scalar pipe",
+                  "use dsb to wait for scalar accesses, or pipe_barrier all");
   }
+  if (is_compiled(*this) && !has_pipe(*this, pipe)) return;
   require_pipe(*this, pipe);
   if (!chip().ordered_pipe[index_of(pipe)]) issuer_.queue(pipe, Barrier{});
 }
 
 void Issue::submit_cross_set(Pipe pipe, uint64_t mode, uint64_t id) {
   check_cross_mode(*this, mode);
+  if ((pipe == Pipe::all || pipe == Pipe::s) &&
+      (mode != 4 || (pipe == Pipe::all && !is_compiled(*this)))) {
+    refuse(*this,
+           fmt::format("a cross-core set in mode {} cannot be on pipe {}", mode, name_of(pipe)),
+           "name the pipe whose work the receivers need, such as mte3 or fix");
+  }
   if (is_compiled(*this) && (pipe == Pipe::all || !has_pipe(*this, pipe))) {
     if (pipe == Pipe::all) submit_barrier(Pipe::all);
     pipe = Pipe::s;
-  } else if (pipe == Pipe::all || (pipe == Pipe::s && mode != 4 && !is_compiled(*this))) {
-    throw Fault(
-        FindingKind::illegal,
-        fmt::format("a cross-core set in mode {} cannot be on pipe {}", mode, name_of(pipe)),
-        "name the pipe whose work the receivers need, such as mte3 or fix");
   }
   require_pipe(*this, pipe);
   const bool pairs_kinds = mode >= 2;

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "emu/machine/chip.h"
-#include "isa/support/arithmetic.h"
+#include "emu/model/buffer_name.h"
 
 namespace kiln::emu {
 namespace {
@@ -13,17 +13,18 @@ constexpr uint64_t kMaxAccessBytes = uint64_t{1} << 32;
 
 const char* verb(const Access& access) { return access.writes() ? "writes" : "reads"; }
 
-std::string buffer_overrun(std::string_view what, const Access& access, const GmBuffer& buffer) {
+std::string buffer_overrun(const Task& task, std::string_view what, const Access& access,
+                           const GmBuffer& buffer) {
   const Region& region = access.region;
   return fmt::format("{} {} {}[{}..{}), past the end of its {} bytes", what, verb(access),
-                     buffer.name, region.base - buffer.address, region.end() - buffer.address,
-                     buffer.bytes);
+                     buffer_name_in(task, buffer.name, buffer.address),
+                     region.base - buffer.address, region.end() - buffer.address, buffer.bytes);
 }
 
 constexpr const char* kBufferFix =
     "check the address, length and stride, and that the buffer is as large as the sizes given";
 
-[[noreturn]] void fault_outside_gm(const Storage& storage, std::string_view what,
+[[noreturn]] void fault_outside_gm(const Storage& storage, const Task& task, std::string_view what,
                                    const Access& access) {
   const Region& region = access.region;
   if (const std::string* name = storage.freed_at(region.base)) {
@@ -34,7 +35,7 @@ constexpr const char* kBufferFix =
   const auto above = storage.buffers().upper_bound(region.base);
   constexpr uint64_t kNear = uint64_t{1} << 30;
   if (above != storage.buffers().begin() && region.base - std::prev(above)->first < kNear) {
-    throw Fault(FindingKind::bounds, buffer_overrun(what, access, std::prev(above)->second),
+    throw Fault(FindingKind::bounds, buffer_overrun(task, what, access, std::prev(above)->second),
                 kBufferFix);
   }
   std::string message = fmt::format("{} {} {} bytes at GM address {:#x}, which is in no buffer",
@@ -51,16 +52,23 @@ void check_gm(Chip& chip, const Origin& origin, std::string_view what, const Acc
   if (region.empty()) return;
   const GmBuffer* buffer = chip.storage.buffer_at(region.base);
   const uint64_t end = buffer == nullptr ? 0 : region.end() - buffer->address;
-  if (buffer == nullptr || end > buffer->mapped_bytes) fault_outside_gm(chip.storage, what, access);
+  if (buffer == nullptr || end > buffer->mapped_bytes)
+    fault_outside_gm(chip.storage, chip.tasks[origin.task], what, access);
   if (end <= buffer->bytes) return;
-  // Allocations are padded to whole blocks, so reading the rest of the last one is harmless.
-  const bool harmless = !access.writes() && end <= round_up(buffer->bytes, kBlockBytes);
-  chip.report({.kind = FindingKind::bounds,
-               .severity = harmless ? Severity::warning : Severity::error,
-               .message = buffer_overrun(what, access, *buffer),
-               .fix = kBufferFix,
-               .sites = {{origin}},
-               .cycle = cycle});
+  Finding finding{.kind = FindingKind::bounds,
+                  .message = buffer_overrun(chip.tasks[origin.task], what, access, *buffer),
+                  .fix = kBufferFix,
+                  .sites = {{origin}},
+                  .cycle = cycle};
+  if (!access.writes() && end <= buffer->padded_bytes) {
+    finding.severity = Severity::warning;
+    finding.provisional = true;
+    finding.notes = {
+        fmt::format("the allocator pads it to {} bytes, so this is an error only once "
+                    "those bytes are used",
+                    buffer->padded_bytes)};
+  }
+  chip.report(std::move(finding));
 }
 
 void check_on_chip(const Chip& chip, const Origin& origin, std::string_view what,

@@ -8,7 +8,7 @@
 #include "emu/chip/profile.h"
 #include "emu/cpu/registers.h"
 #include "emu/memory/memories.h"
-#include "emu/model/finding.h"
+#include "emu/model/finding_log.h"
 #include "emu/model/observer.h"
 #include "emu/model/options.h"
 #include "emu/model/task.h"

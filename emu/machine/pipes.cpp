@@ -185,10 +185,12 @@ class PipeStepper {
     const Payload& payload = *command->payload();
     Cost cost = cost_of(*chip_.profile, chip_.storage, chip_.state.memory_systems, *command, now_);
     if (chip_.options.seed) perturb(cost, *command);
+    const Schedule& schedule = chip_.options.schedule;
+    if (schedule.holds(command->origin)) cost.latency += schedule.held_cycles;
     const Cycle done = std::max(now_ + cost.latency,
                                 uses_status(payload) ? pipe_.work_done_at : pipe_.in_order_after);
     cost.latency = done - now_;
-    if (!chip_.options.seed || keeps_order(payload)) pipe_.in_order_after = done;
+    if (!chip_.options.perturbed() || keeps_order(payload)) pipe_.in_order_after = done;
     pipe_.free_at = now_ + cost.occupancy;
     if (done > pipe_.work_done_at) {
       pipe_.busy += done - std::max(now_, pipe_.work_done_at);

@@ -24,7 +24,7 @@ bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequ
     const PipeState& pipe = chip.state.cores[origin.core].pipes[index];
     // Without a seed, a pipe's own commands complete in order. A V barrier still costs its time.
     const bool in_order =
-        chip.profile->ordered_pipe[index] || (earlier != Pipe::v && !chip.options.seed);
+        chip.profile->ordered_pipe[index] || (earlier != Pipe::v && !chip.options.perturbed());
     if (earlier == origin.pipe && in_order) continue;
     if (std::ranges::any_of(pipe.running, conflicts, &Running::command)) return true;
     if (earlier != origin.pipe && std::ranges::any_of(pipe.queue, conflicts)) return true;

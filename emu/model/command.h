@@ -12,6 +12,7 @@
 
 namespace kiln::emu {
 
+struct Doubt;
 class Memories;
 class Resolution;
 
@@ -62,6 +63,7 @@ struct Payload {
   Resolver resolver = {};  // if set, the fields above hold only what is known at issue
   // 0: off. 2: wait for the bits of the L0C bytes accessed. 3: wait, then flip them.
   uint8_t unit_flag = 0;
+  std::shared_ptr<const Doubt> doubt = {};  // see doubt.h
 };
 
 // The pipe of a flag command is `from` for a set and `to` for a wait.

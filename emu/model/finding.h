@@ -1,6 +1,7 @@
 // A finding is data. tools/report turns it into text, with source lines.
 #pragma once
 
+#include <array>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -12,7 +13,7 @@ namespace kiln::emu {
 // clang-format off
 enum class FindingKind : uint8_t {
   race, stale_read, lost_write, false_sharing, uninit, bounds, align, layout, flag, queue, state,
-  deadlock, unsupported, illegal, assertion, budget,
+  overflow, deadlock, unsupported, illegal, assertion, budget,
 };
 // clang-format on
 
@@ -36,6 +37,28 @@ struct FixStep {
   bool after = false;  // the site, or else before it
 };
 
+// Two accesses of one block on one core, with no order between them. Ticks and lanes are those of
+// emu/checker/clock.h.
+struct Gap {
+  struct Side {
+    Pipe pipe = Pipe::s;
+    uint8_t lane = 0;
+    uint32_t tick = 0;
+    std::array<uint32_t, kPipeCount + 1> knows = {};  // how far each lane was complete
+  };
+
+  uint32_t agent = 0;
+  Side earlier;
+  Side later;
+
+  // Whether a flag or barrier just before the later access would order `other` too.
+  [[nodiscard]] bool closing_closes(const Gap& other) const;
+};
+
+// What a library may do for its own ends. The finding stands only if the user's code, or the
+// library call that it made, is of this sort.
+enum class Blame : uint8_t { anyone, setter, copy };
+
 // In `message`, `fix` and the notes, "{0}" stands for the place of site 0, and so on.
 struct Finding {
   FindingKind kind = FindingKind::race;
@@ -46,7 +69,12 @@ struct Finding {
   std::vector<Site> sites = {};
   std::vector<std::string> notes = {};
   uint64_t count = 1;
-  Cycle cycle = 0;  // of the first time
+  Cycle cycle = 0;             // of the first time
+  std::vector<Gap> gaps = {};  // the first few times, in one block
+  // A warning that holds while nothing uses the doubtful bytes. It gives way to an error of the
+  // same kind at the same first site.
+  bool provisional = false;
+  Blame blame = Blame::anyone;
 };
 
 // Thrown while an instruction is issued or resolved, for what the chip itself would stop on.
@@ -59,30 +87,6 @@ class Fault : public std::runtime_error {
   FindingKind kind;
   std::string fix;
   std::vector<Site> sites;  // if any, they stand in for that place
-};
-
-// Folds repeats of one kind and severity between the same instructions, on any core, into the
-// earliest. Past kMaxFindings distinct ones it only counts.
-class FindingLog {
- public:
-  static constexpr size_t kMaxFindings = 1000;
-
-  // Gives the finding if it is a new one, else null.
-  const Finding* add(Finding finding);
-
-  // Counts a repeat without the cost of wording it. False if it would be a new finding.
-  bool add_repeat(FindingKind kind, Severity severity, std::initializer_list<Origin> sites,
-                  Cycle cycle);
-
-  // By time of first occurrence, so causes come before their consequences.
-  [[nodiscard]] std::vector<Finding> sorted() const;
-  [[nodiscard]] size_t size() const { return findings_.size(); }
-  [[nodiscard]] uint64_t dropped() const { return dropped_; }
-
- private:
-  std::vector<uint64_t> keys_;
-  std::vector<Finding> findings_;
-  uint64_t dropped_ = 0;
 };
 
 }  // namespace kiln::emu

@@ -23,6 +23,10 @@ struct Marker {
     claim_cross,    // library `name` owns cross-core id `value`
     own_cross,      // the next cross-core set or wait is that library's
     guard,          // slot `queue` forbids the kinds of access `value` to `bytes` at `address`
+    narrowed,       // the instruction's result is `value`, cut down to `bytes` bytes
+    slice,          // its result, `value`, points past the `bytes` at `address` of `space`
+    tensor,         // the source has placed a tensor on `bytes` at `address` of `space`
+    identity,       // the kernel has asked which block it is, so blocks may now differ
   };
 
   // As the address of a step: the queue had no buffer to give.

@@ -14,6 +14,21 @@ enum class SyncMode : uint8_t { manual, vendor, automatic };
 
 inline constexpr Cycle kDefaultMaxCycles = 4'000'000'000;
 
+// Whether the host's `out:` and `scratch:` buffers count as written. They hold zeros either way.
+enum class InitialGm : uint8_t { zero, undefined };
+
+// One legal schedule, bent on purpose to show a conflict.
+struct Schedule {
+  uint64_t held_pc = 0;        // each access of this instruction takes
+  Cycle held_cycles = 0;       // so much longer,
+  CoreId held_core = kNoCore;  // on this core, or else on all
+  bool evicts_early = false;   // a line leaves the DataCache as soon as it has been used
+
+  [[nodiscard]] bool holds(const Origin& origin) const {
+    return origin.pc == held_pc && (held_core == kNoCore || held_core == origin.core);
+  }
+};
+
 struct Options {
   unsigned devices = 1;
   ExitCache exit_cache = ExitCache::flush;
@@ -23,6 +38,11 @@ struct Options {
   bool timing_only = false;
   Cycle max_cycles = kDefaultMaxCycles;
   unsigned threads = 1;
+  InitialGm gm = InitialGm::zero;
+  Schedule schedule = {};
+
+  // Whether unordered commands of one pipe may complete out of turn.
+  [[nodiscard]] bool perturbed() const { return seed || schedule.held_pc != 0; }
 };
 
 // Whether `mode` orders a conflict in `space` between these two pipes of one core.

@@ -100,8 +100,12 @@ bool Expectations::matches(const Finding& wanted, const report::ResolvedFinding&
   const auto among_sites = [&](const Line& line) {
     return std::ranges::any_of(found.sites, [&](const auto& site) { return matches(line, site); });
   };
-  return std::ranges::all_of(wanted.phrases, said) &&
-         std::ranges::all_of(wanted.lines, among_sites);
+  const auto fits = [&](const report::ResolvedFinding& follower) {
+    return matches(wanted, follower);
+  };
+  return (std::ranges::all_of(wanted.phrases, said) &&
+          std::ranges::all_of(wanted.lines, among_sites)) ||
+         std::ranges::any_of(found.followers, fits);
 }
 
 std::string Expectations::finding_objections(const report::Result& result) const {

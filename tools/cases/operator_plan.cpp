@@ -94,6 +94,7 @@ std::vector<op::Buffer> OperatorCache::plan_call(run::Plan& plan, op::Operator& 
   if (options.blocks) launch.tiling.blocks = static_cast<uint32_t>(*options.blocks);
   tiling_ = launch.tiling;
   op::add_to_plan(plan, launch);
+  for (run::BufferPlan& buffer : plan.buffers) buffer.starts_undefined = options.gm != "zero";
   return launch.buffers;
 }
 

@@ -8,6 +8,7 @@
 
 #include "tools/cases/case_plan.h"
 #include "tools/cases/expectations.h"
+#include "tools/report/known.h"
 #include "tools/run/session.h"
 
 namespace kiln::cases {
@@ -104,6 +105,7 @@ class Trial {
     if (with_coverage_ && first) counter.emplace(session.machine());
     report::Result result = session.finish(session.run());
     if (counter) verdict_.coverage = counter->coverage();
+    report::merge_known(verdict_.fingerprints, result.findings.fingerprints);
     if (first) {
       verdict_.cycles = result.cycles;
       verdict_.findings = result.findings.shown;

@@ -25,6 +25,7 @@ struct Verdict {
   emu::Cycle cycles = 0;
   double seconds = 0;
   std::vector<report::ResolvedFinding> findings;
+  report::KnownFindings fingerprints;
   Coverage coverage;
 };
 

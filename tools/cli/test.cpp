@@ -27,6 +27,15 @@ std::vector<report::ResolvedFinding> distinct_findings(const std::vector<Verdict
   return findings;
 }
 
+// Why each kernel that was never checked was not.
+std::vector<std::string> failures_to_run(const std::vector<Verdict>& verdicts) {
+  std::vector<std::string> failures;
+  for (const Verdict& verdict : verdicts) {
+    if (verdict.kind == Verdict::Kind::invalid) failures.push_back(verdict.detail);
+  }
+  return failures;
+}
+
 class Test final : public Subcommand {
  public:
   void declare(Flags& flags) override {
@@ -56,7 +65,8 @@ class Test final : public Subcommand {
     cases::Coverage coverage;
     for (const Verdict& verdict : verdicts) coverage.add(verdict.coverage);
     if (files[0]) files[0]->write(cases::junit_xml(tests, verdicts));
-    if (files[1]) files[1]->write(report::sarif_json(distinct_findings(verdicts)));
+    if (files[1])
+      files[1]->write(report::sarif_json(distinct_findings(verdicts), failures_to_run(verdicts)));
     if (files[2]) files[2]->write(coverage.lcov());
     for (const auto& file : files) {
       if (file) file->commit();

@@ -181,9 +181,7 @@ std::optional<emu::Cycle> Device::end_of(emu::TaskId task) const {
   return ends_[task];
 }
 
-report::Result Device::result() {
-  return report::summarise(machine_, stop_, settings_.suppressions);
-}
+report::Result Device::result() { return report::summarise(machine_, stop_, settings_); }
 
 void Device::reset() {
   if (!new_state_) new_state_ = emu::Machine(settings_.chip, settings_.options).save();

@@ -68,6 +68,16 @@ const Option kTable[] = {
     // The checker.
     {"suppress", &Options::suppressions, "KIND[:FILE[:LINE]]", kEverywhere,
      "Hide these findings"},
+    {"severity", &Options::severities, "KIND=error|warning", kEverywhere,
+     "Give findings of this kind another severity"},
+    {"known", &Options::known, "FILE", kEverywhere | kInputPath,
+     "Leave out the findings that --save-known put in this file"},
+    {"save_known", &Options::save_known, "FILE", kFlag | kVariable | kOutputPath | kSameResult,
+     "Write all of the findings to a file for --known"},
+    {"gm", &Options::gm, "zero|undefined", kEverywhere | kChoice,
+     "Whether out: and scratch: buffers count as written (default zero)"},
+    {"confirm", &Options::confirm, "", kFlag,
+     "For each conflict, look for a legal schedule that changes an output"},
     {"no_check", &Options::no_check, "", kFlag | kVariable,
      "Turn the hazard checker off"},
 
@@ -80,6 +90,8 @@ const Option kTable[] = {
      "Run N perturbed schedules", {1, 100000}},
     {"seed", &Options::seed, "N", kFlag | kVariable,
      "Run one perturbed legal schedule"},
+    {"schedule", &Options::schedule, "hold:PC:CYCLES[:CORE]|evict", kFlag | kVariable,
+     "Run a schedule that --confirm has found"},
     {"threads", &Options::threads, "N", kFlag | kVariable | kSameResult,
      "Host threads (default: all)", {1, 1024}},
 

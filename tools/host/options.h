@@ -43,6 +43,12 @@ struct Options {
   std::optional<uint64_t> max_cycles;
   std::optional<uint64_t> threads;
   std::vector<std::string> suppressions;
+  std::vector<std::string> severities;
+  std::string known;
+  std::string save_known;
+  std::string gm;
+  bool confirm = false;
+  std::string schedule;
   std::string case_label;  // --case
   std::vector<std::string> params;
   std::optional<uint64_t> gdb_port;

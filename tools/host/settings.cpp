@@ -6,6 +6,7 @@
 
 #include "isa/support/text.h"
 #include "tools/host/option_table.h"
+#include "tools/host/schedule.h"
 
 namespace kiln::host {
 namespace {
@@ -43,15 +44,17 @@ Settings settings_of(const Options& options) {
   machine.check = !options.no_check;
   machine.timing_only = options.timing_only;
   machine.max_cycles = options.max_cycles.value_or(machine.max_cycles);
-  for (const std::string& text : options.suppressions) {
-    settings.suppressions.push_back(report::parse_suppression(text));
-  }
+  machine.gm = choice_of<emu::InitialGm>("gm", options.gm).value_or(machine.gm);
+  static_cast<report::Policy&>(settings) =
+      report::make_policy(options.suppressions, options.severities, options.known);
+  settings.confirm = options.confirm;
   settings.build.defines = options.defines;
   settings.build.include_dirs = options.include_dirs;
   settings.build.ascendc = options.ascendc;
   settings.build.optimisation = static_cast<int>(options.optimisation.value_or(1));
   settings.build.cores = cores_of(options);
   settings.chip = emu::load_profile(options.chip.empty() ? kDefaultChip : options.chip);
+  machine.schedule = parse_schedule(options.schedule, *settings.chip, machine.devices);
   return settings;
 }
 

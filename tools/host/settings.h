@@ -9,10 +9,10 @@
 
 namespace kiln::host {
 
-struct Settings {
+struct Settings : report::Policy {
   emu::ProfilePtr chip;
   emu::Options options;
-  std::vector<report::Suppression> suppressions;
+  bool confirm = false;
   Program build;  // how to build a kernel file, which this does not name
 };
 

@@ -3,17 +3,21 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "emu/model/finding.h"
 #include "linker/source_map.h"
+#include "tools/report/policy.h"
 
 namespace kiln::emu {
 class Machine;
 }
 
 namespace kiln::report {
+
+class SourceText;
 
 // The language that a fix is worded in.
 enum class Dialect : uint8_t { assembly, intrinsics, ascend_c };
@@ -33,32 +37,48 @@ struct ResolvedSite {
 
   // "add.s:12", or "pc 0x1000040", or "the host"
   [[nodiscard]] std::string place() const;
+  // The library function that the user's line calls, without template arguments; or nothing.
+  [[nodiscard]] std::string callee() const;
+};
+
+// Text to put into a source file.
+struct Edit {
+  std::string file;
+  uint64_t offset = 0;  // in the file's bytes
+  unsigned line = 0;
+  unsigned column = 0;  // in characters, from 1
+  std::string text;
+
+  auto operator<=>(const Edit&) const = default;
+};
+
+// What --confirm found.
+struct Proof {
+  bool confirmed = false;
+  std::vector<std::string> replay = {};  // the options that rerun the schedule
 };
 
 struct ResolvedFinding {
   emu::FindingKind kind = emu::FindingKind::race;
   emu::Severity severity = emu::Severity::error;
   std::string message;
-  std::string fix;  // with the instructions to add
+  std::string fix;          // with the instructions to add
+  std::vector<Edit> edits;  // that add them, if they are right whatever the shapes
   std::vector<ResolvedSite> sites;
   std::vector<std::string> notes;
   uint64_t count = 1;
+  std::vector<ResolvedFinding> followers;  // the first few conflicts that the same fix orders
+  std::optional<Proof> proof;
 };
 
-// `KIND[:FILE[:LINE]]`. FILE matches the end of a path, and any site may match.
-struct Suppression {
-  emu::FindingKind kind = emu::FindingKind::race;
-  std::string file;
-  unsigned line = 0;
-};
-
-// Throws InputError, also for a kind that always ends the run.
-Suppression parse_suppression(const std::string& text);
+inline constexpr size_t kMaxListed = 1000;
 
 struct Findings {
   std::vector<ResolvedFinding> shown;  // causes first
   uint64_t suppressed = 0;
-  uint64_t dropped = 0;  // past the log's limit
+  uint64_t known = 0;          // left out by --known
+  uint64_t dropped = 0;        // past kMaxListed; errors are listed before any warning is
+  KnownFindings fingerprints;  // of all that is not suppressed, for --save-known
 
   [[nodiscard]] size_t count(emu::Severity severity) const;
 };
@@ -71,19 +91,27 @@ class FindingResolver {
   ResolvedSite resolve(const emu::Origin& origin);
   ResolvedFinding resolve(const emu::Finding& finding);
 
-  // The machine's findings, folded where they land on the same lines, less those that a
-  // suppression or a `kiln-ignore: KIND` comment on or above one of their lines covers. With
-  // `ended_early`, the last finding is what ended the run, and is never suppressed.
-  Findings collect(const std::vector<Suppression>& suppressions = {}, bool ended_early = false);
+  // The machine's findings, one for each cause, less those that the policy or a
+  // `kiln-ignore: KIND` comment on or above one of their lines covers. With `ended_early`, the last
+  // finding is what ended the run, and stays as it is.
+  Findings collect(const Policy& policy = {}, bool ended_early = false);
 
  private:
-  const linker::SourceMap& source_map(const linker::ImagePtr& image);
-  const std::string& line_of(const std::string& file, unsigned line);
-  bool ignored(const ResolvedFinding& finding);
+  struct Program {
+    std::shared_ptr<linker::SourceMap> map;
+    bool uses_ascend_c = false;
+  };
+
+  const Program& program_of(const linker::ImagePtr& image);
+  const SourceText& source(const std::string& file);
+  ResolvedFinding without_fix(const emu::Finding& finding);
+  // `alone`: the fix is for one pair of instructions, and no others.
+  void add_fix(const emu::Finding& finding, bool alone, ResolvedFinding& resolved);
+  bool is_suppressed(const Policy& policy, const ResolvedFinding& finding);
 
   emu::Machine& machine_;
-  std::map<const linker::Image*, std::shared_ptr<linker::SourceMap>> maps_;
-  std::map<std::string, std::vector<std::string>> files_;
+  std::map<const linker::Image*, Program> programs_;
+  std::map<std::string, std::shared_ptr<SourceText>> sources_;
 };
 
 // Whether the path is one of Kiln's or PTO's headers, or the compiler's.

@@ -63,6 +63,16 @@ std::string format_site(const ResolvedSite& site, bool colour) {
   return text + format_stack(site);
 }
 
+std::string followers_text(const ResolvedFinding& finding) {
+  constexpr size_t kPairsNamed = 3;
+  std::string text = "the same fix orders";
+  for (size_t i = 0; i < std::min(finding.followers.size(), kPairsNamed); ++i) {
+    const std::vector<ResolvedSite>& sites = finding.followers[i].sites;
+    text += fmt::format("{} {} after {}", i == 0 ? "" : ",", sites[0].place(), sites[1].place());
+  }
+  return finding.followers.size() > kPairsNamed ? text + " and more" : text;
+}
+
 }  // namespace
 
 std::string format_finding(const ResolvedFinding& finding, bool colour) {
@@ -76,6 +86,9 @@ std::string format_finding(const ResolvedFinding& finding, bool colour) {
   for (const std::string& note : finding.notes) {
     text += fmt::format("  {}: {}\n", painted("note", "1;36", colour), note);
   }
+  if (!finding.followers.empty()) {
+    text += fmt::format("  {}: {}\n", painted("note", "1;36", colour), followers_text(finding));
+  }
   if (!finding.fix.empty()) {
     text += fmt::format("  {}: {}\n", painted("fix", "1;32", colour), finding.fix);
   }
@@ -83,16 +96,18 @@ std::string format_finding(const ResolvedFinding& finding, bool colour) {
 }
 
 std::string format_findings(const Findings& findings, bool colour) {
-  if (findings.shown.empty() && findings.suppressed == 0) return {};
+  if (findings.shown.empty() && findings.suppressed + findings.known == 0) return {};
   std::string text;
   for (const ResolvedFinding& finding : findings.shown)
     text += format_finding(finding, colour) + "\n";
   text += counted(findings.count(emu::Severity::error), "error") + ", " +
           counted(findings.count(emu::Severity::warning), "warning");
   if (findings.suppressed > 0) text += fmt::format(", {} suppressed", findings.suppressed);
+  if (findings.known > 0) text += fmt::format(", {} known", findings.known);
   if (findings.dropped > 0) {
-    text += fmt::format("; {} more came after the first {} and are not listed", findings.dropped,
-                        emu::FindingLog::kMaxFindings);
+    text +=
+        fmt::format("; the list is limited to {} findings, errors first, and leaves out {} more",
+                    kMaxListed, findings.dropped);
   }
   return text + "\n";
 }

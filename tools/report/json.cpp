@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <nlohmann/json.hpp>
-
-#include "tools/version.h"
 
 namespace kiln::report {
 namespace {
@@ -43,6 +40,19 @@ Json finding_json(const ResolvedFinding& finding) {
   json["sites"] = Json::array();
   for (const ResolvedSite& site : finding.sites) json["sites"].push_back(site_json(site));
   json["notes"] = finding.notes;
+  json["edits"] = Json::array();
+  for (const Edit& edit : finding.edits) {
+    json["edits"].push_back({{"file", edit.file},
+                             {"line", edit.line},
+                             {"column", edit.column},
+                             {"offset", edit.offset},
+                             {"insert", edit.text}});
+  }
+  for (const ResolvedFinding& follower : finding.followers) {
+    json["also_orders"].push_back({site_json(follower.sites[0]), site_json(follower.sites[1])});
+  }
+  if (finding.proof) json["confirmed"] = finding.proof->confirmed;
+  if (finding.proof && finding.proof->confirmed) json["replay"] = finding.proof->replay;
   return json;
 }
 
@@ -77,35 +87,6 @@ Json exploration_json(const Result& result) {
   return json;
 }
 
-std::string uri_of(const std::string& path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path) {
-    const auto byte = static_cast<unsigned char>(c);
-    const bool plain = std::isalnum(byte) != 0 || c == '/' || c == '.' || c == '_' || c == '-';
-    uri += plain ? std::string(1, c) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
-}
-
-Json sarif_result(const ResolvedFinding& finding) {
-  Json json;
-  json["ruleId"] = name_of(finding.kind);
-  json["level"] = name_of(finding.severity);
-  json["message"]["text"] = finding.message + (finding.fix.empty() ? "" : "\nFix: " + finding.fix);
-  json["occurrenceCount"] = finding.count;
-  for (size_t i = 0; i < finding.sites.size(); ++i) {
-    const ResolvedSite& site = finding.sites[i];
-    if (site.file.empty() || site.line == 0) continue;
-    Json location;
-    location["id"] = i;
-    location["physicalLocation"]["artifactLocation"]["uri"] = uri_of(site.file);
-    location["physicalLocation"]["region"]["startLine"] = site.line;
-    location["message"]["text"] = fmt::format("{} {}: {}", site.core, site.pipe, site.note);
-    json[json.contains("locations") ? "relatedLocations" : "locations"].push_back(location);
-  }
-  return json;
-}
-
 }  // namespace
 
 std::string report_json(const Result& result, const std::string& profile) {
@@ -121,6 +102,7 @@ std::string report_json(const Result& result, const std::string& profile) {
   for (const auto& finding : result.findings.shown)
     json["findings"].push_back(finding_json(finding));
   json["suppressed"] = result.findings.suppressed;
+  json["known"] = result.findings.known;
   json["dropped"] = result.findings.dropped;
   json["chip"] = result.chip;
   if (result.seed) json["seed"] = *result.seed;
@@ -129,23 +111,6 @@ std::string report_json(const Result& result, const std::string& profile) {
   json["failed_checks"] = result.failed_checks;
   if (!result.outcomes.empty()) json["explore"] = exploration_json(result);
   if (!profile.empty()) json["profile"] = Json::parse(profile);
-  return dump(json, 2) + "\n";
-}
-
-std::string sarif_json(const std::vector<ResolvedFinding>& findings) {
-  Json run;
-  Json& driver = run["tool"]["driver"];
-  driver["name"] = "kiln";
-  driver["version"] = kVersion;
-  for (const std::string_view kind : names_of<emu::FindingKind>()) {
-    driver["rules"].emplace_back()["id"] = kind;
-  }
-  run["results"] = Json::array();
-  for (const ResolvedFinding& finding : findings) run["results"].push_back(sarif_result(finding));
-  Json json;
-  json["$schema"] = "https://json.schemastore.org/sarif-2.1.0.json";
-  json["version"] = "2.1.0";
-  json["runs"].push_back(run);
   return dump(json, 2) + "\n";
 }
 

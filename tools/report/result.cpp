@@ -94,11 +94,10 @@ size_t Result::distinct_outputs() const {
   return digests.size();
 }
 
-Result summarise(emu::Machine& machine, emu::Stop stop,
-                 const std::vector<Suppression>& suppressions) {
+Result summarise(emu::Machine& machine, emu::Stop stop, const Policy& policy) {
   Result result;
   const bool ended_early = stop != emu::Stop::finished && stop != emu::Stop::paused;
-  result.findings = FindingResolver(machine).collect(suppressions, ended_early);
+  result.findings = FindingResolver(machine).collect(policy, ended_early);
   result.status = status_of(stop, result.findings);
   result.chip = machine.chip().name;
   result.seed = machine.options().seed;

@@ -56,8 +56,7 @@ struct Result {
 };
 
 // Everything that the machine alone can tell: all but goldens, checks and outcomes.
-Result summarise(emu::Machine& machine, emu::Stop stop,
-                 const std::vector<Suppression>& suppressions = {});
+Result summarise(emu::Machine& machine, emu::Stop stop, const Policy& policy = {});
 
 // Wrong goldens and failed checks, for stderr. Empty if there are none.
 std::string format_mismatches(const Result& result);

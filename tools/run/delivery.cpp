@@ -9,6 +9,7 @@
 #include "tools/profile/recorder.h"
 #include "tools/profile/trace.h"
 #include "tools/report/json.h"
+#include "tools/report/known.h"
 
 namespace kiln::run {
 
@@ -24,6 +25,7 @@ Delivery::Delivery(const Plan& plan, const RunOptions& options) {
     tensors_.push_back(open(buffer.output_path));
   }
   report_ = open(options.report);
+  known_ = open(options.save_known);
   trace_ = open(options.trace);
   for (const std::string& warning : plan.chip->warnings) fmt::print(stderr, "{}\n", warning);
   for (const std::string& note : plan.notes) fmt::print(stderr, "kiln: note: {}\n", note);
@@ -71,6 +73,10 @@ void Delivery::write_files(Session& session, const report::Result& result,
   if (report_) {
     report_->write(report::report_json(result, profile));
     written.push_back(report_.get());
+  }
+  if (known_) {
+    known_->write(report::known_json(result.findings.fingerprints));
+    written.push_back(known_.get());
   }
   for (AtomicFile* file : written) file->commit();
 }

@@ -32,6 +32,7 @@ class Delivery : private emu::Observer {
 
   std::vector<std::unique_ptr<AtomicFile>> tensors_;  // by buffer; null for those not written
   std::unique_ptr<AtomicFile> report_;
+  std::unique_ptr<AtomicFile> known_;
   std::unique_ptr<AtomicFile> trace_;
   std::unique_ptr<profile::Recorder> recorder_;
   bool line_open_ = false;

@@ -24,6 +24,7 @@ struct BufferPlan {
   bool is_output = false;
   std::string output_path = {};
   bool updates_its_input = false;  // that path is the file that fills it
+  bool starts_undefined = false;   // whatever --gm says
 };
 
 struct LaunchPlan {

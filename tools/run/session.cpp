@@ -1,6 +1,9 @@
 #include "tools/run/session.h"
 
+#include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
+#include "emu/model/buffer_name.h"
+#include "tools/run/confirm.h"
 #include "tools/run/last_writer.h"
 
 namespace kiln::run {
@@ -11,6 +14,10 @@ Session::Session(Plan plan) : plan_(std::move(plan)), device_(plan_) {
   };
   for (const BufferPlan& buffer : plan_.buffers) {
     addresses_.push_back(device_.allocate(buffer.name, buffer.spec.bytes(), buffer.device));
+    if (checker() != nullptr &&
+        (buffer.starts_undefined || plan_.options.gm == emu::InitialGm::undefined)) {
+      checker()->treat_as_undefined(addresses_.back());
+    }
   }
 }
 
@@ -57,6 +64,10 @@ std::optional<size_t> Session::buffer_of(size_t argument, unsigned device) const
   return std::nullopt;
 }
 
+std::string Session::name_of(size_t buffer) {
+  return emu::buffer_name_in(machine().task(0), plan_.buffers[buffer].name, addresses_[buffer]);
+}
+
 std::span<const std::byte> Session::content(size_t buffer) {
   if (plan_.buffers[buffer].spec.bytes() == 0) return {};
   return machine().storage().buffer_at(addresses_[buffer])->content();
@@ -95,7 +106,8 @@ report::Result Session::finish(emu::Stop stop) {
       device_.for_reading(addresses_[i], buffer.spec.bytes());
     }
   }
-  report::Result result = report::summarise(machine(), stop, plan_.suppressions);
+  report::Result result = report::summarise(machine(), stop, plan_);
+  if (plan_.confirm) confirm(*this, stop, result.findings);
   if (!result.finished()) return result;
   if (!plan_.options.timing_only) compare_goldens(result);
   if (plan_.checks) result.failed_checks = plan_.checks(*this);

@@ -39,6 +39,8 @@ class Session {
   // Buffers are numbered as in Plan::buffers.
   [[nodiscard]] std::optional<size_t> buffer_of(size_t argument, unsigned device) const;
   [[nodiscard]] uint64_t address(size_t buffer) const { return addresses_[buffer]; }
+  // As findings call it. Only after start().
+  [[nodiscard]] std::string name_of(size_t buffer);
   // Observers do not hear of this.
   [[nodiscard]] std::span<const std::byte> content(size_t buffer);
 

@@ -26,7 +26,7 @@ void allocate(void** address, size_t bytes, Padding padding) {
                             : kiln::round_up(bytes, kiln::kBlockBytes);
   try {
     const std::string name = fmt::format("aclrtMalloc#{}", ++count);
-    *address = std::bit_cast<void*>(board.allocate_pages(name, size, device));
+    *address = std::bit_cast<void*>(board.allocate_undefined(name, size, device));
   } catch (const kiln::InputError& error) {
     throw AclError(ACL_ERROR_RT_MEMORY_ALLOCATION, error.what());
   }

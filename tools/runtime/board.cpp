@@ -5,6 +5,7 @@
 #include <cstring>
 #include <utility>
 
+#include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
@@ -18,7 +19,7 @@
 namespace kiln::runtime {
 
 Board::Board(host::Settings settings, const host::Options& options)
-    : Device(std::move(settings)), trace_path_(options.trace) {
+    : Device(std::move(settings)), trace_path_(options.trace), zeroes_gm_(options.gm == "zero") {
   on_text = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
   if (!trace_path_.empty()) {
     recorder_ = std::make_unique<profile::Recorder>(machine());
@@ -46,6 +47,12 @@ uint64_t Board::allocate_pages(std::string name, uint64_t bytes, unsigned device
   const bool is_one_of_few = machine().storage_layout().buffers().size() < kMostHugePages;
   const uint64_t slack = is_one_of_few || bytes >= kHugePage ? kHugePage : kSmallPage;
   return allocate(std::move(name), bytes, device, slack);
+}
+
+uint64_t Board::allocate_undefined(std::string name, uint64_t bytes, unsigned device) {
+  const uint64_t address = allocate_pages(std::move(name), bytes, device);
+  if (checker() != nullptr && !zeroes_gm_) checker()->treat_as_undefined(address);
+  return address;
 }
 
 void Board::write_trace() {

@@ -22,6 +22,8 @@ class Board : public host::Device {
 
   // As a driver does: in whole pages, so a small overrun is a finding and not yet a fault.
   uint64_t allocate_pages(std::string name, uint64_t bytes, unsigned device);
+  // As aclrtMalloc does: the bytes count as never written, unless KILN_GM is `zero`.
+  uint64_t allocate_undefined(std::string name, uint64_t bytes, unsigned device);
 
   void write_trace();
   // Tells gdb, if it is attached.
@@ -29,6 +31,7 @@ class Board : public host::Device {
 
  private:
   std::string trace_path_;
+  bool zeroes_gm_;
   std::unique_ptr<profile::Recorder> recorder_;
   std::unique_ptr<debugger::GdbPort> gdb_;
 };

@@ -27,6 +27,12 @@ void mark_step(Issue& issue, Kind kind) {
   issue.mark({.kind = kind, .address = address, .queue = queue});
 }
 
+// Images number `overflow` last, as it came after the kinds that end a run.
+FindingKind kind_numbered(uint64_t number) {
+  if (number == index_of(FindingKind::assertion)) return FindingKind::overflow;
+  return static_cast<FindingKind>(number < index_of(FindingKind::overflow) ? number : number + 1);
+}
+
 // Replaces each %d and %s with the operand at `next`, which moves on.
 std::string filled_in(const Issue& issue, const std::string& text, size_t& next, size_t end) {
   std::string result;
@@ -51,6 +57,31 @@ void region_begin(Issue& issue) { mark_range(issue, Kind::region_begin); }
 void region_end(Issue& issue) {
   const auto [space, address] = issue.operands(arg::space, arg::address);
   issue.mark({.kind = Kind::region_end, .space = static_cast<Space>(space), .address = address});
+}
+
+void tensor_at(Issue& issue) {
+  const auto [space, address, bytes] = issue.operands(arg::space, arg::address, arg::bytes);
+  issue.mark({.kind = Kind::tensor,
+              .space = static_cast<Space>(space),
+              .address = address,
+              .bytes = bytes});
+}
+
+void stray_slice(Issue& issue) {
+  const auto [space, tensor, bytes, address] =
+      issue.operands(arg::space, arg::tensor, arg::bytes, arg::address);
+  issue.set_result(arg::slice, address);
+  issue.mark({.kind = Kind::slice,
+              .space = static_cast<Space>(space),
+              .address = tensor,
+              .bytes = bytes,
+              .value = address});
+}
+
+void narrowed(Issue& issue) {
+  const auto [value, bytes] = issue.operands(arg::value, arg::bytes);
+  issue.set_result(arg::same, value);
+  issue.mark({.kind = Kind::narrowed, .bytes = bytes, .value = value});
 }
 
 void ub_check(Issue& issue) {
@@ -103,7 +134,7 @@ void own_cross(Issue& issue) { issue.mark({.kind = Kind::own_cross}); }
 void report_finding(Issue& issue) {
   constexpr uint64_t kFatal = 2;
   constexpr size_t kOperands = 8;
-  const auto kind = static_cast<FindingKind>(issue.operand(arg::kind));
+  const auto kind = kind_numbered(issue.operand(arg::kind));
   const uint64_t severity = issue.operand(arg::severity);
   size_t next = 4;
   std::string message =

@@ -5,6 +5,7 @@
 
 #include "emu/issue/issue.h"
 #include "emu/issue/scalar_memory.h"
+#include "emu/model/marker.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"
@@ -127,6 +128,8 @@ void sreg_get(Issue& issue) {
 }
 
 void core_info(Issue& issue) {
+  constexpr uint64_t kFactBlock = 0;
+  if (issue.operand(arg::fact) == kFactBlock) issue.mark({.kind = Marker::Kind::identity});
   issue.set_result(arg::value, issue.core_fact(issue.operand(arg::fact)));
 }
 

@@ -7,6 +7,7 @@
 #include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
 #include "emu/memory/memories.h"
+#include "emu/model/doubt.h"
 
 namespace kiln::emu::vector {
 namespace {
@@ -88,6 +89,7 @@ Payload make_payload(Operation operation, Overlap overlap) {
     operation.destination.add_accesses(payload.accesses, Access::Mode::write);
   }
   payload.work = work_of(operation);
+  payload.doubt = operation.doubt;
   if (idle) {
     payload.action = [](const Memories&) {};
     return payload;
@@ -105,16 +107,43 @@ Payload make_payload(Operation operation, Overlap overlap) {
   return payload;
 }
 
-void report_overlap(Issue& issue, const Operation& operation, size_t index, Overlap overlap) {
+// The results from the first repeat that reads another's are in doubt.
+void report_dependent(Issue& issue, Operation& operation, const Stream& source) {
+  const Stream& destination = operation.destination;
+  Finding finding{
+      .kind = FindingKind::race,
+      .message = fmt::format("a repeat of {} reads bytes that an earlier repeat of it writes: the "
+                             "source at UB {:#x} overlaps the destination at {:#x}",
+                             issue.mnemonic(), source.base, destination.base),
+      .fix =
+          "write to another buffer, or split the repeats into instructions with a barrier "
+          "between them"};
+  const bool widens_in_place = source.base == destination.base && operation.lane_by_lane &&
+                               source.lane_bytes < destination.lane_bytes;
+  if (widens_in_place && operation.lanes.repeats <= kRepeatsInFlight) {
+    finding.severity = Severity::warning;
+    finding.sites = {{issue.origin()}};
+    finding.notes = {
+        "the vendor's pages forbid it, but shipped code widens a few repeats in place"};
+    return issue.report(std::move(finding));
+  }
+  Doubt doubt = operation.doubt ? *operation.doubt : Doubt{{}, std::move(finding)};
+  uint64_t first = 0;
+  overlap_of(destination, source, &first);
+  const uint64_t repeats = destination.lanes.repeats;
+  for (uint64_t repeat = std::min(first, repeats - 1); repeat < repeats; ++repeat) {
+    destination.for_each_piece(repeat, [&](unsigned, uint64_t address, uint64_t bytes) {
+      doubt.bytes.push_back({destination.space, address, bytes});
+    });
+  }
+  operation.doubt = std::make_shared<Doubt>(std::move(doubt));
+}
+
+void report_overlap(Issue& issue, Operation& operation, size_t index, Overlap overlap) {
   const Stream& destination = operation.destination;
   const Stream& source = operation.sources[index];
   if (overlap == Overlap::dependent && !is_forwarded(operation, index)) {
-    issue.report(FindingKind::race, Severity::error,
-                 fmt::format("a repeat of {} reads bytes that an earlier repeat of it writes: the "
-                             "source at UB {:#x} overlaps the destination at {:#x}",
-                             issue.mnemonic(), source.base, destination.base),
-                 "write to another buffer, or split the repeats into instructions with a barrier "
-                 "between them");
+    report_dependent(issue, operation, source);
   } else if (overlap == Overlap::same_repeat && operation.lane_by_lane &&
              source.lane_bytes == destination.lane_bytes) {
     issue.report(FindingKind::race, Severity::warning,

@@ -35,6 +35,7 @@ struct Operation {
   // Reads everything before it writes anything, so that any overlap is legal.
   bool writes_last = false;
   std::optional<Stream> status = {};
+  std::shared_ptr<const Doubt> doubt = {};  // set by check_overlap
 };
 
 // Reports operands that overlap in a way that the chip does not allow.

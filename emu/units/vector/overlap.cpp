@@ -42,7 +42,7 @@ class ByteSet {
 
 }  // namespace
 
-Overlap overlap_of(const Stream& destination, const Stream& source) {
+Overlap overlap_of(const Stream& destination, const Stream& source, uint64_t* first_dependent) {
   const uint64_t begin = std::max(destination.base, source.base);
   const uint64_t end = std::min(destination.limit(), source.limit());
   if (destination.space != source.space || begin >= end || end - begin > kMaxSpan) {
@@ -53,7 +53,10 @@ Overlap overlap_of(const Stream& destination, const Stream& source) {
   Overlap worst = same ? Overlap::in_place : Overlap::behind;
   ByteSet written(begin, end);
   for (uint64_t repeat = 0; repeat < source.lanes.repeats; ++repeat) {
-    if (written.meets(source, repeat)) return Overlap::dependent;
+    if (written.meets(source, repeat)) {
+      if (first_dependent != nullptr) *first_dependent = repeat;
+      return Overlap::dependent;
+    }
     if (repeat < destination.lanes.repeats) written.add(destination, repeat);
     if (worst == Overlap::behind && written.meets(source, repeat)) {
       // With different repeat strides, the first repeat may still be exactly in place.

@@ -13,6 +13,8 @@ enum class Overlap : uint8_t {
   dependent,    // a repeat reads what an earlier one wrote
 };
 
-Overlap overlap_of(const Stream& destination, const Stream& source);
+// If that is `dependent`, `first_dependent` gets the first repeat that is so.
+Overlap overlap_of(const Stream& destination, const Stream& source,
+                   uint64_t* first_dependent = nullptr);
 
 }  // namespace kiln::emu::vector

@@ -112,7 +112,7 @@ inline __gm__ uint8_t* system_workspace;
 // clang-format off
 enum class Finding {
   race, stale_read, lost_write, false_sharing, uninit, bounds, align, layout, flag, queue, state,
-  deadlock, unsupported, illegal, assertion,
+  deadlock, unsupported, illegal, assertion, overflow,
 };
 // clang-format on
 enum class Severity { error, warning, fatal };

@@ -120,7 +120,7 @@ TEST_CASE("findings are suppressed by kind and place") {
   run.machine.run();
   const auto shown = [&](const std::string& suppression) {
     return report::FindingResolver(run.machine)
-        .collect({report::parse_suppression(suppression)})
+        .collect(report::make_policy({suppression}, {}, ""))
         .shown.size();
   };
   CHECK(shown("race") == 0);
