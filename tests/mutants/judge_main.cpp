@@ -1,13 +1,16 @@
 // The half of the mutation run that executes kernels; see mutate.py.
 //
 //   judge CASE                    lists "CYCLES IMAGE LABEL" for each small run that is silent
-//   judge CASE LABEL...           prints "reported KIND", or "silent IMAGE..."
+//   judge CASE LABEL...           prints "reported KIND PROOF", or "silent IMAGE..."
 //   judge CASE --prove LABEL...   prints "race-free", or "missed: WHY"
+//   judge CASE --repair LABEL...  prints "repaired" if `kiln fix` leaves no finding, or
+//   "unrepaired"
 #include <fmt/core.h>
 
 #include "emu/checker/polling.h"
 #include "tests/support/oracle.h"
 #include "tools/cases/case_plan.h"
+#include "tools/fix/repair.h"
 #include "tools/run/session.h"
 
 namespace {
@@ -18,12 +21,16 @@ constexpr emu::Cycle kSmallRunCycles = 150'000;
 constexpr uint64_t kSmallRunBytes = 2 << 20;
 constexpr uint64_t kSchedules = 100;
 
-run::Plan plan_of(const std::string& path, const std::string& label) {
+run::RunOptions options_of(const std::string& path, const std::string& label) {
   run::RunOptions options;
   options.path = path;
   options.case_label = label;
   options.threads = 1;
-  return cases::make_plan(options);
+  return options;
+}
+
+run::Plan plan_of(const std::string& path, const std::string& label) {
+  return cases::make_plan(options_of(path, label));
 }
 
 size_t image_hash(const run::Plan& plan) {
@@ -64,16 +71,41 @@ void list_runs(const std::string& path) {
   }
 }
 
-std::string check(const std::string& path, const std::vector<std::string>& labels) {
-  std::string verdict = "silent";
-  for (const std::string& label : labels) {
-    run::Session session(plan_of(path, label));
-    session.run();
-    const std::vector<emu::Finding> findings = session.machine().findings().sorted();
-    if (!findings.empty()) return fmt::format("reported {}", name_of(findings[0].kind));
-    verdict += fmt::format(" {}", image_hash(session.plan()));
+// A run that hangs or faults is its own proof. A flag that is left set has no schedule to try.
+std::string proof_in(const report::Result& result) {
+  std::string proof = result.finished() ? "no-conflict" : "ended";
+  for (const report::ResolvedFinding& finding : result.findings.shown) {
+    if (finding.proof && finding.proof->confirmed) return "confirmed";
+    if (finding.proof && result.finished()) proof = "unconfirmed";
   }
-  return verdict;
+  return proof;
+}
+
+std::string check(const std::string& path, const std::vector<std::string>& labels) {
+  std::string silent = "silent";
+  std::string reported;
+  for (const std::string& label : labels) {
+    run::Plan plan = plan_of(path, label);
+    plan.confirm = true;
+    run::Session session(std::move(plan));
+    const emu::Stop stop = session.run();
+    silent += fmt::format(" {}", image_hash(session.plan()));
+    if (session.machine().findings().size() == 0) continue;
+    const report::Result result = session.finish(stop);
+    const std::string proof = proof_in(result);
+    reported = fmt::format("reported {} {}", name_of(result.findings.shown.at(0).kind), proof);
+    if (proof != "unconfirmed") break;
+  }
+  return reported.empty() ? silent : reported;
+}
+
+std::string repair(const std::string& path, const std::vector<std::string>& labels) {
+  for (const std::string& label : labels) {
+    const fix::Repair repair = fix::repair(options_of(path, label), cases::make_plan);
+    if (repair.result.status != report::Status::ok || !repair.left.empty()) return "unrepaired";
+    if (!repair.diff.empty()) return "repaired";
+  }
+  return "unrepaired";
 }
 
 // Atomic sums may round differently from one schedule to the next, so goldens decide then.
@@ -116,6 +148,8 @@ int main(int argc, char** argv) try {
     list_runs(words[0]);
   } else if (words.at(1) == "--prove") {
     fmt::print("{}\n", prove(words[0], {words.begin() + 2, words.end()}));
+  } else if (words.at(1) == "--repair") {
+    fmt::print("{}\n", repair(words[0], {words.begin() + 2, words.end()}));
   } else {
     fmt::print("{}\n", check(words[0], {words.begin() + 1, words.end()}));
   }

@@ -1,7 +1,8 @@
 """Removes or retargets each flag pair, barrier and flush of the shipped assembly kernels.
 
 Each mutant must be reported by the checker, or be shown race-free by the oracle and by 100
-schedules. Any other is a miss, and fails the run.
+schedules. Any other is a miss, and fails the run. It also counts the reported ones that --confirm
+proves, and those that `kiln fix` repairs, and fails if either share is too small.
 """
 import argparse
 import os
@@ -16,9 +17,11 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 FIRMWARE = Path(__file__).resolve().parents[2] / "firmware"
 RUNS_PER_CASE = 6
+LEAST_PROVED, LEAST_REPAIRED = 0.8, 0.9
 # Another pipe of the same kind of core.
 OTHER_PIPES = {"s": "v mte3", "v": "mte3 mte2", "m": "mte1 fix", "mte1": "m fix",
                "mte2": "mte3 mte1", "mte3": "mte2 v", "fix": "mte1 m", "all": "mte2"}
@@ -78,6 +81,14 @@ def mutants_of(path):
     return [(path, how, edit) for how, edit in sorted(edits)]
 
 
+def lost_one_step(mutant):
+    """Whether all that it lacks is one flag, barrier or flush within a core."""
+    path, how, edit = mutant
+    text = path.read_text().split("\n")
+    ops = [SYNC.match(text[number])["op"] for number, _ in edit]
+    return how == "remove" and len(ops) <= 2 and not ops[0].startswith(("cross_", "mutex_"))
+
+
 def kernels_of(item):
     if isinstance(item, dict):
         yield from [item["kernel"]] if "kernel" in item else []
@@ -102,6 +113,12 @@ def cases_by_source(folders):
                        for one in with_includes(kernel)}:
             cases[source].append(case)
     return cases
+
+
+class Verdict(NamedTuple):
+    text: str
+    proof: str = ""
+    repair: str = ""
 
 
 class Judge:
@@ -133,13 +150,16 @@ class Judge:
             silent = []
             for case in filter(self.runs_of, self.cases[path]):
                 mutated, runs = copy / case.relative_to(FIRMWARE), self.runs_of(case)
-                answer, *images = self.ask(mutated, *(label for _, label in runs)).split()
+                labels = [label for _, label in runs]
+                answer, *images = self.ask(mutated, *labels).split()
                 if answer == "reported":
-                    return f"reported as {images[0]}"
+                    kind, proof = images
+                    repair = self.ask(mutated, "--repair", *labels) if lost_one_step(mutant) else ""
+                    return Verdict(f"reported as {kind}", proof, repair)
                 changed = [label for (old, label), new in zip(runs, images) if old != new]
                 silent += [(mutated, "--prove", *changed)] if changed else []
             proofs = [self.ask(*words) for words in silent]
-            return min(proofs, default="in no silent kernel")
+            return Verdict(min(proofs, default="in no silent kernel"))
 
 
 def main():
@@ -148,19 +168,24 @@ def main():
     parser.add_argument("folders", nargs="*", type=Path, default=[FIRMWARE])
     parser.add_argument("--sample", type=int, help="try only so many mutants, always the same")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--verbose", action="store_true", help="list the race-free mutants")
+    parser.add_argument("--verbose", action="store_true",
+                        help="list the race-free, unconfirmed and unrepaired mutants")
     options = parser.parse_intermixed_args()
     judge = Judge(options.judge, cases_by_source([path.resolve() for path in options.folders]))
     mutants = [mutant for path in sorted(judge.cases) for mutant in mutants_of(path)]
     if options.sample:
         mutants = sorted(random.Random(1).sample(mutants, min(options.sample, len(mutants))))
-    counts = Counter()
+    counts, proofs, repairs = Counter(), Counter(), Counter()
     with ThreadPoolExecutor(options.jobs) as pool:
         for (path, how, edit), verdict in zip(mutants, pool.map(judge.verdict, mutants)):
-            counts[verdict.split(":")[0]] += 1
-            if verdict.startswith("missed") or (options.verbose and verdict == "race-free"):
+            counts[verdict.text.split(":")[0]] += 1
+            proofs[verdict.proof] += 1
+            repairs[verdict.repair] += 1
+            notable = {"race-free", "unconfirmed", "unrepaired"} & set(verdict)
+            if verdict.text.startswith("missed") or (options.verbose and notable):
                 lines = ",".join(str(number + 1) for number, _ in edit)
-                print(f"{path.relative_to(FIRMWARE.parent)}:{lines}: {how}: {verdict}", flush=True)
+                print(f"{path.relative_to(FIRMWARE.parent)}:{lines}: {how}: {' '.join(verdict)}",
+                      flush=True)
     unused = counts.pop("in no silent kernel", 0)
     reported = sum(count for verdict, count in counts.items() if verdict.startswith("reported"))
     print(f"{counts.total()} mutants: {reported} reported, {counts['race-free']} race-free, "
@@ -168,7 +193,14 @@ def main():
     for verdict, count in counts.most_common():
         if verdict.startswith("reported"):
             print(f"{count:6} {verdict}")
-    return 1 if counts["missed"] or not reported else 0
+    proved = proofs["confirmed"] + proofs["ended"]
+    print(f"{proved} proved: {proofs['confirmed']} by --confirm, {proofs['ended']} hang or fault; "
+          f"{proofs['unconfirmed']} unconfirmed, {proofs['no-conflict']} have no conflict")
+    repairable = repairs["repaired"] + repairs["unrepaired"]
+    print(f"{repairs['repaired']} of {repairable} that lost one step are repaired by kiln fix")
+    enough = (proved >= LEAST_PROVED * reported and
+              repairs["repaired"] >= LEAST_REPAIRED * repairable)
+    return 1 if counts["missed"] or not reported or not (enough or options.sample) else 0
 
 
 if __name__ == "__main__":
