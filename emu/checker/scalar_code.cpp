@@ -1,11 +1,9 @@
 #include "emu/checker/scalar_code.h"
 
-#include <capstone/capstone.h>
-
 #include <algorithm>
 #include <cstring>
-#include <stdexcept>
 
+#include "isa/a64/register_flow.h"
 #include "isa/table/encoding.h"
 
 namespace kiln::emu::checker {
@@ -14,79 +12,41 @@ namespace {
 constexpr size_t kLongestInstructionWords = 128;
 constexpr unsigned kFirstVector = 32;
 
-Registers bit_of(unsigned reg) {
-  if (reg >= ARM64_REG_X0 && reg <= ARM64_REG_X28) return Registers{1} << (reg - ARM64_REG_X0);
-  if (reg >= ARM64_REG_W0 && reg <= ARM64_REG_W30) return Registers{1} << (reg - ARM64_REG_W0);
-  if (reg == ARM64_REG_X29) return Registers{1} << 29;
-  if (reg == ARM64_REG_X30) return Registers{1} << 30;
-  for (const unsigned first :
-       {ARM64_REG_B0, ARM64_REG_H0, ARM64_REG_S0, ARM64_REG_D0, ARM64_REG_Q0, ARM64_REG_V0}) {
-    if (reg >= first && reg < first + 32) return Registers{1} << (kFirstVector + reg - first);
-  }
-  return 0;
+Kind effect_kind(const isa::a64::Instruction& instruction) {
+  using isa::a64::Opcode;
+  if (instruction.opcode == Opcode::illegal || instruction.opcode == Opcode::trap)
+    return Kind::unknown;
+  if (instruction.stores()) return Kind::store;
+  if (instruction.accesses_memory() || instruction.opcode == Opcode::load_literal)
+    return Kind::load;
+  if (!instruction.is_branch()) return Kind::compute;
+  if (instruction.is_call()) return Kind::call;
+  if (instruction.is_conditional_branch()) return Kind::branch;
+  return instruction.opcode == Opcode::ret ? Kind::ret : Kind::jump;
 }
 
-bool is_one_of(unsigned id, std::initializer_list<unsigned> ids) {
-  return std::ranges::find(ids, id) != ids.end();
-}
-
-// Capstone 4 is unreliable on which operands are written, so that is worked out here.
-void describe_operands(const cs_insn& instruction, Effect& effect) {
-  const cs_arm64& detail = instruction.detail->arm64;
-  const std::string_view name = instruction.mnemonic;
-  const bool compares = is_one_of(
-      instruction.id, {ARM64_INS_CMP, ARM64_INS_CMN, ARM64_INS_TST, ARM64_INS_CCMP, ARM64_INS_CCMN,
-                       ARM64_INS_FCMP, ARM64_INS_FCMPE, ARM64_INS_FCCMP, ARM64_INS_FCCMPE});
-  const bool merges =
-      is_one_of(instruction.id, {ARM64_INS_MOVK, ARM64_INS_BFI, ARM64_INS_BFXIL, ARM64_INS_BFM,
-                                 ARM64_INS_MLA, ARM64_INS_MLS, ARM64_INS_FMLA, ARM64_INS_FMLS,
-                                 ARM64_INS_BSL, ARM64_INS_BIT, ARM64_INS_BIF});
-  effect.selects = is_one_of(instruction.id, {ARM64_INS_CSEL, ARM64_INS_CSINC, ARM64_INS_CSINV,
-                                              ARM64_INS_CSNEG, ARM64_INS_CSET, ARM64_INS_CSETM});
-  if (name.starts_with("ld")) effect.kind = Effect::Kind::load;
-  if (name.starts_with("st")) effect.kind = Effect::Kind::store;
-  for (size_t i = 0; i < detail.op_count; ++i) {
-    const cs_arm64_op& operand = detail.operands[i];
-    if (operand.type == ARM64_OP_MEM) {
-      effect.addresses = bit_of(operand.mem.base) | bit_of(operand.mem.index);
-      effect.stepped = detail.writeback ? bit_of(operand.mem.base) : 0;
-      effect.on_stack = operand.mem.base == ARM64_REG_SP || operand.mem.base == ARM64_REG_X29;
-      effect.displacement = operand.mem.disp;
-      break;
+Effect a64_effect(uint32_t word, uint64_t pc) {
+  namespace a64 = isa::a64;
+  constexpr uint8_t kFramePointer = 29;
+  const a64::Instruction instruction = a64::decode(word);
+  const isa::Flow flow = isa::flow_of(instruction);
+  Effect effect{.kind = effect_kind(instruction),
+                .reads = flow.reads,
+                .writes = flow.writes,
+                .addresses = flow.addresses,
+                .stepped = flow.stepped};
+  // With one register on both sides, it only counts or negates.
+  effect.selects = instruction.opcode == a64::Opcode::csel &&
+                   (instruction.n != instruction.m || instruction.n == a64::kZero);
+  if (instruction.accesses_memory()) {
+    effect.on_stack = instruction.n == a64::kSp || instruction.n == kFramePointer;
+    if (instruction.indexing != a64::Indexing::post) {
+      effect.displacement = static_cast<int64_t>(instruction.immediate);
     }
-    if (operand.type == ARM64_OP_IMM && effect.kind >= Effect::Kind::jump) {
-      effect.target = static_cast<uint64_t>(operand.imm);
-    }
-    if (operand.type != ARM64_OP_REG) continue;
-    const bool written = effect.kind == Effect::Kind::load ||
-                         (effect.kind == Effect::Kind::compute && i == 0 && !compares);
-    if (written) effect.writes |= bit_of(operand.reg);
-    if (!written || merges || operand.vector_index >= 0) effect.reads |= bit_of(operand.reg);
   }
-  if (compares || detail.update_flags) effect.writes |= kConditionFlags;
-  if (detail.cc != ARM64_CC_INVALID) effect.reads |= kConditionFlags;
-}
-
-Effect::Kind control_kind(const cs_insn& instruction) {
-  switch (instruction.id) {
-    case ARM64_INS_B:
-      return instruction.detail->arm64.cc == ARM64_CC_INVALID ? Effect::Kind::jump
-                                                              : Effect::Kind::branch;
-    case ARM64_INS_BR:
-      return Effect::Kind::jump;
-    case ARM64_INS_CBZ:
-    case ARM64_INS_CBNZ:
-    case ARM64_INS_TBZ:
-    case ARM64_INS_TBNZ:
-      return Effect::Kind::branch;
-    case ARM64_INS_BL:
-    case ARM64_INS_BLR:
-      return Effect::Kind::call;
-    case ARM64_INS_RET:
-      return Effect::Kind::ret;
-    default:
-      return Effect::Kind::compute;
-  }
+  effect.next = pc + 4;
+  if (instruction.is_branch() && instruction.has_target()) effect.target = instruction.target(pc);
+  return effect;
 }
 
 Effect npu_effect(std::span<const uint32_t> words, uint64_t pc) {
@@ -117,10 +77,6 @@ Effect npu_effect(std::span<const uint32_t> words, uint64_t pc) {
 
 }  // namespace
 
-ScalarCode::~ScalarCode() {
-  if (capstone_ != 0) cs_close(&capstone_);
-}
-
 const Effect& ScalarCode::at(const linker::ImagePtr& image, uint64_t pc) {
   const auto [entry, is_new] = effects_[image].try_emplace(pc);
   if (is_new) entry->second = decode(*image, pc);
@@ -136,23 +92,7 @@ Effect ScalarCode::decode(const linker::Image& image, uint64_t pc) {
   std::vector<uint32_t> words(
       std::min(kLongestInstructionWords, (segment->content.size() - offset) / 4));
   std::memcpy(words.data(), segment->content.data() + offset, 4 * words.size());
-  if (isa::is_npu_word(words[0])) return npu_effect(words, pc);
-
-  if (capstone_ == 0) {
-    if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &capstone_) != CS_ERR_OK) {
-      throw std::runtime_error("Capstone has no A64 support");
-    }
-    cs_option(capstone_, CS_OPT_DETAIL, CS_OPT_ON);
-  }
-  cs_insn* instruction = nullptr;
-  if (cs_disasm(capstone_, reinterpret_cast<const uint8_t*>(words.data()), 4, pc, 1,
-                &instruction) == 0) {
-    return {};
-  }
-  Effect effect{.kind = control_kind(*instruction), .next = pc + 4};
-  describe_operands(*instruction, effect);
-  cs_free(instruction, 1);
-  return effect;
+  return isa::is_npu_word(words[0]) ? npu_effect(words, pc) : a64_effect(words[0], pc);
 }
 
 }  // namespace kiln::emu::checker

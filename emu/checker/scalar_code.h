@@ -35,17 +35,11 @@ struct Effect {
 // Decodes on demand. It only caches, so snapshots may share one.
 class ScalarCode {
  public:
-  ScalarCode() = default;
-  ScalarCode(const ScalarCode&) = delete;
-  ScalarCode& operator=(const ScalarCode&) = delete;
-  ~ScalarCode();
-
   const Effect& at(const linker::ImagePtr& image, uint64_t pc);
 
  private:
-  Effect decode(const linker::Image& image, uint64_t pc);
+  static Effect decode(const linker::Image& image, uint64_t pc);
 
-  size_t capstone_ = 0;
   std::map<linker::ImagePtr, std::unordered_map<uint64_t, Effect>> effects_;
 };
 

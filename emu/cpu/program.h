@@ -1,50 +1,61 @@
-// An image made ready to run. Each word is decoded once. The engine gets a `nop` in place of
-// whatever the scalar unit does itself: NPU instructions, loads and stores.
+// An image made ready to run: each word is decoded once, for every core and SIMT thread.
 #pragma once
 
+#include <any>
 #include <memory>
+#include <optional>
 
-#include "emu/chip/profile.h"
-#include "emu/cpu/engine.h"
+#include "emu/cpu/cpu.h"
 #include "emu/model/finding.h"
-
-#include "isa/a64/load_store.h"
 #include "isa/table/encoding.h"
 #include "linker/image.h"
 #include "linker/memory_map.h"
 
 namespace kiln::emu {
 
-using isa::LoadStore;
+struct Profile;
 
 struct Slot {
-  enum class Kind : uint8_t { data, plain, call, ret, load_store, npu, operand, fence, illegal };
+  enum class Kind : uint8_t { data, a64, npu, operand };
 
   Kind kind = Kind::data;
-  uint32_t detail = 0;  // its place in the program's list for that kind
+  uint32_t site = 0;  // of an NPU instruction
 };
 
 struct NpuSite {
   isa::Instruction instruction;
-  std::string mnemonic;
-  std::optional<Fault> fault;  // if it is illegal, or this chip lacks it
+  uint64_t bytes = 0;
+  std::string mnemonic = {};
+  std::optional<Fault> fault = {};  // if it is illegal, or this chip lacks it
+  // By operand: its value, if that is known without running.
+  std::vector<uint64_t> constants = {};
+  // The operands that are in registers or are addresses, and so need work each time.
+  std::vector<uint8_t> variable = {};
 };
 
 class Program {
  public:
-  Program(linker::ImagePtr image, const Profile& chip, Engine::Hook hook, void* client);
+  Program(linker::ImagePtr image, const Profile& chip);
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
 
   [[nodiscard]] const linker::Image& image() const { return *image_; }
-  [[nodiscard]] Engine& engine() { return *engine_; }
+  [[nodiscard]] const Code& code() const { return code_; }
 
   [[nodiscard]] Slot slot(uint64_t pc) const {
     const uint64_t index = (pc - memory_map::kCode.base) / 4;
-    return index < slots_.size() ? slots_[index] : Slot{};
+    return index < slots_.size() && pc % 4 == 0 ? slots_[index] : Slot{};
   }
-  [[nodiscard]] const LoadStore& load_store(Slot slot) const { return load_stores_[slot.detail]; }
-  [[nodiscard]] const NpuSite& npu(Slot slot) const { return npu_sites_[slot.detail]; }
-  // Code and constants as the image has them; null outside them.
-  [[nodiscard]] const std::byte* constants(uint64_t address, uint64_t bytes) const;
+  // For a slot of that kind.
+  [[nodiscard]] const isa::a64::Instruction& a64(uint64_t pc) const {
+    return instructions_[(pc - memory_map::kCode.base) / 4];
+  }
+  [[nodiscard]] const NpuSite& npu(Slot slot) const { return npu_sites_[slot.site]; }
+
+  // Code and constants as the image has them.
+  [[nodiscard]] PrivateMemory<const std::byte> constants() const {
+    return {memory_map::kCode.base, std::as_bytes(code_.words)};
+  }
   [[nodiscard]] uint64_t globals_bytes() const { return globals_bytes_; }
 
   // The size of the image's GM section, if it has no buffer on this device yet; else 0.
@@ -57,18 +68,29 @@ class Program {
     return in_section ? address - memory_map::kImageGm.base + gm_data_[device] : address;
   }
 
+  // What a unit keeps with this program to save itself work. Snapshots leave it out, so no result
+  // may depend on it. Not for actions, which run on other threads.
+  template <class Memo>
+  [[nodiscard]] Memo& memo() const {
+    for (std::any& kept : memos_) {
+      if (auto* found = std::any_cast<std::shared_ptr<Memo>>(&kept)) return **found;
+    }
+    return *memos_.emplace_back().emplace<std::shared_ptr<Memo>>(std::make_shared<Memo>());
+  }
+
  private:
   // Fills in the slots of the instruction at `index`, and gives its length in words.
-  size_t decode(size_t index, size_t end, const Profile& chip, std::vector<uint32_t>& for_engine);
+  size_t decode(size_t index, size_t end, const Profile& chip);
 
   linker::ImagePtr image_;
   std::vector<uint32_t> words_;
   std::vector<Slot> slots_;
-  std::vector<LoadStore> load_stores_;
+  std::vector<isa::a64::Instruction> instructions_;
+  Code code_;
   std::vector<NpuSite> npu_sites_;
   uint64_t globals_bytes_ = 0;
   std::array<uint64_t, memory_map::kMaxDevices> gm_data_ = {};
-  std::unique_ptr<Engine> engine_;
+  mutable std::vector<std::any> memos_;
 };
 
 }  // namespace kiln::emu

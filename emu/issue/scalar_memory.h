@@ -32,6 +32,7 @@ class ScalarMemory {
   // The DataCache. Each takes its time, and needs the turn.
   virtual void clean_line(uint64_t address) = 0;
   virtual void clean_cache() = 0;
+  virtual void drop_cache() = 0;  // dirty lines too, with no write-back
   virtual void preload_line(uint64_t address) = 0;
   virtual void fence() = 0;
 };

@@ -16,9 +16,11 @@ void CachePort::tell(Kind kind, Cause cause, uint64_t line) {
 }
 
 Cycle CachePort::direct(uint64_t address, std::span<std::byte> bytes, bool stores) {
-  chip_.executor.catch_up();
   // A dirty line may outlive its buffer.
-  if (std::byte* memory = chip_.storage.find({Space::gm, address, bytes.size()})) {
+  const GmBuffer* buffer = chip_.storage.buffer_at(address);
+  if (buffer != nullptr && address + bytes.size() <= buffer->address + buffer->mapped_bytes) {
+    chip_.executor.catch_up(*buffer, stores);
+    std::byte* memory = buffer->pages->data() + (address - buffer->address);
     if (!stores) {
       std::memcpy(bytes.data(), memory, bytes.size());
     } else if (std::memcmp(memory, bytes.data(), bytes.size()) != 0) {
@@ -28,11 +30,12 @@ Cycle CachePort::direct(uint64_t address, std::span<std::byte> bytes, bool store
   }
   if (!stores) return cycles(chip_.timing.dcache_miss);
   core_.dcache.written_back_at = cycle_ + cycles(chip_.timing.write_back);
-  return cycles(chip_.timing.dcache_hit);
+  return chip_.scalar_timing.dcache_hit;
 }
 
 void CachePort::drop(CacheLine& line, Cause cause, bool write_back) {
   if (!line.valid()) return;
+  if (line.leased) chip_.tell_quiet_accesses(origin_.core);
   if (line.dirty && write_back) {
     direct(line.address, line.bytes, true);
     tell(Kind::write_back, cause, line.address);
@@ -61,7 +64,7 @@ CacheLine& CachePort::fetch(uint64_t line, Cycle& cost) {
 }
 
 Cycle CachePort::cached(uint64_t address, std::span<std::byte> bytes, bool stores) {
-  Cycle cost = cycles(chip_.timing.dcache_hit);
+  Cycle cost = chip_.scalar_timing.dcache_hit;
   if (chip_.profile->dcache_coherent) {
     direct(address, bytes, stores);
     return cost;
@@ -87,10 +90,11 @@ Cycle CachePort::preload(uint64_t address) {
   if (!chip_.profile->dcache_coherent && chip_.storage.buffer_at(address) != nullptr) {
     fetch(address - address % kLineBytes, hidden);
   }
-  return cycles(chip_.timing.dcache_hit);
+  return chip_.scalar_timing.dcache_hit;
 }
 
 Cycle CachePort::clean(uint64_t address) {
+  chip_.tell_quiet_accesses(origin_.core);
   const uint64_t line = address - address % kLineBytes;
   if (memory_map::kGm.contains(line)) {
     CacheLine& way = core_.dcache.way_for(line, *chip_.profile);
@@ -101,12 +105,21 @@ Cycle CachePort::clean(uint64_t address) {
 }
 
 Cycle CachePort::clean_all() {
+  chip_.tell_quiet_accesses(origin_.core);
   for (CacheLine& line : core_.dcache.lines) drop(line, Cause::dcci);
   tell(Kind::clean, Cause::dcci, 0);
   return cycles(chip_.timing.dcci_all);
 }
 
+Cycle CachePort::drop_all() {
+  chip_.tell_quiet_accesses(origin_.core);
+  for (CacheLine& line : core_.dcache.lines) drop(line, Cause::dcci, false);
+  tell(Kind::clean, Cause::dcci, 0);
+  return cycles(chip_.timing.dcci_all);
+}
+
 void CachePort::end_kernel() {
+  chip_.tell_quiet_accesses(origin_.core);
   chip_.state.events.cancel(EventQueue::agent(origin_.core, EventQueue::kCacheSlot));
   if (chip_.options.exit_cache == ExitCache::keep) return;
   for (CacheLine& line : core_.dcache.lines) {

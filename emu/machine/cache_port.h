@@ -17,6 +17,7 @@ class CachePort {
   Cycle preload(uint64_t address);
   Cycle clean(uint64_t address);
   Cycle clean_all();
+  Cycle drop_all();
   void end_kernel();
   void evict_at_random();
 

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emu/cpu/engine.h"
-#include "emu/machine/machine.h"
+#include "emu/cpu/register_file.h"
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
 #include "linker/memory_map.h"
@@ -20,7 +19,8 @@ void load_globals(const linker::Image& image, std::byte* locals, bool untouched)
   }
 }
 
-void pass_arguments(std::span<const Argument> arguments, Engine& engine, std::byte* locals) {
+void pass_arguments(std::span<const Argument> arguments, RegisterFile& registers,
+                    std::byte* locals) {
   constexpr unsigned kRegisters = 8;
   constexpr size_t kLargestInRegisters = 16;
   uint64_t sp = memory_map::kStack.end();
@@ -34,7 +34,7 @@ void pass_arguments(std::span<const Argument> arguments, Engine& engine, std::by
   for (const Argument& argument : arguments) {
     if (argument.kind == Argument::Kind::real) {
       if (reals < kRegisters) {
-        engine.write_vector(reals++, {argument.bits, 0});
+        registers.v[reals++] = {argument.bits, 0};
       } else {
         on_stack.push_back(argument.bits);
       }
@@ -52,10 +52,10 @@ void pass_arguments(std::span<const Argument> arguments, Engine& engine, std::by
       on_stack.insert(on_stack.end(), words.begin(), words.end());
       continue;
     }
-    for (const uint64_t word : words) engine.write(integers++, word);
+    for (const uint64_t word : words) registers.write(integers++, word);
   }
-  engine.write(reg::kSp, push(std::as_bytes(std::span(on_stack))));
-  engine.write(reg::kLink, memory_map::kExit);
+  registers.write(reg::kSp, push(std::as_bytes(std::span(on_stack))));
+  registers.write(reg::kLink, memory_map::kExit);
 }
 
 }  // namespace kiln::emu

@@ -7,12 +7,13 @@
 
 namespace kiln::emu {
 
-class Engine;
+struct RegisterFile;
 
 // `locals` is the core's Space::local, which is all zeros if `untouched`.
 void load_globals(const linker::Image& image, std::byte* locals, bool untouched);
 
 // Sets the argument registers, the stack and the return address, as a caller would.
-void pass_arguments(std::span<const Argument> arguments, Engine& engine, std::byte* locals);
+void pass_arguments(std::span<const Argument> arguments, RegisterFile& registers,
+                    std::byte* locals);
 
 }  // namespace kiln::emu

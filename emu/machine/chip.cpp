@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "emu/cpu/program.h"
-#include "emu/machine/scalar_unit.h"
+#include <bit>
+
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/table/special_registers.h"
@@ -27,29 +27,22 @@ Options checked(Options options, const Profile& chip) {
 
 }  // namespace
 
-StackId CallStacks::call(StackId caller, uint64_t return_address) {
-  const StackId last = frames_[caller].last_callee;
-  if (last != 0 && frames_[last].address == return_address) return last;
-  // Code that calls and never returns must not use up the host's memory.
-  constexpr size_t kMaxFrames = 1 << 20;
-  const auto known = ids_.find({caller, return_address});
-  if (known != ids_.end()) return frames_[caller].last_callee = known->second;
-  if (frames_.size() == kMaxFrames) return caller;
-  const auto id = static_cast<StackId>(frames_.size());
-  frames_.push_back({caller, return_address});
-  ids_.emplace(std::pair(caller, return_address), id);
-  return frames_[caller].last_callee = id;
-}
+ScalarTiming::ScalarTiming(const TimingProfile& timing)
+    : instruction(cycles(timing.scalar_instruction)),
+      ub_access(cycles(timing.scalar_ub_access)),
+      dcache_hit(cycles(timing.dcache_hit)),
+      code_line_shift(static_cast<unsigned>(std::bit_width(cycles(timing.icache_line_bytes) | 4)) -
+                      1) {}
 
-Chip::Chip(Machine& machine, ProfilePtr chip, const Options& wanted)
-    : machine(machine),
-      profile(std::move(chip)),
+Chip::Chip(ProfilePtr chip, const Options& wanted)
+    : profile(std::move(chip)),
       timing(*profile->timing),
+      scalar_timing(timing),
       options(checked(wanted, *profile)),
       storage(profile, options.devices),
       executor(storage, options.devices * profile->cores_per_device(), options.threads),
-      scalar(std::make_unique<ScalarUnit>(*this)),
-      tracers(options.devices * profile->cores_per_device()) {
+      tracers(options.devices * profile->cores_per_device()),
+      quiet(tracers.size()) {
   state.cores.resize(tracers.size());
   state.events = EventQueue(state.cores.size());
   state.memory_systems.resize(options.devices);
@@ -58,7 +51,9 @@ Chip::Chip(Machine& machine, ProfilePtr chip, const Options& wanted)
   }
 }
 
-Chip::~Chip() = default;
+void Chip::tell_all_quiet_accesses() {
+  for (size_t core = 0; core < quiet.size(); ++core) tell_quiet_accesses(static_cast<CoreId>(core));
+}
 
 void Chip::report(Finding finding) {
   if (!options.check) return;
@@ -68,6 +63,7 @@ void Chip::report(Finding finding) {
 }
 
 void Chip::abort(Stop stop, Finding finding) {
+  tell_all_quiet_accesses();
   finding.cycle = std::max(finding.cycle, state.now);
   tell(&Observer::on_abort, finding);
   // It comes after its causes, even those found in the same cycle.
@@ -79,17 +75,6 @@ void Chip::abort(Stop stop, Finding finding) {
 
 uint64_t Chip::random(CoreId core, uint64_t what) const {
   return scramble(scramble(scramble(options.seed.value_or(0)) + core) + what);
-}
-
-SyncMode Chip::sync_mode(TaskId task) const {
-  const linker::Image& image = *tasks[task].launch.image;
-  const bool compiled = image.language == linker::Language::cpp && !image.manual_sync;
-  return options.sync.value_or(compiled ? SyncMode::vendor : SyncMode::manual);
-}
-
-Origin Chip::scalar_origin(CoreId core, uint64_t pc) const {
-  const CoreState& owner = state.cores[core];
-  return {pc, owner.block.task, owner.stack, core, Pipe::s};
 }
 
 Finding finding_of(const Fault& fault, const Origin& origin, Cycle cycle) {

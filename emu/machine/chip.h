@@ -1,45 +1,40 @@
-// The inside of a Machine, shared by the scheduler, the pipes and the scalar unit.
+// The parts of a Machine, for the scheduler, the pipes and the scalar units to share.
 #pragma once
 
 #include <atomic>
-#include <deque>
-#include <map>
 
 #include "emu/chip/timing_profile.h"
+#include "emu/machine/call_stacks.h"
+#include "emu/machine/quiet_accesses.h"
 #include "emu/machine/state.h"
+#include "emu/machine/task_table.h"
 #include "emu/memory/executor.h"
 
 namespace kiln::emu {
 
-class Program;
-class ScalarUnit;
+// The profile's figures that scalar code needs at each step, as whole cycles.
+struct ScalarTiming {
+  explicit ScalarTiming(const TimingProfile& timing);
 
-// Interned chains of return addresses. It only grows, so snapshots leave it out.
-class CallStacks {
- public:
-  StackId call(StackId caller, uint64_t return_address);
-  [[nodiscard]] StackId caller_of(StackId stack) const { return frames_[stack].caller; }
-  [[nodiscard]] uint64_t return_address(StackId stack) const { return frames_[stack].address; }
-
- private:
-  struct Frame {
-    StackId caller = 0;
-    uint64_t address = 0;
-    StackId last_callee = 0;  // a loop makes the same call again
-  };
-  std::vector<Frame> frames_{1};
-  std::map<std::pair<StackId, uint64_t>, StackId> ids_;
+  Cycle instruction;
+  Cycle ub_access;
+  Cycle dcache_hit;
+  unsigned code_line_shift;
 };
 
 class Chip {
  public:
-  Chip(Machine& machine, ProfilePtr chip, const Options& options);
-  ~Chip();
+  Chip(ProfilePtr chip, const Options& options);
 
   template <class... Parameters, class... Values>
   void tell(void (Observer::*event)(Parameters...), Values&&... values) {
     for (Observer* observer : observers) (observer->*event)(values...);
   }
+  // Must come before anything that could order the core's accesses.
+  void tell_quiet_accesses(CoreId core) {
+    if (!quiet[core].empty()) quiet[core].tell(observers, scalar_origin(core, 0));
+  }
+  void tell_all_quiet_accesses();
 
   void wake_pipe(CoreId core, Pipe pipe, Cycle cycle) {
     state.events.wake(EventQueue::agent(core, index_of(pipe)), cycle);
@@ -56,25 +51,28 @@ class Chip {
   // A number that depends on the seed and the arguments alone, not on the order of asking.
   [[nodiscard]] uint64_t random(CoreId core, uint64_t what) const;
 
-  [[nodiscard]] SyncMode sync_mode(TaskId task) const;
-  [[nodiscard]] Origin scalar_origin(CoreId core, uint64_t pc) const;
+  [[nodiscard]] SyncMode sync_mode(TaskId task) const { return tasks.sync_mode(task); }
+  [[nodiscard]] Origin scalar_origin(CoreId core, uint64_t pc) const {
+    const CoreState& owner = state.cores[core];
+    return {pc, owner.block.task, owner.stack, core, Pipe::s};
+  }
 
-  Machine& machine;
   const ProfilePtr profile;
   const TimingProfile& timing;
+  const ScalarTiming scalar_timing;
   const Options options;
   Storage storage;
   Executor executor;
   MachineState state;
-  std::deque<Task> tasks;
-  std::vector<Program*> task_programs;
-  std::vector<std::unique_ptr<Program>> programs;
+  TaskTable tasks;
   CallStacks stacks;
-  std::unique_ptr<ScalarUnit> scalar;
   std::vector<Observer*> observers;
-  std::vector<unsigned> tracers;  // by core
+  std::vector<unsigned> tracers;     // by core
+  std::vector<QuietAccesses> quiet;  // by core; empty between runs
   bool lockstep = false;
   std::atomic<bool> pausing = false;
+  // From this time on, the running core looks up before each instruction; see scalar_unit.cpp.
+  Cycle attention = 0;
 };
 
 Finding finding_of(const Fault& fault, const Origin& origin, Cycle cycle);

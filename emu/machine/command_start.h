@@ -14,7 +14,7 @@ class CommandStart final : public Resolution {
   [[nodiscard]] const Profile& chip() const override { return *chip_.profile; }
   [[nodiscard]] const Options& options() const override { return chip_.options; }
   [[nodiscard]] const Program& program() const override {
-    return *chip_.task_programs[origin_.task];
+    return chip_.tasks.program(origin_.task);
   }
   [[nodiscard]] const Storage& storage() override {
     chip_.executor.catch_up();

@@ -1,8 +1,11 @@
 #include "emu/machine/dispatcher.h"
 
+#include <utility>
+
+#include "emu/cpu/program.h"
 #include "emu/machine/cache_port.h"
+#include "emu/machine/calling_convention.h"
 #include "emu/machine/chip.h"
-#include "emu/machine/scalar_unit.h"
 
 namespace kiln::emu {
 namespace {
@@ -17,6 +20,63 @@ Cycle start_delay(const Chip& chip, CoreId core, const Block& block, unsigned po
   constexpr Cycle kSkew = 2000;
   if (!chip.options.seed) return delay;
   return delay + chip.random(core, uint64_t{block.task} << 32 | block.index) % kSkew;
+}
+
+void begin_block(Chip& chip, CoreId id, const Block& block, Cycle start) {
+  constexpr Cycle kCyclesBeforeProbing = 2000;
+  CoreState& core = chip.state.cores[id];
+  const Task& task = chip.tasks[block.task];
+  const Program& program = chip.tasks.program(block.task);
+  const bool first_use = !std::exchange(core.used, true);
+  if (first_use || &chip.tasks.program(core.block.task) != &program) core.icache.lines.clear();
+  core.icache.current = 0;
+  core.status = ScalarStatus::ready;
+  core.block = block;
+  core.last_pc = core.pc =
+      kind_of(id) == CoreKind::aic ? task.kernel.aic_entry : task.kernel.aiv_entry;
+  core.stack = 0;
+  core.time = start;
+  core.unknown_registers = 0;
+  core.spin = {.next_arming = start + kCyclesBeforeProbing};
+  core.families.clear();
+  core.flags.resize(kPipeCount * kPipeCount * kEventIds);
+  core.registers = {};
+  chip.quiet[id].accesses_told = 0;
+  std::byte* locals = chip.storage.on_chip(Space::local, id).data();
+  load_globals(program.image(), locals, first_use);
+  pass_arguments(task.launch.arguments, core.registers, locals);
+  chip.wake_scalar(id, start);
+}
+
+// Equal for tasks whose blocks need the same cores.
+unsigned demand_of(const Task& task) {
+  const unsigned cores =
+      cores_per_block(task, CoreKind::aic) * 4 + cores_per_block(task, CoreKind::aiv);
+  return task.launch.device * 8 + cores;
+}
+
+void release(Chip& chip, TaskId task) {
+  chip.state.tasks[task].starts_at = chip.state.now + cycles(chip.timing.launch);
+  chip.state.starting.push_back(task);
+}
+
+void start_due_tasks(Chip& chip) {
+  MachineState& state = chip.state;
+  std::vector<TaskId> due;
+  for (; !state.starting.empty(); state.starting.pop_front()) {
+    const Cycle starts_at = state.tasks[state.starting.front()].starts_at;
+    if (starts_at > state.now) {
+      state.events.wake(state.events.dispatcher(), starts_at);
+      break;
+    }
+    due.push_back(state.starting.front());
+  }
+  std::ranges::sort(due);
+  for (const TaskId id : due) {
+    state.tasks[id].phase = TaskState::Phase::running;
+    state.unplaced[demand_of(chip.tasks[id])].insert(id);
+    chip.tell(&Observer::on_task_begin, chip.tasks[id], state.now);
+  }
 }
 
 void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
@@ -36,7 +96,7 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
     for (unsigned member = id; member < id + width; ++member) {
       const auto core = static_cast<CoreId>(member);
       const Cycle start = chip.state.now + start_delay(chip, core, block, position);
-      chip.scalar->begin_block(core, block, start);
+      begin_block(chip, core, block, start);
       ++progress.cores_running;
       chip.tell(&Observer::on_block_begin, core, block, start);
     }
@@ -47,25 +107,33 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
 
 }  // namespace
 
-void dispatch(Chip& chip) {
+void admit_task(Chip& chip, const Task& task) {
   MachineState& state = chip.state;
-  for (TaskId id = state.first_open_task; id < state.tasks.size(); ++id) {
-    const Task& task = chip.tasks[id];
-    TaskState& progress = state.tasks[id];
-    if (progress.starts_at == kNever) {
-      const auto ended = [&](TaskId earlier) { return has_ended(chip, earlier); };
-      if (!std::ranges::all_of(task.launch.after, ended)) continue;
-      progress.starts_at = state.now + cycles(chip.timing.launch);
+  TaskState& progress = state.tasks.emplace_back();
+  for (const TaskId earlier : task.launch.after) {
+    if (has_ended(chip, earlier)) continue;
+    state.tasks[earlier].successors.push_back(task.id);
+    ++progress.open_predecessors;
+  }
+  if (progress.open_predecessors == 0) release(chip, task.id);
+  state.events.wake(state.events.dispatcher(), state.now);
+}
+
+// A task that is left with blocks has found no cores, and nor would any behind it in its line.
+void dispatch(Chip& chip) {
+  start_due_tasks(chip);
+  for (TaskId from = 0;;) {
+    std::set<TaskId>* oldest = nullptr;
+    for (auto& [demand, line] : chip.state.unplaced) {
+      if (line.empty() || *line.begin() < from) continue;
+      if (oldest == nullptr || *line.begin() < *oldest->begin()) oldest = &line;
     }
-    if (progress.starts_at > state.now) {
-      state.events.wake(state.events.dispatcher(), progress.starts_at);
-      continue;
-    }
-    if (progress.phase == TaskState::Phase::waiting) {
-      progress.phase = TaskState::Phase::running;
-      chip.tell(&Observer::on_task_begin, task, state.now);
-    }
+    if (oldest == nullptr) return;
+    const Task& task = chip.tasks[*oldest->begin()];
+    TaskState& progress = chip.state.tasks[task.id];
     place_blocks(chip, task, progress);
+    if (progress.next_block == task.launch.blocks) oldest->erase(oldest->begin());
+    from = task.id + 1;
   }
 }
 
@@ -82,6 +150,9 @@ void end_block(Chip& chip, CoreId core) {
   TaskState& progress = state.tasks[task.id];
   if (--progress.cores_running == 0 && progress.next_block == task.launch.blocks) {
     progress.phase = TaskState::Phase::ended;
+    for (const TaskId successor : std::exchange(progress.successors, {})) {
+      if (--state.tasks[successor].open_predecessors == 0) release(chip, successor);
+    }
     while (state.first_open_task < state.tasks.size() && has_ended(chip, state.first_open_task)) {
       ++state.first_open_task;
     }

@@ -7,6 +7,9 @@ namespace kiln::emu {
 
 class Chip;
 
+// The task starts once those that it follows have ended.
+void admit_task(Chip& chip, const Task& task);
+
 void dispatch(Chip& chip);
 
 // The core has returned from its kernel, and its pipes are empty.

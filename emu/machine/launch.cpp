@@ -4,7 +4,8 @@
 
 #include "emu/cpu/program.h"
 #include "emu/machine/chip.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/machine/dispatcher.h"
+#include "emu/machine/host_access.h"
 #include "isa/support/error.h"
 #include "isa/support/text.h"
 
@@ -74,14 +75,6 @@ void check_arguments(const Launch& launch, const isa::Kernel& kernel) {
   }
 }
 
-Program& program_for(Chip& chip, const linker::ImagePtr& image) {
-  for (const auto& program : chip.programs) {
-    if (&program->image() == image.get()) return *program;
-  }
-  return *chip.programs.emplace_back(
-      std::make_unique<Program>(image, *chip.profile, ScalarUnit::hook, chip.scalar.get()));
-}
-
 }  // namespace
 
 TaskId add_task(Chip& chip, Launch launch) {
@@ -104,20 +97,18 @@ TaskId add_task(Chip& chip, Launch launch) {
                                    launch.name, earlier));
     }
   }
-  Program& program = program_for(chip, launch.image);
-  chip.scalar->put_registers_away();  // since the stacks may move
+  Program& program = chip.tasks.load(launch.image, *chip.profile);
   chip.storage.provide_globals(program.globals_bytes());
   if (const uint64_t bytes = program.unplaced_gm_bytes(launch.device)) {
-    const uint64_t address = chip.machine.allocate(".gm", bytes, launch.device);
-    program.place_gm_data(launch.device, address, chip.machine.host_write(address, bytes).data());
+    chip.executor.catch_up();
+    const uint64_t address = chip.storage.allocate(".gm", bytes, launch.device).address;
+    program.place_gm_data(launch.device, address, host_access(chip, address, bytes, true));
   }
-  // A restored state has forgotten the launches made after it was saved.
-  chip.tasks.resize(id);
-  chip.task_programs.resize(id);
-  chip.task_programs.push_back(&program);
-  const Task& task = chip.tasks.emplace_back(Task{id, std::move(launch), kernel});
-  chip.state.tasks.emplace_back();
-  chip.state.events.wake(chip.state.events.dispatcher(), chip.state.now);
+  const bool compiled =
+      launch.image->language == linker::Language::cpp && !launch.image->manual_sync;
+  const SyncMode sync = chip.options.sync.value_or(compiled ? SyncMode::vendor : SyncMode::manual);
+  const Task& task = chip.tasks.add({id, std::move(launch), kernel}, program, sync);
+  admit_task(chip, task);
   chip.tell(&Observer::on_launch, task);
   return id;
 }

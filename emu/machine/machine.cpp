@@ -1,54 +1,15 @@
 #include "emu/machine/machine.h"
 
-#include <fmt/core.h>
-
-#include "emu/machine/cache_port.h"
 #include "emu/machine/chip.h"
-#include "emu/machine/dispatcher.h"
+#include "emu/machine/host_access.h"
 #include "emu/machine/launch.h"
-#include "emu/machine/pipes.h"
-#include "emu/machine/scalar_unit.h"
+#include "emu/machine/scheduler.h"
 #include "emu/machine/stuck.h"
-#include "isa/support/error.h"
 
 namespace kiln::emu {
-namespace {
-
-void act(Chip& chip, EventQueue::Agent agent, Cycle until) {
-  const auto core = static_cast<CoreId>(agent / EventQueue::kAgentsPerCore);
-  const unsigned slot = agent % EventQueue::kAgentsPerCore;
-  if (agent == chip.state.events.dispatcher()) {
-    dispatch(chip);
-  } else if (slot == EventQueue::kScalarSlot) {
-    chip.scalar->resume(core, until);
-  } else if (slot == EventQueue::kCacheSlot) {
-    CachePort(chip, chip.scalar_origin(core, chip.state.cores[core].last_pc), chip.state.now)
-        .evict_at_random();
-  } else {
-    advance_pipe(chip, core, static_cast<Pipe>(slot));
-  }
-}
-
-std::byte* host_access(Chip& chip, uint64_t address, uint64_t bytes, bool writes) {
-  const GmBuffer* buffer = chip.storage.buffer_at(address);
-  const uint64_t offset = buffer == nullptr ? 0 : address - buffer->address;
-  if (buffer == nullptr || offset > buffer->bytes || bytes > buffer->bytes - offset) {
-    throw InputError(fmt::format("the host {} {} bytes at {:#x}, which no GM buffer holds",
-                                 writes ? "writes" : "reads", bytes, address));
-  }
-  chip.executor.catch_up();
-  chip.tell(&Observer::on_host_access, HostAccess{{Space::gm, address, bytes}, writes});
-  if (writes) {
-    chip.state.last_progress = chip.state.now;
-    chip.state.skipped.remove(address, address + bytes);
-  }
-  return buffer->pages->data() + offset;
-}
-
-}  // namespace
 
 Machine::Machine(ProfilePtr chip, const Options& options)
-    : chip_(std::make_unique<Chip>(*this, std::move(chip), options)) {}
+    : chip_(std::make_unique<Chip>(std::move(chip), options)) {}
 
 Machine::~Machine() = default;
 
@@ -76,36 +37,7 @@ std::span<const std::byte> Machine::host_read(uint64_t address, uint64_t bytes) 
 
 TaskId Machine::launch(Launch launch) { return add_task(*chip_, std::move(launch)); }
 
-Stop Machine::run(Cycle until) {
-  Chip& chip = *chip_;
-  MachineState& state = chip.state;
-  while (state.stop == Stop::finished) {
-    const EventQueue::Event event = state.events.next();
-    if (event.cycle == kNever) {
-      if (state.first_open_task < state.tasks.size()) abort_deadlocked(chip);
-      break;
-    }
-    if (chip.pausing.load(std::memory_order_relaxed)) {
-      chip.pausing = false;
-      return Stop::paused;
-    }
-    if (event.cycle > until) {
-      state.now = std::max(state.now, until);
-      return Stop::paused;
-    }
-    if (event.cycle > chip.options.max_cycles) {
-      state.now = chip.options.max_cycles;
-      abort_over_budget(chip);
-      break;
-    }
-    state.events.pop(event);
-    state.now = event.cycle;
-    act(chip, event.agent, until);
-  }
-  chip.pausing = false;
-  chip.executor.catch_up();
-  return state.stop;
-}
+Stop Machine::run(Cycle until) { return run_events(*chip_, until); }
 
 void Machine::request_pause() { chip_->pausing = true; }
 void Machine::interrupt() { chip_->pausing = true; }
@@ -147,32 +79,35 @@ void Machine::trace_instructions(CoreId core, bool on) {
   unsigned& tracers = chip_->tracers.at(core);
   if (on) ++tracers;
   if (!on && tracers > 0) --tracers;
-  chip_->scalar->pay_attention();
+  chip_->attention = 0;
 }
 
 void Machine::set_lockstep(bool on) {
   chip_->lockstep = on;
-  chip_->scalar->pay_attention();
+  chip_->attention = 0;
 }
 
 uint64_t Machine::read_register(CoreId core, unsigned index) {
-  return chip_->scalar->read_register(core, index);
+  const CoreState& state = chip_->state.cores.at(core);
+  return index == reg::kPc ? state.pc : state.registers.read(index);
 }
+
 void Machine::write_register(CoreId core, unsigned index, uint64_t value) {
-  chip_->scalar->write_register(core, index, value);
+  CoreState& state = chip_->state.cores.at(core);
+  if (!state.used) return;
+  if (index == reg::kPc) state.pc = value;
+  state.registers.write(index, value);
 }
 
 const MachineState& Machine::state() const { return chip_->state; }
 
 std::shared_ptr<const MachineState> Machine::save() {
   chip_->executor.catch_up();
-  chip_->scalar->put_registers_away();
   return std::make_shared<MachineState>(chip_->state);
 }
 
 void Machine::restore(const MachineState& state) {
   chip_->executor.catch_up();
-  chip_->scalar->put_registers_away();
   chip_->state = state;
   chip_->pausing = false;
 }

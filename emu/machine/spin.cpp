@@ -1,8 +1,8 @@
 #include "emu/machine/spin.h"
 
 #include <cstring>
-#include <utility>
 
+#include "emu/cpu/fingerprint.h"
 #include "emu/cpu/program.h"
 #include "emu/machine/chip.h"
 #include "isa/a64/register_flow.h"
@@ -17,34 +17,27 @@ constexpr Cycle kLongestInterval = 1'000'000;
 constexpr unsigned kMaxMisses = 130;
 constexpr Cycle kQuietCycles = 20'000;
 
-uint64_t fingerprint(const CoreState& core, const Engine& engine, unsigned from, unsigned to) {
-  uint64_t sum = core.memory_fingerprint;
-  for (unsigned index = from; index < to; ++index) {
-    if (index != reg::kPc) sum = scramble(sum ^ engine.read(index));
+// The X registers and flags that differ.
+uint64_t changed_since(const SpinSample& sample, const RegisterFile& registers) {
+  uint64_t changed = registers.nzcv != sample.registers.nzcv ? isa::kFlags : 0;
+  for (unsigned number = 0; number < reg::kSp; ++number) {
+    changed |= uint64_t{registers.x[number] != sample.registers.x[number]} << number;
   }
-  return sum;
+  return changed;
 }
 
-uint64_t of_integers(const CoreState& core, const Engine& engine) {
-  return fingerprint(core, engine, 0, reg::kFpsr);
-}
-uint64_t of_vectors(const CoreState& core, const Engine& engine) {
-  return fingerprint(core, engine, reg::kFirstVector, reg::kCount);
+bool same_stack_and_memory(const SpinSample& sample, const CoreState& core) {
+  return sample.memory == core.memory_fingerprint &&
+         sample.registers.x[reg::kSp] == core.registers.x[reg::kSp];
 }
 
 // Whether the pass that ends here changed nothing but counters that it never looked at.
-bool only_counted(CoreState& core, const Engine& engine) {
+bool only_counted(CoreState& core) {
   constexpr unsigned kPassesTried = 3;
   SpinProbe& probe = core.spin;
-  uint64_t changed = 0;
-  bool rest_is_same =
-      std::exchange(probe.last_memory, core.memory_fingerprint) == core.memory_fingerprint;
-  for (unsigned index = 0; index < probe.last_registers.size(); ++index) {
-    const uint64_t value = index == reg::kPc ? 0 : engine.read(index);
-    if (std::exchange(probe.last_registers[index], value) == value) continue;
-    changed |= index == reg::kNzcv ? isa::kFlags : isa::x_bit(index);
-    rest_is_same = rest_is_same && index != reg::kSp;
-  }
+  const uint64_t changed = changed_since(core.at_last_pass, core.registers);
+  const bool rest_is_same = same_stack_and_memory(core.at_last_pass, core);
+  core.at_last_pass = {core.registers, core.memory_fingerprint};
   const bool counted =
       probe.counters != 0 && rest_is_same && ((changed | probe.counted) & ~probe.counters) == 0;
   if (!counted) probe.counters = probe.misses < kPassesTried ? changed : 0;
@@ -55,24 +48,17 @@ bool only_counted(CoreState& core, const Engine& engine) {
 // All that a load, a store or an NPU instruction reads matters, as a branch's condition does.
 isa::Flow flow_at(const Program& program, uint64_t pc) {
   const Slot slot = program.slot(pc);
+  if (slot.kind == Slot::Kind::a64) {
+    const isa::Flow flow = isa::flow_of(program.a64(pc));
+    if (!program.a64(pc).accesses_memory()) return flow;
+    return {.reads = flow.reads | flow.addresses, .steers = true};
+  }
   isa::Flow flow{.steers = true};
-  if (slot.kind == Slot::Kind::load_store) {
-    const LoadStore& access = program.load_store(slot);
-    const auto bit = access.simd ? isa::v_bit : isa::x_bit;
-    flow.reads = isa::x_bit(access.base);
-    if (access.indexing == LoadStore::Indexing::by_register) flow.reads |= isa::x_bit(access.index);
-    if (access.stores) flow.reads |= bit(access.first) | bit(access.second);
-    if (access.structure) flow.reads = ~uint64_t{0};
-  } else if (slot.kind == Slot::Kind::npu) {
-    for (const isa::Argument& argument : program.npu(slot).instruction.arguments) {
-      const auto number = static_cast<uint64_t>(argument.value);
-      if (argument.source == isa::Source::x_register) flow.reads |= isa::x_bit(number);
-      if (argument.source == isa::Source::s_register) flow.reads |= isa::v_bit(number);
-    }
-  } else if (const std::byte* code = program.constants(pc, 4)) {
-    uint32_t word = 0;
-    std::memcpy(&word, code, sizeof word);
-    return isa::flow_of(word);
+  if (slot.kind != Slot::Kind::npu) return flow;
+  for (const isa::Argument& argument : program.npu(slot).instruction.arguments) {
+    const auto number = static_cast<uint64_t>(argument.value);
+    if (argument.source == isa::Source::x_register) flow.reads |= isa::x_bit(number);
+    if (argument.source == isa::Source::s_register) flow.reads |= isa::v_bit(number);
   }
   return flow;
 }
@@ -86,46 +72,30 @@ bool is_part_of_polling(const CoreState& core, const Command& command) {
 
 void store_fingerprinted(CoreState& core, uint64_t address, std::byte* memory,
                          std::span<const std::byte> bytes) {
-  // Linear in the bytes, so that the sum comes back when they do, whatever the stores' sizes.
-  for (size_t done = 0; done < bytes.size();) {
-    const size_t offset = (address + done) % 8;
-    const size_t count = std::min(bytes.size() - done, 8 - offset);
-    uint64_t before = 0, after = 0;
-    if (count == 8) {
-      std::memcpy(&before, memory + done, 8);
-      std::memcpy(&after, &bytes[done], 8);
-      std::memcpy(memory + done, &after, 8);
-    } else {
-      for (size_t i = 0; i < count; ++i) {
-        before |= std::to_integer<uint64_t>(memory[done + i]) << 8 * (offset + i);
-        after |= std::to_integer<uint64_t>(memory[done + i] = bytes[done + i]) << 8 * (offset + i);
-      }
-    }
-    const uint64_t weight = scramble((address + done) / 8) | 1;
-    core.memory_fingerprint +=
-        ((after >> 32) - (before >> 32)) * (weight >> 7 | 1) + (after - before) * weight;
-    done += count;
-  }
+  core.memory_fingerprint -= cpu::fingerprint_of(address, memory, bytes.size());
+  std::memcpy(memory, bytes.data(), bytes.size());
+  core.memory_fingerprint += cpu::fingerprint_of(address, memory, bytes.size());
 }
 
-void arm_probe(CoreState& core, const Engine& engine) {
+void arm_probe(CoreState& core) {
   SpinProbe& probe = core.spin;
   const Cycle interval = std::clamp(2 * probe.interval, kFirstInterval, kLongestInterval);
   if (is_spinning(core) && probe.last_match + interval > core.time) {
     probe.next_arming = core.time + interval;
     return;
   }
-  probe = {.pc = core.pc,
-           .next_arming = core.time + interval,
-           .interval = interval,
-           .fingerprint = {of_integers(core, engine), of_vectors(core, engine)}};
+  probe = {.pc = core.pc, .next_arming = core.time + interval, .interval = interval};
+  core.at_arming = {core.registers, core.memory_fingerprint};
+  core.at_last_pass = {};
 }
 
-void visit_probe(CoreState& core, const Engine& engine) {
+void visit_probe(CoreState& core) {
   SpinProbe& probe = core.spin;
-  const bool counted = probe.last_read.pc != 0 && only_counted(core, engine);
-  if ((counted || probe.fingerprint[0] == of_integers(core, engine)) &&
-      probe.fingerprint[1] == of_vectors(core, engine)) {
+  const SpinSample& armed = core.at_arming;
+  const bool counted = probe.last_read.pc != 0 && only_counted(core);
+  if (same_stack_and_memory(armed, core) &&
+      (counted || changed_since(armed, core.registers) == 0) &&
+      armed.registers.v == core.registers.v) {
     probe.misses = 0;
     probe.first_match = std::min(probe.first_match, core.time);
     probe.last_match = core.time;

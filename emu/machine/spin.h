@@ -11,7 +11,6 @@
 namespace kiln::emu {
 
 class Chip;
-class Engine;
 class Program;
 
 inline bool is_spinning(const CoreState& core) { return core.spin.first_match != kNever; }
@@ -23,9 +22,9 @@ bool is_part_of_polling(const CoreState& core, const Command& command);
 void store_fingerprinted(CoreState& core, uint64_t address, std::byte* memory,
                          std::span<const std::byte> bytes);
 
-void arm_probe(CoreState& core, const Engine& engine);
+void arm_probe(CoreState& core);
 // The core is at the probed instruction again.
-void visit_probe(CoreState& core, const Engine& engine);
+void visit_probe(CoreState& core);
 // Before each instruction, while the probe has counters.
 void follow_counters(CoreState& core, const Program& program);
 

@@ -5,12 +5,16 @@
 #include <any>
 #include <bitset>
 #include <deque>
+#include <map>
+#include <set>
 #include <typeindex>
 #include <vector>
 
+#include "emu/cpu/register_file.h"
 #include "emu/machine/event_queue.h"
 #include "emu/machine/machine.h"
 #include "emu/memory/data_cache.h"
+#include "emu/memory/instruction_cache.h"
 #include "emu/memory/range_set.h"
 #include "emu/timing/memory_system.h"
 
@@ -55,18 +59,22 @@ struct Mutex {
 struct SpinProbe {
   uint64_t pc = 0;  // 0 while disarmed
   Cycle next_arming = 0;
-  Cycle interval = 0;
-  std::array<uint64_t, 2> fingerprint = {};  // with the integer and with the SIMD registers
-  unsigned misses = 0;
   Cycle first_match = kNever;
-  Cycle last_match = 0;
-  Origin last_read = {};  // the latest load of shared memory since it was armed
-
   // A loop may count its tries. Sets of registers are as in isa/a64/register_flow.h.
-  std::array<uint64_t, reg::kFpsr> last_registers = {};
-  uint64_t last_memory = 0;
   uint64_t counters = 0;  // what changed in the last pass, until it is seen to matter
   uint64_t counted = 0;   // what has been computed from them in this pass
+  Origin last_read = {};  // the latest load of shared memory since it was armed
+  Cycle interval = 0;
+  Cycle last_match = 0;
+  unsigned misses = 0;
+
+  void disarm() { *this = {}; }
+};
+
+// What a probe compares a core with.
+struct SpinSample {
+  RegisterFile registers;
+  uint64_t memory = 0;
 };
 
 enum class ScalarStatus : uint8_t {
@@ -94,11 +102,10 @@ struct CoreState {
   uint64_t free_instructions = 0;
   Pipe full_pipe = Pipe::s;
   uint64_t commands_issued = 0;
-  uint64_t memory_fingerprint = 0;  // a sum over all that its stores have changed
-  uint64_t code_line = 0;
-  std::vector<uint64_t> cached_code;  // ICache lines, most recent last
+  uint64_t memory_fingerprint = 0;  // see emu/cpu/fingerprint.h; kept up while `spin` is armed
+  InstructionCache icache;
   SpinProbe spin;
-  std::vector<uint64_t> registers;  // while they are not in the engine; use Machine::read_register
+  RegisterFile registers;
   std::array<uint64_t, 64> special = {};
   std::vector<std::pair<std::type_index, std::any>> families;  // see Issue::state
   std::optional<Finding> fault;
@@ -111,6 +118,8 @@ struct CoreState {
   std::vector<CommandPtr> cross_sets;  // fired, and waiting for the other setters
   std::array<Mutex, 32> mutexes = {};
   std::bitset<kMaxUnitFlags> unit_flags;  // one for each 512 bytes of L0C
+  SpinSample at_arming;
+  SpinSample at_last_pass;
 
   static constexpr size_t index_of_flag(EventFlag flag) {
     return (index_of(flag.from) * kPipeCount + index_of(flag.to)) * kEventIds + flag.id;
@@ -126,6 +135,8 @@ struct TaskState {
 
   Phase phase = Phase::waiting;
   Cycle starts_at = kNever;  // set once its predecessors have ended
+  uint32_t open_predecessors = 0;
+  std::vector<TaskId> successors;
   uint32_t next_block = 0;
   uint32_t cores_running = 0;
 };
@@ -137,6 +148,9 @@ struct MachineState {
   std::vector<CoreState> cores;
   std::vector<TaskState> tasks;
   TaskId first_open_task = 0;
+  std::deque<TaskId> starting;  // whose `starts_at` is set and still to come, earliest first
+  // Running tasks with blocks that have no core yet, by the cores that a block needs.
+  std::map<unsigned, std::set<TaskId>> unplaced;
   std::vector<MemorySystem> memory_systems;  // by device
   FindingLog findings;
   Cycle last_progress = 0;  // when something last changed that could end a polling loop

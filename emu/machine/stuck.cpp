@@ -95,7 +95,7 @@ std::vector<Waiter> find_waiters(const Chip& chip) {
     }
     waiters.push_back(std::move(waiter));
   };
-  for (CoreId id = 0; id < chip.machine.core_count(); ++id) {
+  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     if (is_spinning(core)) {
@@ -196,12 +196,12 @@ void abort_deadlocked(Chip& chip) {
   chip.abort(Stop::deadlock, std::move(finding));
 }
 
-void abort_over_budget(Chip& chip) {
+void abort_over_budget(Chip& chip, CoreId first) {
   Finding finding{
       .kind = FindingKind::budget,
       .message = fmt::format("the kernel has not ended after {} cycles", chip.options.max_cycles),
       .fix = "check the loop bounds and the arguments, or raise --max-cycles"};
-  for (CoreId id = 0; id < chip.state.cores.size() && finding.sites.empty(); ++id) {
+  for (CoreId id = first; id < chip.state.cores.size() && finding.sites.empty(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     finding.sites.push_back({chip.scalar_origin(id, core.last_pc), "had got this far"});

@@ -14,7 +14,8 @@ struct Profile;
 
 // Nothing is left to happen, or all that is left is polling.
 void abort_deadlocked(Chip& chip);
-void abort_over_budget(Chip& chip);
+// Blames the lowest busy core from `first` on.
+void abort_over_budget(Chip& chip, CoreId first = 0);
 
 std::vector<CorePosition> positions_of(const Chip& chip);
 

@@ -14,6 +14,7 @@ namespace kiln::emu {
 struct CacheLine {
   uint64_t address = 0;  // 0: the way is empty
   bool dirty = false;
+  bool leased = false;  // see emu/machine/quiet_accesses.h
   uint64_t last_use = 0;
   std::array<std::byte, kLineBytes> bytes = {};
 

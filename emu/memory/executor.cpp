@@ -55,14 +55,15 @@ Executor::Executor(const Storage& storage, unsigned cores, unsigned threads)
       filling_(cores / kCoresPerCluster),
       running_(filling_.size()) {}
 
-Executor::~Executor() {
-  next_lane_ = running_.size();
-  {
-    const std::scoped_lock lock(mutex_);
-    closing_ = true;
-  }
-  changed_.notify_all();
-  for (std::thread& worker : workers_) worker.join();
+Executor::~Executor() { next_lane_ = running_.size(); }
+
+void Executor::catch_up(const GmBuffer& buffer, bool writes) {
+  if (!pending_) return;
+  const auto use = uses_.find(buffer.index);
+  if (use == uses_.end()) return;
+  const uint32_t latest =
+      std::max(use->second.written_in_batch, writes ? use->second.read_in_batch : 0);
+  if (latest >= first_pending_batch_) run_everything();
 }
 
 // False if another lane of this batch has a conflicting claim.
@@ -70,11 +71,9 @@ bool Executor::claim(const Access& access, uint32_t lane) {
   if (access.region.space != Space::gm || access.region.empty()) return true;
   const GmBuffer& buffer = *storage_.buffer_at(access.region.base);
   BufferUse& use = uses_[buffer.index];
+  (access.writes() ? use.written_in_batch : use.read_in_batch) = batch_;
   if (!use.granules) {
-    if (!access.writes()) {
-      use.read_in_batch = batch_;
-      return true;
-    }
+    if (!access.writes()) return true;
     if (use.read_in_batch == batch_) return false;
     use.granules = std::make_unique<Pages>(buffer.mapped_bytes / kGranuleBytes * sizeof(uint32_t));
   }
@@ -128,21 +127,13 @@ void Executor::start_batch() {
   next_lane_ = 0;
   weight_so_far_ += filling_weight_;
   if (std::exchange(filling_weight_, 0) < kWeightWorthSharing || threads_ < 2) return;
-  while (workers_.size() + 1 < threads_) workers_.emplace_back([this] { work(); });
-  {
-    const std::scoped_lock lock(mutex_);
-    offered_ = true;
-  }
-  changed_.notify_all();
+  workers_.start(threads_ - 1, [this] { run_lanes(); });
 }
 
 void Executor::finish_batch() {
-  run_lanes();
-  std::unique_lock lock(mutex_);
-  offered_ = false;
-  changed_.wait(lock, [&] { return busy_workers_ == 0; });
+  workers_.join([this] { run_lanes(); });
   for (auto& lane : running_) lane.clear();
-  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  first_pending_batch_ = batch_;
 }
 
 void Executor::run_everything() {
@@ -152,28 +143,8 @@ void Executor::run_everything() {
 }
 
 void Executor::run_lanes() {
-  try {
-    for (size_t lane = next_lane_++; lane < running_.size(); lane = next_lane_++) {
-      run_lane(storage_, running_[lane]);
-    }
-  } catch (...) {
-    const std::scoped_lock lock(mutex_);
-    failure_ = std::current_exception();
-  }
-}
-
-void Executor::work() {
-  std::unique_lock lock(mutex_);
-  while (true) {
-    changed_.wait(lock, [&] { return offered_ || closing_; });
-    if (closing_) return;
-    ++busy_workers_;
-    lock.unlock();
-    run_lanes();
-    lock.lock();
-    offered_ = false;
-    --busy_workers_;
-    changed_.notify_all();
+  for (size_t lane = next_lane_++; lane < running_.size(); lane = next_lane_++) {
+    run_lane(storage_, running_[lane]);
   }
 }
 

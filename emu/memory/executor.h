@@ -5,13 +5,11 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 #include <unordered_map>
 #include <vector>
 
 #include "emu/memory/storage.h"
+#include "emu/memory/workers.h"
 #include "emu/model/command.h"
 
 namespace kiln::emu {
@@ -33,6 +31,9 @@ class Executor {
     if (!filling_[lane].empty() || !running_[lane].empty()) run_everything();
   }
 
+  // The same, if only so far that the scalar unit may read this buffer, or write it.
+  void catch_up(const GmBuffer& buffer, bool writes);
+
   void forget(const GmBuffer& buffer) { uses_.erase(buffer.index); }
 
  private:
@@ -40,8 +41,9 @@ class Executor {
 
   // Which lanes of the current batch have used each granule of a GM buffer.
   struct BufferUse {
-    uint32_t read_in_batch = 0;  // all that is kept until the buffer is first written
-    std::unique_ptr<Pages> granules;
+    uint32_t read_in_batch = 0;
+    uint32_t written_in_batch = 0;
+    std::unique_ptr<Pages> granules;  // from the first write on
   };
 
   bool claim(const Access& access, uint32_t lane);
@@ -49,7 +51,6 @@ class Executor {
   void finish_batch();
   void run_everything();
   void run_lanes();
-  void work();
 
   const Storage& storage_;
   unsigned threads_;
@@ -58,17 +59,12 @@ class Executor {
   uint64_t filling_weight_ = 0;
   uint64_t weight_so_far_ = 0;
   uint32_t batch_ = 1;
+  uint32_t first_pending_batch_ = 1;
   bool pending_ = false;
   std::unordered_map<uint32_t, BufferUse> uses_;
 
-  std::vector<std::thread> workers_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
   std::atomic<size_t> next_lane_ = SIZE_MAX / 2;
-  unsigned busy_workers_ = 0;
-  bool offered_ = false;  // workers may join in on `running_`
-  bool closing_ = false;
-  std::exception_ptr failure_;
+  Workers workers_;
 };
 
 }  // namespace kiln::emu

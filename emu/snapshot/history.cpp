@@ -24,8 +24,8 @@ uint64_t host_bytes(const PageCopies& pages) {
 uint64_t host_bytes(const MachineState& state) {
   uint64_t bytes = 0;
   for (const CoreState& core : state.cores) {
-    bytes += sizeof core + core.registers.size() * sizeof(uint64_t) +
-             core.dcache.lines.size() * sizeof(CacheLine) + core.flags.size() * sizeof(Signal);
+    bytes += sizeof core + core.dcache.lines.size() * sizeof(CacheLine) +
+             core.flags.size() * sizeof(Signal);
     constexpr uint64_t kQueueBytes = 600, kCommandBytes = 512;
     for (const PipeState& pipe : core.pipes)
       bytes += kQueueBytes + pipe.queue.size() * kCommandBytes;

@@ -1,86 +1,90 @@
 #include "isa/a64/register_flow.h"
 
-#include "isa/support/arithmetic.h"
-
 namespace kiln::isa {
 namespace {
 
-// Errs on the side of reading too much: SIMD forms count their destination as read.
-Flow simd_flow(uint32_t word, uint64_t d, uint64_t n, uint64_t m) {
-  const bool scalar_float = (word & 0x5e000000) == 0x1e000000;
-  const bool converts = scalar_float && bit_field(word, 24, 1) == 0 &&
-                        (bit_field(word, 21, 1) == 0 || bit_field(word, 10, 6) == 0);
-  if (converts) {
-    const uint64_t opcode = bit_field(word, 16, 3);
-    const bool from_integer = opcode == 2 || opcode == 3 || opcode == 7;
-    return from_integer ? Flow{x_bit(n), v_bit(d)} : Flow{v_bit(n), x_bit(d)};
-  }
-  if (scalar_float && bit_field(word, 24, 1) == 0) {
-    if (bit_field(word, 10, 4) == 8 || bit_field(word, 10, 2) == 1) {
-      return {v_bit(n) | v_bit(m) | (bit_field(word, 10, 1) != 0 ? kFlags : 0), kFlags};
-    }
-    return {v_bit(n) | v_bit(m) | (bit_field(word, 10, 2) == 3 ? kFlags : 0), v_bit(d)};
-  }
-  if ((word & 0xbfe08400) == 0x0e000400) {
-    const uint64_t opcode = bit_field(word, 11, 4);
-    if (opcode == 5 || opcode == 7) return {v_bit(n), x_bit(d)};
-    if (opcode == 1 || opcode == 3) return {x_bit(n) | v_bit(d), v_bit(d)};
-  }
-  return {v_bit(n) | v_bit(m) | v_bit(d) | (scalar_float ? v_bit(bit_field(word, 10, 5)) : 0),
-          v_bit(d)};
+using a64::Opcode;
+
+uint64_t consecutive_vectors(unsigned first, unsigned count) {
+  uint64_t registers = v_bit(first);
+  for (unsigned i = 1; i < count; ++i) registers |= v_bit((first + i) % 32);
+  return registers;
 }
 
-Flow register_flow(uint32_t word, uint64_t d, uint64_t n, uint64_t m) {
-  const uint64_t sets_flags = bit_field(word, 29, 1) != 0 ? kFlags : 0;
-  if ((word & 0x1f000000) == 0x0a000000) {
-    return {x_bit(n) | x_bit(m), x_bit(d) | (bit_field(word, 29, 2) == 3 ? kFlags : 0)};
-  }
-  if ((word & 0x1f000000) == 0x0b000000) return {x_bit(n) | x_bit(m), x_bit(d) | sets_flags};
-  if ((word & 0x1f000000) == 0x1b000000) {
-    return {x_bit(n) | x_bit(m) | x_bit(bit_field(word, 10, 5)), x_bit(d)};
-  }
-  if ((word & 0x1fe00000) == 0x1a400000) {
-    return {x_bit(n) | (bit_field(word, 11, 1) == 0 ? x_bit(m) : 0) | kFlags, kFlags};
-  }
-  if ((word & 0x1fe00000) == 0x1ac00000) {
-    return {x_bit(n) | (bit_field(word, 30, 1) == 0 ? x_bit(m) : 0), x_bit(d)};
-  }
-  return {x_bit(n) | x_bit(m) | kFlags, x_bit(d) | sets_flags};
+Flow memory_flow(const a64::Instruction& access) {
+  const auto bit = access.simd ? v_bit : x_bit;
+  const uint64_t data = access.is_structure() ? consecutive_vectors(access.d, access.registers)
+                                              : bit(access.d) | bit(access.a);
+  return {.reads = access.stores() ? data : 0,
+          .writes = access.stores() ? x_bit(access.status) : data,
+          .addresses = x_bit(access.n) | x_bit(access.m),
+          .stepped = access.indexing == a64::Indexing::offset ? 0 : x_bit(access.n)};
 }
 
-Flow immediate_flow(uint32_t word, uint64_t d, uint64_t n, uint64_t m) {
-  const uint64_t opc = bit_field(word, 29, 2);
-  switch (bit_field(word, 23, 3)) {
-    case 2:
-      return {x_bit(n), x_bit(d) | (opc % 2 == 1 ? kFlags : 0)};
-    case 4:
-      return {x_bit(n), x_bit(d) | (opc == 3 ? kFlags : 0)};
-    case 5:
-      return {opc == 3 ? x_bit(d) : 0, x_bit(d)};
-    case 6:
-      return {x_bit(n) | (opc == 1 ? x_bit(d) : 0), x_bit(d)};
-    case 7:
-      return {x_bit(n) | x_bit(m), x_bit(d)};
+uint64_t flags_read(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::adc:
+    case Opcode::adcs:
+    case Opcode::csel:
+    case Opcode::ccmp:
+    case Opcode::ccmn:
+    case Opcode::read_flags:
+    case Opcode::b_cond:
+    case Opcode::fcsel:
+    case Opcode::fccmp:
+      return kFlags;
     default:
-      return {0, x_bit(d)};
+      return 0;
+  }
+}
+
+uint64_t flags_written(Opcode opcode) {
+  switch (opcode) {
+    case Opcode::adds:
+    case Opcode::subs:
+    case Opcode::adcs:
+    case Opcode::ands:
+    case Opcode::ccmp:
+    case Opcode::ccmn:
+    case Opcode::write_flags:
+    case Opcode::fcmp:
+    case Opcode::fccmp:
+      return kFlags;
+    default:
+      return 0;
+  }
+}
+
+Flow vector_flow(const a64::Instruction& i) {
+  switch (i.opcode) {
+    case Opcode::general_to_float:
+    case Opcode::dup_general:
+    case Opcode::other_from_general:
+      return {x_bit(i.n), v_bit(i.d)};
+    case Opcode::ins_general:
+      return {x_bit(i.n) | v_bit(i.d), v_bit(i.d)};
+    case Opcode::ins_lane:
+      return {v_bit(i.n) | v_bit(i.d), v_bit(i.d)};
+    case Opcode::float_to_general:
+    case Opcode::lane_to_general:
+    case Opcode::other_to_general:
+      return {v_bit(i.n), x_bit(i.d)};
+    default:
+      return {consecutive_vectors(i.n, i.registers) | v_bit(i.m) | v_bit(i.a), v_bit(i.d)};
   }
 }
 
 }  // namespace
 
-Flow flow_of(uint32_t word) {
-  const uint64_t d = bit_field(word, 0, 5), n = bit_field(word, 5, 5), m = bit_field(word, 16, 5);
-  if ((word & 0x0e000000) == 0x0e000000) return simd_flow(word, d, n, m);
-  if ((word & 0x0e000000) == 0x0a000000) return register_flow(word, d, n, m);
-  if ((word & 0x1c000000) == 0x10000000) return immediate_flow(word, d, n, m);
-  if ((word & 0x3b000000) == 0x18000000)
-    return {0, bit_field(word, 26, 1) != 0 ? v_bit(d) : x_bit(d)};
-  if ((word & 0xff000000) == 0x54000000) return {kFlags, 0, true};
-  if ((word & 0x7c000000) == 0x34000000) return {x_bit(d), 0, true};
-  if ((word & 0xfe000000) == 0xd6000000) return {x_bit(n), 0, true};
-  if ((word & 0xffffffe0) == 0xd53b4200) return {kFlags, x_bit(d)};
-  if ((word & 0xffffffe0) == 0xd51b4200) return {x_bit(d), kFlags};
-  return {};
+Flow flow_of(const a64::Instruction& i) {
+  if (i.opcode == Opcode::illegal) return {};
+  if (i.is_between(Opcode::load_literal, Opcode::store_structure)) return memory_flow(i);
+  Flow flow = i.opcode >= Opcode::fadd ? vector_flow(i)
+                                       : Flow{x_bit(i.n) | x_bit(i.m) | x_bit(i.a), x_bit(i.d)};
+  flow.reads |= flags_read(i.opcode);
+  flow.writes |= flags_written(i.opcode);
+  flow.steers = i.is_between(Opcode::b_cond, Opcode::ret);
+  return flow;
 }
 
 }  // namespace kiln::isa

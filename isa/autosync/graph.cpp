@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
+#include "isa/a64/instruction.h"
 #include "isa/autosync/uses.h"
-#include "isa/support/arithmetic.h"
 
 namespace kiln::isa::autosync {
 namespace {
@@ -18,7 +18,7 @@ constexpr size_t kMaxNodes = 20000;
 
 using Addresses = std::map<uint64_t, size_t>;  // to nodes
 
-bool is_return(const Node& node) { return (node.words[0] & 0xfffffc1f) == 0xd65f0000; }
+bool is_return(const Node& node) { return a64::decode(node.words[0]).opcode == a64::Opcode::ret; }
 
 Addresses find_nodes(const Listing& listing, const Program& program, Graph& graph) {
   std::map<std::string, uint64_t> labels;
@@ -54,9 +54,9 @@ Addresses find_nodes(const Listing& listing, const Program& program, Graph& grap
 }
 
 void connect(Node& node, uint64_t address, const Addresses& addresses) {
-  const uint32_t word = node.words[0];
-  const auto add = [&](int64_t words, Edge::Kind kind) {
-    const auto target = addresses.find(address + static_cast<uint64_t>(words) * 4);
+  const a64::Instruction first = a64::decode(node.words[0]);
+  const auto add = [&](uint64_t to, Edge::Kind kind) {
+    const auto target = addresses.find(to);
     if (target != addresses.end()) {
       node.edges.push_back({target->second, kind});
     } else if (kind != Edge::Kind::next) {
@@ -64,18 +64,14 @@ void connect(Node& node, uint64_t address, const Addresses& addresses) {
     }
   };
   if (is_return(node)) return;
-  if ((word & 0xfe000000) == 0xd6000000) {
+  if (first.is_between(a64::Opcode::br, a64::Opcode::blr)) {
     throw Refusal{node.statement, "cannot follow a branch through a register; use b or bl"};
   }
-  if ((word & 0x7c000000) == 0x14000000) {
-    return add(sign_extend(word, 26), word >> 31 != 0 ? Edge::Kind::call : Edge::Kind::taken);
+  if (!first.is_branch() || first.is_conditional_branch()) {
+    add(address + 4 * node.words.size(), Edge::Kind::next);
   }
-  add(static_cast<int64_t>(node.words.size()), Edge::Kind::next);
-  if ((word & 0xff000000) == 0x54000000 || (word & 0x7e000000) == 0x34000000) {
-    add(sign_extend(word >> 5, 19), Edge::Kind::taken);
-  } else if ((word & 0x7e000000) == 0x36000000) {
-    add(sign_extend(word >> 5, 14), Edge::Kind::taken);
-  }
+  if (first.is_branch())
+    add(first.target(address), first.is_call() ? Edge::Kind::call : Edge::Kind::taken);
 }
 
 // The `ret`s that end the routine which starts at `entry`.
@@ -126,7 +122,9 @@ void count_loops(Graph& graph) {
 bool Node::is_plain_work() const {
   if (edges.size() != 1 || edges[0].kind != Edge::Kind::next) return false;
   if (npu) return pipe.has_value();
-  return (words[0] & 0x0c000000) == 0 || (words[0] & 0x0a000000) == 0x0a000000;
+  const a64::Instruction first = a64::decode(words[0]);
+  return first.is_between(a64::Opcode::add, a64::Opcode::rev) ||
+         first.opcode == a64::Opcode::other_integer || first.opcode >= a64::Opcode::fadd;
 }
 
 std::string marker_label(size_t statement) { return fmt::format("kiln_statement_{}", statement); }

@@ -162,11 +162,11 @@ class Analysis {
     const auto index = static_cast<uint32_t>(use.index.value);
     const auto changes = [&](const Node& node) { return (node.writes & x_bit(index)) != 0; };
     if (std::ranges::count_if(range(loop.head, loop.tail), changes) != 1) return false;
-    constexpr uint32_t kAddOne = 0x91000400;
-    constexpr uint32_t kFlipLowBit = 0xd2400000;
     return std::ranges::any_of(range(user, loop.tail), [&](const Node& node) {
-      const uint32_t operation = node.words[0] ^ (index << 5 | index);
-      return operation == kAddOne || operation == kFlipLowBit;
+      const a64::Instruction step = a64::decode(node.words[0]);
+      return (step.opcode == a64::Opcode::add || step.opcode == a64::Opcode::eor) &&
+             step.bits == 64 && step.d == index && step.n == index && step.m == a64::kZero &&
+             step.immediate == 1;
     });
   }
 

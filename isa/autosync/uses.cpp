@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/a64/load_store.h"
 #include "isa/a64/register_flow.h"
 #include "isa/support/text.h"
 #include "isa/table/tile.names.h"
@@ -19,25 +18,13 @@ using Sources = std::array<uint16_t, 64>;
 constexpr uint16_t kAnywhere = 1 << kArgumentRegisters;
 
 void describe_scalar(Node& node) {
-  const auto access = decode_load_store(node.words[0]);
-  if (!access) {
-    for (const uint32_t word : node.words) {
-      const Flow flow = flow_of(word);
-      node.reads |= flow.reads & ~node.writes;
-      node.writes |= flow.writes;
-    }
-    if (!node.edges.empty() && node.edges[0].kind == Edge::Kind::call) node.writes |= x_bit(30);
-    return;
+  for (const uint32_t word : node.words) {
+    const a64::Instruction instruction = a64::decode(word);
+    const Flow flow = flow_of(instruction);
+    node.reads |= (flow.reads | flow.addresses) & ~node.writes;
+    node.writes |= flow.writes | flow.stepped | (instruction.is_call() ? x_bit(a64::kLink) : 0);
+    if (instruction.accesses_memory()) node.opaque = instruction.n != a64::kSp;
   }
-  const auto bit = access->simd ? v_bit : x_bit;
-  const uint64_t data =
-      bit(access->first) | (access->second == LoadStore::kNone ? 0 : bit(access->second));
-  const bool steps =
-      access->indexing == LoadStore::Indexing::pre || access->indexing == LoadStore::Indexing::post;
-  node.reads = x_bit(access->base) | (access->stores ? data : 0) |
-               (access->indexing == LoadStore::Indexing::by_register ? x_bit(access->index) : 0);
-  node.writes = (access->stores ? x_bit(access->status) : data) | (steps ? x_bit(access->base) : 0);
-  node.opaque = access->base != 31;
 }
 
 // From the spaces of the first two tile operands. Pipe::all if they do not tell.
@@ -153,8 +140,10 @@ std::vector<Sources> trace_pointers(const Graph& graph, std::span<const Signatur
   propagate(graph, [&](size_t from, size_t to) {
     const Node& node = graph.nodes[from];
     Sources after = before[from];
-    const bool loads = (node.words[0] & 0x0a000000) == 0x08000000 || (node.npu && node.opaque);
-    const bool makes_address = (node.words[0] & 0x1f000000) == 0x10000000;
+    const a64::Instruction first = a64::decode(node.words[0]);
+    const bool loads = first.accesses_memory() || first.opcode == a64::Opcode::load_literal ||
+                       (node.npu && node.opaque);
+    const bool makes_address = first.is_between(a64::Opcode::adr, a64::Opcode::adrp);
     uint16_t result = loads || makes_address ? kAnywhere : 0;
     for (size_t r = 0; r < after.size(); ++r) {
       // The flags choose between values, and pass on none.

@@ -7,6 +7,7 @@
 #include <bit>
 #include <stdexcept>
 
+#include "isa/a64/instruction.h"
 #include "isa/assembler/instruction.h"
 #include "isa/assembler/lexer.h"
 #include "isa/support/text.h"
@@ -71,13 +72,6 @@ Words reassemble(const std::string& text, BareScope scope) {
   }
 }
 
-// b and bl; cbz and tbz; b.cond; a literal load; adr
-bool has_target(uint32_t word) {
-  return (word & 0x7c000000) == 0x14000000 || (word & 0x7c000000) == 0x34000000 ||
-         (word & 0xff000010) == 0x54000000 || (word & 0x3b000000) == 0x18000000 ||
-         (word & 0x9f000000) == 0x10000000;
-}
-
 Disassembly read_scalar(csh capstone, uint32_t word, uint64_t pc) {
   cs_insn* found = nullptr;
   if (cs_disasm(capstone, reinterpret_cast<const uint8_t*>(&word), 4, pc, 1, &found) != 1) {
@@ -85,7 +79,8 @@ Disassembly read_scalar(csh capstone, uint32_t word, uint64_t pc) {
   }
   Disassembly result{1, std::string(trim(fmt::format("{} {}", found->mnemonic, found->op_str)))};
   cs_free(found, 1);
-  if (const size_t mark = result.text.rfind('#'); has_target(word) && mark != std::string::npos) {
+  if (const size_t mark = result.text.rfind('#');
+      a64::decode(word).has_target() && mark != std::string::npos) {
     result.target = std::strtoull(result.text.c_str() + mark + 1, nullptr, 0);
   }
   return result;

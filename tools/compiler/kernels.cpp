@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "isa/a64/instruction.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/text.h"
 #include "isa/table/encoding.h"
@@ -114,9 +115,9 @@ Needs needs_of(const ElfFile& image, uint64_t entry) {
     for (size_t at = 0; at + 4 <= code.size(); at += 4) {
       uint32_t word = 0;
       std::memcpy(&word, &code[at], sizeof word);
-      if ((word & 0x7c000000) == 0x14000000) {  // b or bl
-        const uint64_t target =
-            function->first + at + static_cast<uint64_t>(sign_extend(word, 26) * 4);
+      const isa::a64::Instruction scalar = isa::a64::decode(word);
+      if (scalar.is_between(isa::a64::Opcode::b, isa::a64::Opcode::bl)) {
+        const uint64_t target = scalar.target(function->first + at);
         if (seen.insert(target).second) pending.push_back(target);
       } else if (isa::is_npu_word(word) && !isa::is_operand_word(word)) {
         const auto opcode = static_cast<uint16_t>(isa::payload_of(word) >> 16);

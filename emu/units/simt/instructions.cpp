@@ -5,6 +5,7 @@
 #include "emu/issue/issue.h"
 #include "emu/issue/resolution.h"
 #include "emu/units/simt/call.h"
+#include "isa/support/arithmetic.h"
 #include "isa/table/simt.names.h"
 
 namespace kiln::emu {
@@ -31,6 +32,8 @@ void submit(Issue& issue, simt::Call call) {
   if (!call.globals.empty()) {
     issue.read_local(memory_map::kGlobals.base, call.globals.data(), call.globals.size());
   }
+  // A compiler may load a little past the end of a structure.
+  for (auto* bytes : {&call.globals, &call.block}) bytes->resize(round_up(bytes->size(), 64));
   call.image_gm = issue.gm_address(memory_map::kImageGm.base);
   const auto last_fact = static_cast<uint64_t>(isa::find_op("core_info")->operands[1].max);
   for (uint64_t fact = 0; fact <= last_fact; ++fact) call.facts.push_back(issue.core_fact(fact));

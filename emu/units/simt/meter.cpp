@@ -16,22 +16,25 @@ constexpr uint64_t kAccessBytes = 128;
 
 Meter::Meter(unsigned threads, size_t code_words)
     : warps_(ceil_div(threads, kWarpThreads)),
-      thread_runs_(code_words),
+      thread_runs_{std::vector<uint32_t>(code_words), {}},
       warp_runs_(code_words),
       loads_gm_(code_words) {}
 
 void Meter::access(size_t word, uint64_t address, bool loads) {
   const bool in_ub = memory_map::kUb.contains(address);
   if (loads && !in_ub) loads_gm_[word] = true;
-  if (warp_lines_.insert(address / kAccessBytes).second) ++(in_ub ? ub_lines_ : gm_lines_);
+  const uint64_t line = address / kAccessBytes;
+  if (std::exchange(recent_lines_[scramble(line) % recent_lines_.size()], line + 1) == line + 1)
+    return;
+  if (warp_lines_.insert(line).second) ++(in_ub ? ub_lines_ : gm_lines_);
 }
 
 void Meter::end_thread_turn() {
-  for (const size_t word : thread_words_) {
+  for (const size_t word : thread_runs_.words) {
     if (warp_runs_[word] == 0) warp_words_.push_back(word);
-    warp_runs_[word] = std::max(warp_runs_[word], std::exchange(thread_runs_[word], 0));
+    warp_runs_[word] = std::max(warp_runs_[word], std::exchange(thread_runs_.by_word[word], 0));
   }
-  thread_words_.clear();
+  thread_runs_.words.clear();
 }
 
 void Meter::end_warp_turn(unsigned warp) {
@@ -41,7 +44,9 @@ void Meter::end_warp_turn(unsigned warp) {
     if (loads_gm_[word]) warps_[warp].gm_loads += runs;
   }
   warp_words_.clear();
+  if (warp_lines_.empty()) return;
   warp_lines_.clear();
+  recent_lines_ = {};
 }
 
 FixedWork Meter::work(const Profile& chip) const {

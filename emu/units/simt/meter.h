@@ -3,10 +3,10 @@
 // up. The function is as slow as its schedulers, its memory traffic or its slowest warp.
 #pragma once
 
-#include <unordered_map>
 #include <unordered_set>
 
 #include "emu/chip/profile.h"
+#include "emu/cpu/cpu.h"
 #include "emu/units/simt/call.h"
 
 namespace kiln::emu::simt {
@@ -15,9 +15,8 @@ class Meter {
  public:
   Meter(unsigned threads, size_t code_words);
 
-  void instruction(size_t word) {
-    if (thread_runs_[word]++ == 0) thread_words_.push_back(word);
-  }
+  // Of the running thread, in this turn.
+  RunCounts& counts() { return thread_runs_; }
   void access(size_t word, uint64_t address, bool loads);
   void end_thread_turn();
   // Each thread of the warp that could run has had a turn.
@@ -33,12 +32,12 @@ class Meter {
   };
 
   std::vector<Warp> warps_;
-  std::vector<uint32_t> thread_runs_;  // by code word
-  std::vector<size_t> thread_words_;
+  RunCounts thread_runs_;
   std::vector<uint32_t> warp_runs_;
   std::vector<size_t> warp_words_;
   std::vector<bool> loads_gm_;  // by code word
   std::unordered_set<uint64_t> warp_lines_;
+  std::array<uint64_t, 256> recent_lines_ = {};  // some of those, by hash, plus 1
   uint64_t ub_lines_ = 0;
   uint64_t gm_lines_ = 0;
   uint64_t barriers_ = 0;

@@ -20,6 +20,7 @@ bool learn(std::map<ThreadId, Moment>& into, const std::map<ThreadId, Moment>& f
 
 bool Order::precedes(ThreadId earlier, Moment when, ThreadId later) const {
   if (earlier == later || when < barrier_) return true;
+  if (threads_.empty()) return false;
   const Thread& thread = threads_[later];
   const bool same_warp = earlier / kWarpThreads == later / kWarpThreads;
   if (same_warp && when < thread.met[earlier % kWarpThreads]) return true;
@@ -33,6 +34,7 @@ void Order::barrier() {
 }
 
 void Order::converge(std::span<const ThreadId> group) {
+  threads_.resize(thread_count_);
   ++now_;
   Knowledge shared;
   for (const ThreadId thread : group) learn(shared, threads_[thread].knows);
@@ -43,6 +45,7 @@ void Order::converge(std::span<const ThreadId> group) {
 }
 
 void Order::fence(ThreadId thread) {
+  threads_.resize(thread_count_);
   Thread& self = threads_[thread];
   self.publishes = self.knows;
   for (unsigned lane = 0; lane < kWarpThreads; ++lane) {
@@ -54,6 +57,7 @@ void Order::fence(ThreadId thread) {
 }
 
 void Order::atomic(ThreadId thread, uint64_t address) {
+  if (threads_.empty()) return;  // nothing has been published
   Thread& self = threads_[thread];
   // A thread that spins has nothing to learn or tell until something else happens.
   if (std::exchange(self.last_atomic, {address, now_}) == std::pair(address, now_)) return;

@@ -14,7 +14,7 @@ using Moment = uint32_t;
 
 class Order {
  public:
-  explicit Order(unsigned threads) : threads_(threads) {}
+  explicit Order(unsigned threads) : thread_count_(threads) {}
 
   [[nodiscard]] Moment now() const { return now_; }
   // Whether what `earlier` did at `when` precedes all that `later` does from now on.
@@ -37,7 +37,8 @@ class Order {
     std::pair<uint64_t, Moment> last_atomic = {};  // its address, and when
   };
 
-  std::vector<Thread> threads_;
+  unsigned thread_count_;
+  std::vector<Thread> threads_;                        // empty until two threads first communicate
   std::unordered_map<uint64_t, Knowledge> published_;  // by address
   Moment now_ = 1;
   Moment barrier_ = 0;

@@ -2,9 +2,14 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <bit>
+
+#include "emu/cpu/transfer.h"
 #include "emu/memory/memories.h"
 #include "emu/memory/storage.h"
 #include "emu/units/registers/runs.h"
+#include "isa/support/arithmetic.h"
 #include "linker/memory_map.h"
 
 namespace kiln::emu::simt {
@@ -31,66 +36,101 @@ std::string describe(const Storage& storage, uint64_t address) {
                      buffer.bytes);
 }
 
+constexpr uint32_t byte_bits(unsigned first, unsigned bytes) {
+  return static_cast<uint32_t>(low_mask(bytes) << first);
+}
+
 }  // namespace
 
-SharedMemory::Line& SharedMemory::line_of(Actor actor, uint64_t address, Mode mode) {
-  const uint64_t start = address - address % kLine;
-  if (last_.second == nullptr || last_.first != start) {
-    const auto [entry, fresh] = lines_.try_emplace(start);
-    last_ = {start, &entry->second};
-    if (fresh) {
-      std::span<std::byte> memory;
-      uint64_t offset = start;
-      if (space_at(start) == Space::ub) {
-        memory = storage_.on_chip(Space::ub, origin_.core);
-      } else if (const GmBuffer* buffer = storage_.buffer_at(start)) {
-        memory = {buffer->pages->data(), buffer->mapped_bytes};
-        offset -= buffer->address;
-      }
-      if (offset < memory.size()) {
-        entry->second.memory = memory.data() + offset;
-        entry->second.present =
-            static_cast<unsigned>(std::min<uint64_t>(memory.size() - offset, kLine));
-      }
-    }
-    if (lines_.size() * kLine > kMaxTouchedBytes) {
-      throw Fault(FindingKind::budget,
-                  fmt::format("one SIMT call may touch {} MiB in Kiln, and this one touches more",
-                              kMaxTouchedBytes / memory_map::kMiB),
-                  "spread the work over more blocks or calls");
-    }
+uint64_t SharedMemory::Line::value(unsigned first, unsigned bytes) {
+  const uint32_t bits = byte_bits(first, bytes);
+  if ((stored & bits) == 0 || (stored & bits) == bits)
+    return cpu::read_integer(&current(first), bytes);
+  uint64_t mixed = 0;
+  for (unsigned i = 0; i < bytes; ++i)
+    mixed |= std::to_integer<uint64_t>(current(first + i)) << (8 * i);
+  return mixed;
+}
+
+std::span<SharedMemory::Cell> SharedMemory::Line::cells_of(unsigned first, unsigned bytes) {
+  const auto needed = static_cast<unsigned>(std::countr_zero(first | bytes));
+  if (cells.empty() || needed < grain) {
+    std::vector<Cell> finer(kLine >> needed);
+    for (size_t i = 0; !cells.empty() && i < finer.size(); ++i)
+      finer[i] = cells[i >> (grain - needed)];
+    cells = std::move(finer);
+    grain = needed;
   }
-  if (address - start >= last_.second->present) {
+  return std::span(cells).subspan(first >> grain, bytes >> grain);
+}
+
+SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
+  const auto [entry, fresh] = lines_.try_emplace(start);
+  Line& line = entry->second;
+  if (!fresh) return line;
+  if (lines_.size() * kLine > kMaxTouchedBytes) {
+    throw Fault(FindingKind::budget,
+                fmt::format("one SIMT call may touch {} MiB in Kiln, and this one touches more",
+                            kMaxTouchedBytes / memory_map::kMiB),
+                "spread the work over more blocks or calls");
+  }
+  line.address = start;
+  std::span<std::byte> memory;
+  uint64_t offset = start;
+  if (space_at(start) == Space::ub) {
+    memory = storage_.on_chip(Space::ub, origin_.core);
+  } else if (const GmBuffer* buffer = storage_.buffer_at(start)) {
+    memory = {buffer->pages->data(), buffer->mapped_bytes};
+    offset -= buffer->address;
+  }
+  if (offset < memory.size()) {
+    line.memory = memory.data() + offset;
+    line.present = static_cast<unsigned>(std::min<uint64_t>(memory.size() - offset, kLine));
+  }
+  return line;
+}
+
+SharedMemory::Line& SharedMemory::line_of(Actor actor, uint64_t address, unsigned bytes,
+                                          Mode mode) {
+  const uint64_t start = address - address % kLine;
+  Line*& recent = recent_[scramble(start) % recent_.size()];
+  if (recent == nullptr || recent->address != start) recent = &find_line(start);
+  if (address + bytes > start + recent->present) {
     throw Fault(FindingKind::bounds,
                 fmt::format("thread {} {} {}, outside any memory", actor.thread, verb(mode),
-                            describe(storage_, address)),
+                            describe(storage_, std::max(address, start + recent->present))),
                 "check the index against the size before using it");
   }
-  return *last_.second;
+  return *recent;
 }
 
 uint64_t SharedMemory::load(Actor actor, uint64_t address, unsigned bytes) {
-  uint64_t value = 0;
-  for (unsigned i = 0; i < bytes; ++i) {
-    Line& line = line_of(actor, address + i, Mode::read);
-    const auto at = static_cast<unsigned>((address + i) % kLine);
-    note(line.cells[at], {actor.pc, order_.now(), actor.thread, Mode::read}, address + i, false);
-    line.read |= 1U << at & ~line.stored;
-    value |= std::to_integer<uint64_t>(line.current(at)) << (8 * i);
+  const auto first = static_cast<unsigned>(address % kLine);
+  if (first + bytes > kLine) {
+    const uint64_t low = load(actor, address, bytes / 2);
+    return low | load(actor, address + bytes / 2, bytes / 2) << (4 * bytes);
   }
-  return value;
+  Line& line = line_of(actor, address, bytes, Mode::read);
+  note(line, {actor.pc, order_.now(), actor.thread, Mode::read}, first, bytes, 0);
+  line.read |= byte_bits(first, bytes) & ~line.stored;
+  return line.value(first, bytes);
 }
 
 void SharedMemory::store(Actor actor, uint64_t address, unsigned bytes, uint64_t value) {
-  for (unsigned i = 0; i < bytes; ++i) {
-    Line& line = line_of(actor, address + i, Mode::write);
-    const auto at = static_cast<unsigned>((address + i) % kLine);
-    const auto byte = static_cast<std::byte>(value >> (8 * i));
-    note(line.cells[at], {actor.pc, order_.now(), actor.thread, Mode::write}, address + i,
-         (line.stored >> at & 1) != 0 && line.values[at] == byte);
-    line.stored |= 1U << at;
-    line.values[at] = byte;
+  const auto first = static_cast<unsigned>(address % kLine);
+  if (first + bytes > kLine) {
+    store(actor, address, bytes / 2, value);
+    return store(actor, address + bytes / 2, bytes / 2, value >> (4 * bytes));
   }
+  Line& line = line_of(actor, address, bytes, Mode::write);
+  uint32_t changed = ~line.stored;
+  for (unsigned i = 0; (line.stored >> first) != 0 && i < bytes; ++i) {
+    if (line.values[first + i] != static_cast<std::byte>(value >> (8 * i)))
+      changed |= 1U << (first + i);
+  }
+  note(line, {actor.pc, order_.now(), actor.thread, Mode::write}, first, bytes, changed);
+  line.stored |= byte_bits(first, bytes);
+  cpu::write_integer(&line.values[first], bytes, value);
 }
 
 uint64_t SharedMemory::update(Actor actor, uint64_t address, unsigned bytes,
@@ -101,41 +141,44 @@ uint64_t SharedMemory::update(Actor actor, uint64_t address, unsigned bytes,
                             verb(Mode::atomic), describe(storage_, address), bytes),
                 "align the element to its size");
   }
-  Line& line = line_of(actor, address + bytes - 1, Mode::atomic);
+  Line& line = line_of(actor, address, bytes, Mode::atomic);
   const auto first = static_cast<unsigned>(address % kLine);
   order_.atomic(actor.thread, address);
-  uint64_t old = 0;
-  for (unsigned i = 0; i < bytes; ++i) {
-    old |= std::to_integer<uint64_t>(line.current(first + i)) << (8 * i);
-  }
+  const uint64_t old = line.value(first, bytes);
   const uint64_t value = change(old);
-  for (unsigned i = 0; i < bytes; ++i) {
-    const unsigned at = first + i;
-    note(line.cells[at], {actor.pc, order_.now(), actor.thread, Mode::atomic}, address + i, false);
-    if (space_at(address) == Space::ub) {
-      line.read |= 1U << at & ~line.stored;
-      line.stored |= 1U << at;
-    } else {
-      line.updated |= 1U << at & ~line.stored;
-    }
-    line.current(at) = static_cast<std::byte>(value >> (8 * i));
+  note(line, {actor.pc, order_.now(), actor.thread, Mode::atomic}, first, bytes, 0);
+  const uint32_t bits = byte_bits(first, bytes);
+  if (space_at(address) == Space::ub) {
+    line.read |= bits & ~line.stored;
+    line.stored |= bits;
+  } else {
+    line.updated |= bits & ~line.stored;
   }
+  for (unsigned i = 0; i < bytes; ++i)
+    line.current(first + i) = static_cast<std::byte>(value >> (8 * i));
   return old;
 }
 
-void SharedMemory::note(Cell& cell, const Touch& touch, uint64_t address, bool same_value) {
-  const auto check = [&](const Touch& earlier) {
-    // Neither atomics nor stores of one value can spoil each other.
-    const bool commute = earlier.mode == touch.mode && (touch.mode != Mode::write || same_value);
-    if (earlier.when == 0 || commute) return;
-    if (!order_.precedes(earlier.thread, earlier.when, touch.thread))
-      report(earlier, touch, address);
-  };
-  for (const Touch& earlier : cell.writes) check(earlier);
-  for (const Touch& earlier : cell.reads) check(earlier);
-  std::array<Touch, 2>& kept = touch.mode == Mode::read ? cell.reads : cell.writes;
-  if (!order_.precedes(kept[0].thread, kept[0].when, touch.thread)) kept[1] = kept[0];
-  kept[0] = touch;
+void SharedMemory::note(Line& line, const Touch& touch, unsigned first, unsigned bytes,
+                        uint32_t changed) {
+  for (Cell& cell : line.cells_of(first, bytes)) {
+    const uint32_t own = byte_bits(first, 1U << line.grain);
+    const auto check = [&](const Touch& earlier) {
+      // Neither reads, nor atomics, nor stores of one value can spoil each other.
+      const uint32_t spoilt = earlier.mode == touch.mode ? own & changed : own;
+      if (earlier.when != 0 && spoilt != 0 &&
+          !order_.precedes(earlier.thread, earlier.when, touch.thread)) {
+        report(earlier, touch, line.address + static_cast<unsigned>(std::countr_zero(spoilt)));
+      }
+    };
+    for (const Touch& earlier : cell.writes) check(earlier);
+    for (const Touch& earlier : cell.reads) check(earlier);
+    std::array<Touch, 2>& kept = touch.mode == Mode::read ? cell.reads : cell.writes;
+    if (kept[0].when != 0 && !order_.precedes(kept[0].thread, kept[0].when, touch.thread))
+      kept[1] = kept[0];
+    kept[0] = touch;
+    first += 1U << line.grain;
+  }
 }
 
 void SharedMemory::report(const Touch& earlier, const Touch& later, uint64_t address) {
@@ -159,7 +202,8 @@ void SharedMemory::report(const Touch& earlier, const Touch& later, uint64_t add
 }
 
 // Bytes are listed by GM buffer, and in UB by instruction, so that neighbouring tiles stay apart.
-void SharedMemory::list(Mode mode, uint32_t Line::* bytes, std::vector<Access>& accesses) const {
+void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t Line::* bytes,
+                        std::vector<Access>& accesses) const {
   struct Stream {
     Stream(Space space, Mode mode) : merger(accesses, space, mode) {}
 
@@ -170,17 +214,19 @@ void SharedMemory::list(Mode mode, uint32_t Line::* bytes, std::vector<Access>& 
   const auto merger = [&](uint64_t key, Space space) -> registers::RunMerger& {
     return streams.try_emplace(key, space, mode).first->second.merger;
   };
-  for (const auto& [address, line] : lines_) {
-    if (line.*bytes == 0) continue;
+  for (const Line* line : lines) {
+    const uint64_t address = line->address;
+    if (line->*bytes == 0) continue;
     if (space_at(address) == Space::gm) {
-      merger(storage_.buffer_at(address)->address, Space::gm).add_bits(address, line.*bytes);
+      merger(storage_.buffer_at(address)->address, Space::gm).add_bits(address, line->*bytes);
       continue;
     }
-    for (unsigned i = 0; i < kLine; ++i) {
-      const Cell& cell = line.cells[i];
+    for (unsigned i = 0; i < kLine; i += 1U << line->grain) {
+      const Cell& cell = line->cells[i >> line->grain];
       const bool loaded = mode == Mode::read && cell.reads[0].when != 0;
-      if ((line.*bytes >> i & 1) == 0) continue;
-      merger((loaded ? cell.reads : cell.writes)[0].pc, Space::ub).add(address + i, 1);
+      if ((line->*bytes >> i & 1) == 0) continue;
+      merger((loaded ? cell.reads : cell.writes)[0].pc, Space::ub)
+          .add(address + i, 1U << line->grain);
     }
   }
   for (auto& [key, stream] : streams) {
@@ -190,10 +236,14 @@ void SharedMemory::list(Mode mode, uint32_t Line::* bytes, std::vector<Access>& 
 }
 
 Payload SharedMemory::payload() const {
+  std::vector<const Line*> lines;
+  lines.reserve(lines_.size());
+  for (const auto& [address, line] : lines_) lines.push_back(&line);
+  std::ranges::sort(lines, {}, &Line::address);
   Payload payload;
-  list(Mode::read, &Line::read, payload.accesses);
-  list(Mode::atomic, &Line::updated, payload.accesses);
-  list(Mode::write, &Line::stored, payload.accesses);
+  list(lines, Mode::read, &Line::read, payload.accesses);
+  list(lines, Mode::atomic, &Line::updated, payload.accesses);
+  list(lines, Mode::write, &Line::stored, payload.accesses);
 
   struct Store {
     uint64_t address;
@@ -201,8 +251,8 @@ Payload SharedMemory::payload() const {
     std::array<std::byte, kLine> values;
   };
   auto stores = std::make_shared<std::vector<Store>>();
-  for (const auto& [address, line] : lines_) {
-    if (line.stored != 0) stores->push_back({address, line.stored, line.values});
+  for (const Line* line : lines) {
+    if (line->stored != 0) stores->push_back({line->address, line->stored, line->values});
   }
   payload.action = [stores](const Memories& memories) {
     for (const Store& store : *stores) {

@@ -52,29 +52,38 @@ class SharedMemory {
   };
 
   struct Line {
+    uint64_t address = 0;
     std::byte* memory = nullptr;
     unsigned present = 0;  // bytes, where a buffer ends in this line
     uint32_t read = 0;
     uint32_t stored = 0;
     uint32_t updated = 0;
     std::array<std::byte, kLine> values = {};
-    std::array<Cell, kLine> cells = {};
+    // A cell stands for 2^grain bytes, which every access so far has taken whole.
+    unsigned grain = 0;
+    std::vector<Cell> cells = {};
 
     [[nodiscard]] std::byte& current(unsigned at) {
       return (stored >> at & 1) != 0 ? values[at] : memory[at];
     }
+    [[nodiscard]] uint64_t value(unsigned first, unsigned bytes);
+    // Splits the cells if these bytes take only part of one.
+    std::span<Cell> cells_of(unsigned first, unsigned bytes);
   };
 
-  Line& line_of(Actor actor, uint64_t address, Access::Mode mode);
-  void list(Access::Mode mode, uint32_t Line::* bytes, std::vector<Access>& accesses) const;
-  void note(Cell& cell, const Touch& touch, uint64_t address, bool same_value);
+  Line& find_line(uint64_t start);
+  Line& line_of(Actor actor, uint64_t address, unsigned bytes, Access::Mode mode);
+  void list(std::span<const Line* const> lines, Access::Mode mode, uint32_t Line::* bytes,
+            std::vector<Access>& accesses) const;
+  // `changed` has a bit for each byte of the line that a store gives a new value.
+  void note(Line& line, const Touch& touch, unsigned first, unsigned bytes, uint32_t changed);
   void report(const Touch& earlier, const Touch& later, uint64_t address);
 
   const Storage& storage_;
   Origin origin_;
   Order& order_;
-  std::map<uint64_t, Line> lines_;  // by address
-  std::pair<uint64_t, Line*> last_ = {0, nullptr};
+  std::unordered_map<uint64_t, Line> lines_;  // by address
+  std::array<Line*, 256> recent_ = {};        // by hash
   std::set<std::pair<uint32_t, uint32_t>> reported_;
   std::vector<Finding> races_;
 };

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "emu/cpu/program.h"
+#include "emu/cpu/transfer.h"
 #include "emu/issue/resolution.h"
 #include "emu/memory/storage.h"
 #include "emu/model/options.h"
@@ -17,6 +18,9 @@
 #include "emu/units/simt/thread_cpu.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
+#include "isa/table/rows.h"
+#include "isa/table/simt.names.h"
+#include "isa/table/system.names.h"
 
 namespace kiln::emu::simt {
 namespace {
@@ -33,7 +37,7 @@ struct Thread {
   State state = State::ready;
   uint64_t pc = 0;       // of the last instruction that it began
   uint64_t next_pc = 0;  // where it goes on
-  ThreadCpu::Context context;
+  std::unique_ptr<ThreadCpu::Context> context;
   // While at a warp operation, and until it has taken the result.
   const isa::Instruction* warp_op = nullptr;
   WarpOp operation = WarpOp::shuffle;
@@ -43,7 +47,7 @@ struct Thread {
 };
 using State = Thread::State;
 
-class ThreadBlock : private ThreadCpu::Host {
+class ThreadBlock {
  public:
   ThreadBlock(const Call& call, Resolution& start)
       : call_(call),
@@ -52,8 +56,9 @@ class ThreadBlock : private ThreadCpu::Host {
         threads_(call.threads()),
         order_(call.threads()),
         memory_(start.storage(), origin_, order_),
-        cpu_(start.program().image(), call.globals, call.block, *this),
-        meter_(call.threads(), cpu_.code_words()),
+        program_(start.program()),
+        meter_(call.threads(), program_.code().instructions.size()),
+        cpu_(program_, call, meter_.counts()),
         budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
                 kInstructionsPerCycle) {}
 
@@ -109,26 +114,29 @@ class ThreadBlock : private ThreadCpu::Host {
   void run_thread(ThreadId id) {
     current_ = id;
     Thread& thread = threads_[id];
-    if (thread.context.registers) {
-      cpu_.restore(thread.context);
-    } else {
-      cpu_.reset(call_.registers);
-      if (!call_.block.empty()) cpu_.set_x(0, kArgumentBlock.base);
-      thread.next_pc = call_.entry;
-    }
+    if (!thread.context) thread.next_pc = call_.entry;
+    cpu_.bring_in(thread.context.get());
     if (thread.warp_op != nullptr) give(*std::exchange(thread.warp_op, nullptr), thread.result);
-    slice_left_ = kSliceInstructions;
-    stopped_ = false;
-    cpu_.run(thread.next_pc);
-    if (!stopped_) {
-      throw Fault(FindingKind::illegal, "a thread halted",
-                  "end a thread function with `ret`, and keep its return address in x30");
-    }
+    run_slice(thread);
     meter_.end_thread_turn();
     if (thread.state == State::done) {
-      thread.context = {};
+      thread.context.reset();
     } else {
-      cpu_.save(thread.context);
+      cpu_.put_away(thread.context);
+    }
+  }
+
+  void run_slice(Thread& thread) {
+    const uint64_t slice_end = executed_ + kSliceInstructions;
+    while (thread.state == State::ready) {
+      const Cpu::Progress progress =
+          cpu_.run(thread.next_pc, std::min(slice_end, budget_) - executed_);
+      executed_ += progress.instructions;
+      if (progress.instructions != 0) thread.pc = progress.last_pc;
+      thread.next_pc = progress.pc;
+      if (thread.next_pc == memory_map::kExit) thread.state = State::done;
+      if (thread.state == State::done || executed_ == slice_end) return;
+      step(thread);
     }
   }
 
@@ -183,54 +191,83 @@ class ThreadBlock : private ThreadCpu::Host {
     return true;
   }
 
-  bool stop(State state, uint64_t next_pc) {
-    threads_[current_].state = state;
-    threads_[current_].next_pc = next_pc;
-    stopped_ = true;
-    return false;
-  }
-
-  bool step(uint64_t pc, const isa::Decoded* npu) override {
-    if (stopped_) return false;
-    if (pc == memory_map::kExit) return stop(State::done, pc);
-    if (slice_left_-- == 0) return stop(State::ready, pc);
-    threads_[current_].pc = pc;
-    if (word() >= cpu_.code_words()) {
-      throw Fault(FindingKind::illegal, "a thread ran past the end of the code",
-                  "end a thread function with `ret`");
+  // One instruction that the Cpu has stopped before.
+  void step(Thread& thread) {
+    const Slot slot = program_.slot(thread.next_pc);
+    if (slot.kind == Slot::Kind::data || slot.kind == Slot::Kind::operand) {
+      throw Fault(FindingKind::illegal,
+                  thread.next_pc == program_.code().end()
+                      ? "a thread ran past the end of the code"
+                      : fmt::format("a thread jumped to {:#x}, which is not code", thread.next_pc),
+                  "end a thread function with `ret`, and keep its return address in x30");
     }
+    thread.pc = thread.next_pc;
     if (++executed_ > budget_) {
       throw Fault(
           FindingKind::budget,
           fmt::format("the threads of this call have run {} instructions without ending", budget_),
           "look for an endless loop, or spread the work over more blocks or calls");
     }
-    meter_.instruction(word());
-    if (npu == nullptr) return true;
-    if (!npu->error.empty()) throw Fault(FindingKind::illegal, npu->error, "rebuild the image");
-    const State state = execute(npu->instruction);
-    return state == State::ready || stop(state, pc + 4 * npu->words);
+    meter_.counts().add(word());
+    if (slot.kind == Slot::Kind::a64) {
+      execute(program_.a64(thread.pc));
+      thread.next_pc += 4;
+      return;
+    }
+    const NpuSite& site = program_.npu(slot);
+    if (site.mnemonic.empty()) throw Fault(*site.fault);
+    thread.state = execute(site.instruction);
+    thread.next_pc += site.bytes;
   }
 
   [[nodiscard]] uint64_t shared_address(uint64_t address) const {
     const bool in_image = memory_map::kImageGm.contains(address);
     return in_image ? call_.image_gm + (address - memory_map::kImageGm.base) : address;
   }
-  uint64_t load(uint64_t address, unsigned bytes) override {
-    meter_.access(word(), address, true);
-    return memory_.load(actor(), shared_address(address), bytes);
-  }
-  void store(uint64_t address, unsigned bytes, uint64_t value) override {
-    meter_.access(word(), address, false);
-    memory_.store(actor(), shared_address(address), bytes, value);
+
+  void execute(const isa::a64::Instruction& instruction) {
+    if (instruction.accesses_memory()) return load_or_store(instruction);
+    if (instruction.opcode == isa::a64::Opcode::fence) return;
+    throw Fault(FindingKind::illegal, "a thread ran a trap, or a word that is no instruction",
+                "check the thread function's branches and assertions");
   }
 
-  [[nodiscard]] uint64_t operand(const isa::Instruction& instruction, size_t index) const {
+  void load_or_store(const isa::a64::Instruction& access) {
+    using namespace memory_map;
+    RegisterFile& registers = cpu_.registers();
+    const uint64_t address = cpu::address_of(access, registers);
+    const bool stores = access.stores();
+    if (!kGm.contains(address) && !kUb.contains(address) && !kImageGm.contains(address)) {
+      throw out_of_reach(address, stores);
+    }
+    std::array<std::byte, cpu::kMaxTransferBytes> bytes;
+    if (stores) cpu::stored_bytes(access, registers, bytes.data());
+    const unsigned size = std::min<unsigned>(access.element, 8);
+    for (unsigned at = 0; at < access.bytes; at += size) {
+      meter_.access(word(), address + at, !stores);
+      if (stores) {
+        memory_.store(actor(), shared_address(address + at), size,
+                      cpu::read_integer(&bytes[at], size));
+      } else {
+        cpu::write_integer(&bytes[at], size,
+                           memory_.load(actor(), shared_address(address + at), size));
+      }
+    }
+    if (stores) {
+      cpu::finish_store(access, registers, address);
+    } else {
+      cpu::finish_load(access, registers, address, bytes.data());
+    }
+  }
+
+  [[nodiscard]] uint64_t operand(const isa::Instruction& instruction, isa::OperandName name) const {
+    const size_t index = instruction.op->position(name);
     const isa::Argument& argument = instruction.arguments[index];
     const isa::Operand& row = instruction.op->operands[index];
     if (argument.source == isa::Source::absent) return static_cast<uint64_t>(row.fallback);
     if (argument.source != isa::Source::x_register) return static_cast<uint64_t>(argument.value);
-    const auto value = static_cast<int64_t>(cpu_.x(argument.value));
+    const auto value =
+        static_cast<int64_t>(argument.value == 31 ? 0 : cpu_.registers().x[argument.value]);
     if (value < row.min || value > row.max) {
       throw Fault(FindingKind::illegal,
                   fmt::format("{}: operand '{}' is {}", instruction.op->mnemonic, row.name, value),
@@ -239,12 +276,12 @@ class ThreadBlock : private ThreadCpu::Host {
     return static_cast<uint64_t>(value);
   }
 
-  [[nodiscard]] uint64_t number(const isa::Instruction& instruction, size_t index) const {
+  [[nodiscard]] uint64_t number(const isa::Instruction& instruction, isa::OperandName name) const {
     const Type type = instruction.types[0];
-    const isa::Argument& argument = instruction.arguments[index];
-    uint64_t bits = operand(instruction, index);
+    const isa::Argument& argument = instruction.argument(name);
+    uint64_t bits = operand(instruction, name);
     if (argument.source == isa::Source::s_register) {
-      bits = convert_number(type, Type::f32, cpu_.s(argument.value));
+      bits = convert_number(type, Type::f32, cpu_.registers().v[argument.value][0] & low_mask(32));
     } else if (argument.source == isa::Source::real) {
       bits = convert_number(type, Type::f32, bits);
     } else if (argument.source == isa::Source::integer && is_float(type)) {
@@ -254,21 +291,30 @@ class ThreadBlock : private ThreadCpu::Host {
   }
 
   void give(const isa::Instruction& instruction, uint64_t value) {
-    cpu_.set_x(instruction.arguments[0].value, value);
+    const int64_t result = instruction.arguments[0].value;
+    if (result != 31) cpu_.registers().x[result] = value;
   }
 
   [[nodiscard]] uint64_t identity(uint64_t fact) const {
     const auto [x, y, z] = call_.size;
-    const uint64_t id = current_;
-    return std::array<uint64_t, 9>{
-        id, threads_.size(), id % kWarpThreads, id % x, id / x % y, id / x / y, x, y, z}[fact];
+    const unsigned id = current_, row = id / static_cast<unsigned>(x),
+                   plane = row / static_cast<unsigned>(y);
+    return std::array<uint64_t, 9>{id,
+                                   threads_.size(),
+                                   id % kWarpThreads,
+                                   id - row * x,
+                                   row - plane * y,
+                                   plane,
+                                   x,
+                                   y,
+                                   z}[fact];
   }
 
   void atomic(const isa::Instruction& instruction, Atomic operation) {
     const Type type = instruction.types[0];
-    const uint64_t address = operand(instruction, 2);
-    const uint64_t value = number(instruction, 3);
-    const uint64_t expected = number(instruction, 4);
+    const uint64_t address = operand(instruction, arg::address);
+    const uint64_t value = number(instruction, arg::value);
+    const uint64_t expected = number(instruction, arg::expected);
     meter_.access(word(), address, true);
     give(instruction,
          memory_.update(actor(), shared_address(address), bits_of(type) / 8, [&](uint64_t old) {
@@ -279,10 +325,10 @@ class ThreadBlock : private ThreadCpu::Host {
   void offer(const isa::Instruction& instruction) {
     Thread& thread = threads_[current_];
     thread.warp_op = &instruction;
-    thread.operation = static_cast<WarpOp>(operand(instruction, 1));
-    thread.offer = {current_ % kWarpThreads, number(instruction, 2), operand(instruction, 3),
-                    operand(instruction, 4)};
-    thread.site = operand(instruction, 5);
+    thread.operation = static_cast<WarpOp>(operand(instruction, arg::operation));
+    thread.offer = {current_ % kWarpThreads, number(instruction, arg::value),
+                    operand(instruction, arg::lane), operand(instruction, arg::width)};
+    thread.site = operand(instruction, arg::site);
     if (!std::has_single_bit(thread.offer.width)) {
       throw Fault(FindingKind::illegal, fmt::format("simt.warp has width {}", thread.offer.width),
                   "use a power of two up to 32");
@@ -290,30 +336,38 @@ class ThreadBlock : private ThreadCpu::Host {
   }
 
   State execute(const isa::Instruction& instruction) {
-    const std::string_view name = instruction.op->mnemonic;
-    if (name == "simt.id") {
-      give(instruction, identity(operand(instruction, 1)));
-    } else if (name == "simt.barrier") {
-      return State::at_barrier;
-    } else if (name == "simt.warp") {
-      offer(instruction);
-      return State::at_warp_op;
-    } else if (name == "simt.atomic") {
-      atomic(instruction, static_cast<Atomic>(operand(instruction, 1)));
-    } else if (name == "atomic") {
-      constexpr std::array kScalarOperations = {Atomic::add, Atomic::min, Atomic::max,
-                                                Atomic::exchange, Atomic::cas};
-      atomic(instruction, kScalarOperations.at(operand(instruction, 1)));
-    } else if (name == "simt.fence") {
-      order_.fence(current_);
-    } else if (name == "core_info") {
-      give(instruction, call_.facts.at(operand(instruction, 1)));
-    } else if (name != "assert") {
-      throw Fault(FindingKind::unsupported, fmt::format("a SIMT thread cannot run {}", name),
-                  "move it to the code that starts the threads");
-    } else if (operand(instruction, 0) == 0) {
-      throw Fault(FindingKind::assertion, fmt::format("assertion failed in thread {}", current_),
-                  "correct the condition or its inputs");
+    using isa::Row;
+    constexpr std::array kScalarAtomics = {Atomic::add, Atomic::min, Atomic::max, Atomic::exchange,
+                                           Atomic::cas};
+    switch (static_cast<Row>(instruction.op->row)) {
+      case Row::simt_barrier:
+        return State::at_barrier;
+      case Row::simt_warp:
+        offer(instruction);
+        return State::at_warp_op;
+      case Row::simt_id:
+        give(instruction, identity(operand(instruction, arg::fact)));
+        break;
+      case Row::simt_atomic:
+        atomic(instruction, static_cast<Atomic>(operand(instruction, arg::operation)));
+        break;
+      case Row::scalar_atomic:
+        atomic(instruction, kScalarAtomics.at(operand(instruction, arg::operation)));
+        break;
+      case Row::simt_fence:
+        order_.fence(current_);
+        break;
+      case Row::core_info:
+        give(instruction, call_.facts.at(operand(instruction, arg::fact)));
+        break;
+      case Row::assert_true:
+        if (operand(instruction, arg::condition) != 0) break;
+        throw Fault(FindingKind::assertion, fmt::format("assertion failed in thread {}", current_),
+                    "correct the condition or its inputs");
+      default:
+        throw Fault(FindingKind::unsupported,
+                    fmt::format("a SIMT thread cannot run {}", instruction.op->mnemonic),
+                    "move it to the code that starts the threads");
     }
     return State::ready;
   }
@@ -324,13 +378,12 @@ class ThreadBlock : private ThreadCpu::Host {
   std::vector<Thread> threads_;
   Order order_;
   SharedMemory memory_;
-  ThreadCpu cpu_;
+  const Program& program_;
   Meter meter_;
+  ThreadCpu cpu_;
   uint64_t budget_;
   uint64_t executed_ = 0;
-  uint64_t slice_left_ = 0;
   ThreadId current_ = 0;
-  bool stopped_ = false;
 };
 
 }  // namespace

@@ -1,0 +1,86 @@
+// Runs A64 code, for a scalar unit or for a SIMT thread, as far as it can by itself. It stops
+// before whatever needs its owner: an NPU instruction, a fence, memory that others can see, or a
+// word that is no instruction. It keeps no state but the registers that it is given.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "emu/cpu/register_file.h"
+#include "isa/a64/instruction.h"
+
+namespace kiln::emu {
+
+// Decoded once, and shared by every core and thread.
+struct Code {
+  uint64_t base = 0;
+  std::span<const uint32_t> words;
+  std::span<const isa::a64::Instruction> instructions;  // by word; illegal where there is none
+  // The interpreter keeps no floating-point exception flags, so such code has Unicorn compute.
+  bool reads_fpsr = false;
+
+  [[nodiscard]] uint64_t end() const { return base + 4 * instructions.size(); }
+};
+
+// Memory that belongs to one Cpu.
+template <class Byte>
+struct PrivateMemory {
+  uint64_t base = 0;
+  std::span<Byte> bytes = {};
+
+  [[nodiscard]] Byte* find(uint64_t address, uint64_t count) const {
+    const uint64_t offset = address - base;
+    return offset < bytes.size() && count <= bytes.size() - offset ? &bytes[offset] : nullptr;
+  }
+};
+
+// How often each instruction has run.
+struct RunCounts {
+  std::vector<uint32_t> by_word;
+  std::vector<uint32_t> words;  // those whose count is not 0
+
+  void add(size_t word) {
+    if (by_word[word]++ == 0) words.push_back(static_cast<uint32_t>(word));
+  }
+};
+
+struct Cpu {
+  // It runs only instructions from `begin` up to `end`, and at most so many.
+  struct Limits {
+    uint64_t begin = 0;
+    uint64_t end = 0;
+    uint64_t instructions = 0;
+  };
+  struct Progress {
+    uint64_t pc = 0;       // of the next instruction
+    uint64_t last_pc = 0;  // if any ran
+    uint64_t instructions = 0;
+  };
+
+  const Code* code = nullptr;
+  std::array<PrivateMemory<std::byte>, 2> writable = {};
+  std::array<PrivateMemory<const std::byte>, 3> read_only = {};
+  bool stops_at_calls = false;      // and at returns
+  uint64_t* fingerprint = nullptr;  // if set, stores keep it up to date; see fingerprint.h
+  RunCounts* counts = nullptr;
+
+  Progress run(RegisterFile& registers, uint64_t pc, const Limits& limits) const;
+
+  [[nodiscard]] std::byte* find_writable(uint64_t address, uint64_t bytes) const {
+    for (const auto& memory : writable) {
+      if (std::byte* found = memory.find(address, bytes)) return found;
+    }
+    return nullptr;
+  }
+  [[nodiscard]] const std::byte* find_readable(uint64_t address, uint64_t bytes) const {
+    if (const std::byte* found = find_writable(address, bytes)) return found;
+    for (const auto& memory : read_only) {
+      if (const std::byte* found = memory.find(address, bytes)) return found;
+    }
+    return nullptr;
+  }
+};
+
+}  // namespace kiln::emu

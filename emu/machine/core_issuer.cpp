@@ -1,0 +1,152 @@
+#include "emu/machine/core_issuer.h"
+
+#include <fmt/core.h>
+
+#include "emu/issue/issue.h"
+#include "emu/machine/footprint.h"
+#include "emu/machine/skipped_flow.h"
+
+namespace kiln::emu {
+
+namespace behaviour {
+#define KILN_OP(opcode, level, identifier, ...) void identifier(Issue&);
+#include "isa/table/ops.def"
+#undef KILN_OP
+}  // namespace behaviour
+
+namespace {
+
+constexpr void (*kBehaviours[])(Issue&) = {
+#define KILN_OP(opcode, level, identifier, ...) behaviour::identifier,
+#include "emu/machine/footprint.h"
+#include "isa/table/ops.def"
+#undef KILN_OP
+};
+
+}  // namespace
+
+CoreIssuer::CoreIssuer(Turn& turn, ScalarPort& port) : turn_(turn), port_(port) {
+  context_ = {turn.chip.profile.get(),  &turn.task, &turn.program, turn.id, turn.core.block.index,
+              turn.chip.options.devices};
+}
+
+inline uint64_t CoreIssuer::operand_value(const NpuSite& site, size_t index) {
+  const isa::Operand& operand = site.instruction.op->operands[index];
+  const isa::Argument& argument = site.instruction.arguments[index];
+  const RegisterFile& registers = turn_.core.registers;
+  auto value = static_cast<uint64_t>(argument.value);
+  if (argument.source == isa::Source::s_register)
+    return static_cast<uint32_t>(registers.v[value][0]);
+  if (argument.source == isa::Source::x_register) {
+    value = value == 31 ? 0 : registers.x[value];
+    const auto number = static_cast<int64_t>(value);
+    if (number < operand.min || number > operand.max) {
+      throw Fault(FindingKind::illegal,
+                  fmt::format("{}: operand '{}' is {}, outside the range {}..{}", site.mnemonic,
+                              operand.name, number, operand.min, operand.max),
+                  "check how the value is computed, or split the work into several instructions");
+    }
+  }
+  if (operand.kind != isa::OperandKind::address) return value;
+  if (operand.space == Space::gm) {
+    if (value >> 62 == 1) {
+      bypasses_l2_ = true;
+      value &= ~memory_map::kBypassL2;
+    }
+    value = turn_.program.gm_address(value, turn_.task.launch.device);
+  }
+  if (operand.alignment != 1 && value % operand.alignment != 0) {
+    throw Fault(
+        FindingKind::align,
+        fmt::format("{}: operand '{}' is {} address {:#x}, not a multiple of {}", site.mnemonic,
+                    operand.name, name_of(operand.space), value, operand.alignment),
+        fmt::format("align it to {} bytes, padding the buffer's rows if need be",
+                    operand.alignment));
+  }
+  return value;
+}
+
+bool CoreIssuer::issue(const NpuSite& site) {
+  if (site.fault) throw Fault(*site.fault);
+  const isa::Op& op = *site.instruction.op;
+  mnemonic_ = site.mnemonic;
+  bypasses_l2_ = false;
+  if (op.level == isa::Level::marker) turn_.cost = 0;
+  std::array<uint64_t, isa::kMaxOperands> values;
+  std::ranges::copy(site.constants, values.begin());
+  for (const size_t i : site.variable) values[i] = operand_value(site, i);
+  Issue issue(*this, site.instruction, values.data());
+  kBehaviours[op.row](issue);
+  turn_.look_for_pause();
+  return !turn_.must_retry;
+}
+
+void CoreIssuer::write_result(unsigned x_register, uint64_t value, const Region* loaded_from) {
+  turn_.core.registers.x[x_register] = value;
+  if (turn_.chip.options.timing_only) note_skipped_result(turn_, x_register, loaded_from);
+}
+
+void CoreIssuer::place(const Origin& origin, std::string_view mnemonic, Payload& payload) {
+  place_accesses(turn_.chip, origin, mnemonic, payload.accesses, turn_.core.time);
+  if (auto* transfer = std::get_if<TransferWork>(&payload.work)) {
+    transfer->bypasses_l2 |= bypasses_l2_;
+  }
+}
+
+void CoreIssuer::queue(Pipe pipe, Command::Body&& body) {
+  Chip& chip = turn_.chip;
+  CoreState& core = turn_.core;
+  chip.tell_quiet_accesses(turn_.id);
+  Origin from = origin();
+  from.pipe = pipe;
+  PipeState& target = core.pipe(pipe);
+  const CommandPtr& command = target.queue.emplace_back(std::make_shared<Command>(
+      from, mnemonic_, ++core.commands_issued, core.time, std::move(body)));
+  if (target.queue.size() == 1) {
+    chip.wake_pipe(turn_.id, pipe, std::max(core.time + 1, target.free_at));
+  }
+  if (pipe == Pipe::s) {
+    turn_.wait_after = ScalarStatus::syncing;
+  } else if (!turn_.wait_after && target.queue.size() > chip.profile->queue_depth[index_of(pipe)]) {
+    turn_.wait_after = ScalarStatus::queue_full;
+    core.full_pipe = pipe;
+  }
+  if (turn_.wait_after) turn_.pay_attention();
+  chip.tell(&Observer::on_issue, command);
+}
+
+void CoreIssuer::mark(const Marker& marker) {
+  turn_.chip.tell_quiet_accesses(turn_.id);
+  turn_.chip.tell(&Observer::on_marker, marker, turn_.core.time);
+}
+
+void CoreIssuer::lock(Pipe pipe, uint8_t id) {
+  Mutex& mutex = turn_.core.mutexes[id];
+  mutex.holder = pipe;
+  queue(pipe, Lock{id, mutex.locks_issued++});
+}
+
+void CoreIssuer::unlock(uint8_t id) {
+  Mutex& mutex = turn_.core.mutexes[id];
+  queue(mutex.holder, Unlock{id, mutex.locks_issued - 1});
+  mutex.holder = Pipe::all;
+}
+
+void CoreIssuer::set_free_of_charge(bool free) {
+  turn_.chip.tell_quiet_accesses(turn_.id);
+  turn_.core.free_of_charge = free;
+  turn_.core.free_instructions = 0;
+}
+
+std::any& CoreIssuer::state_slot(std::type_index key) {
+  auto& families = turn_.core.families;
+  for (auto& [type, state] : families) {
+    if (type == key) return state;
+  }
+  // A behaviour may hold the state of one family while it asks for another's.
+  constexpr size_t kMaxFamilies = 16;
+  families.reserve(kMaxFamilies);
+  return families.emplace_back(key, std::any{}).second;
+}
+
+}  // namespace kiln::emu
