@@ -31,8 +31,10 @@ class Measurement:
 
 
 class Bench:
-    def __init__(self, build: Path, scratch: Path) -> None:
+    def __init__(self, build: Path, scratch: Path, other: Path | None) -> None:
         self.build = build
+        self.program = build / "kiln"
+        self.other = other  # another build's `kiln`, to compare with
         self.scratch = scratch
         self.met = 0
         self.missed = 0
@@ -54,7 +56,13 @@ class Bench:
         return min(runs, key=lambda run: run.seconds)
 
     def kiln(self, *words: object, repeats: int = 3) -> Measurement:
-        return self.command(self.build / "kiln", *words, repeats=repeats)
+        return self.command(self.program, *words, repeats=repeats)
+
+    def compare(self, what: str, ours: Measurement, *words: object, repeats: int = 3) -> None:
+        """Runs the same `kiln` command on the other build, if there is one."""
+        if self.other is not None:
+            theirs = self.command(self.other, *words, repeats=repeats)
+            self.ratio(f"{what}: the other build / this one", theirs.seconds, ours.seconds)
 
     def tensor(self, name: str, shape: tuple[int, ...], dtype: str) -> Path:
         """A file of seeded random numbers from -1 to 1: NumPy's format or raw, by its name."""

@@ -23,5 +23,6 @@ def run(bench: Bench) -> None:
                 min(baseline.seconds for baseline in baselines), at_most=2)
     bench.ratio("kiln / NumPy's work without its start-up", measured.seconds,
                 min(float(baseline.stdout) for baseline in baselines), at_most=2)
+    bench.compare("attention", measured, *command, repeats=5)
     bench.ratio("checker on / off", measured.seconds,
                 bench.kiln(*command, "--no-check", repeats=5).seconds, at_most=1.25)

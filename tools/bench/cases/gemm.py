@@ -24,8 +24,9 @@ def run(bench: Bench) -> None:
     if verified_output(bench) != bits:
         raise BenchError("one thread and two give different bits")
     unchecked = bench.kiln(*command, "--threads", 1, "--no-check")
-    bench.ratio("4096^3, one thread / sgemm", one.seconds, bench.sgemm(4096, 1), at_most=1.5)
-    bench.ratio("4096^3, two threads / sgemm", two.seconds, bench.sgemm(4096, 2), at_most=1.5)
+    bench.ratio("4096^3, one thread / sgemm", one.seconds, bench.sgemm(4096, 1), at_most=1.4)
+    bench.ratio("4096^3, two threads / sgemm", two.seconds, bench.sgemm(4096, 2), at_most=1.4)
     bench.ratio("4096^3, one thread / two (same bits)", one.seconds, two.seconds, at_least=1.6)
     bench.ratio("4096^3, checker on / off", one.seconds, unchecked.seconds, at_most=1.25)
+    bench.compare("4096^3, one thread", one, *command, "--threads", 1)
     bench.memory("4096^3", two, 4096 * 4096 * (2 + 2 + 4))

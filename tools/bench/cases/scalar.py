@@ -3,7 +3,7 @@ import json
 
 from harness import Bench
 
-ROUNDS = 60
+ROUNDS = 200
 SOURCES = "tools/bench/scalar"
 
 
@@ -22,4 +22,6 @@ def run(bench: Bench) -> None:
         measured = bench.kiln("run", *words, repeats=2)
         bench.ratio(f"{kernel}: kiln / qemu", measured.seconds, qemu.seconds)
         bench.row(f"{kernel}: speed", millions / measured.seconds, "MIPS",
+                  at_least=250 if kernel == "on_stack" else None,
                   detail=f"{millions:.0f} million instructions")
+        bench.compare(kernel, measured, "run", *words, repeats=2)
