@@ -12,17 +12,17 @@ namespace {
 constexpr size_t kLongestInstructionWords = 128;
 constexpr unsigned kFirstVector = 32;
 
-Kind effect_kind(const isa::a64::Instruction& instruction) {
+Effect::Kind effect_kind(const isa::a64::Instruction& instruction) {
   using isa::a64::Opcode;
   if (instruction.opcode == Opcode::illegal || instruction.opcode == Opcode::trap)
-    return Kind::unknown;
-  if (instruction.stores()) return Kind::store;
+    return Effect::Kind::unknown;
+  if (instruction.stores()) return Effect::Kind::store;
   if (instruction.accesses_memory() || instruction.opcode == Opcode::load_literal)
-    return Kind::load;
-  if (!instruction.is_branch()) return Kind::compute;
-  if (instruction.is_call()) return Kind::call;
-  if (instruction.is_conditional_branch()) return Kind::branch;
-  return instruction.opcode == Opcode::ret ? Kind::ret : Kind::jump;
+    return Effect::Kind::load;
+  if (!instruction.is_branch()) return Effect::Kind::compute;
+  if (instruction.is_call()) return Effect::Kind::call;
+  if (instruction.is_conditional_branch()) return Effect::Kind::branch;
+  return instruction.opcode == Opcode::ret ? Effect::Kind::ret : Effect::Kind::jump;
 }
 
 Effect a64_effect(uint32_t word, uint64_t pc) {

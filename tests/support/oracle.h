@@ -38,6 +38,7 @@ class Oracle final : public emu::Observer {
   void on_complete(const emu::CommandPtr& command, emu::Cycle) override;
   void on_cross_signal(const emu::CrossSignal& signal) override;
   void on_scalar_access(const emu::ScalarAccess& access) override;
+  uint64_t quiet_bytes(const emu::ScalarAccess&) override { return 0; }
   void on_cache_event(const emu::CacheEvent& event) override;
   void on_fence(const emu::Origin& origin, emu::Cycle) override;
 

@@ -25,6 +25,11 @@ class Watch : public emu::Observer {
     }
   }
 
+  // Merged stores would hide which came last.
+  uint64_t quiet_bytes(const emu::ScalarAccess& line) override {
+    return covers(line.region) ? 0 : UINT64_MAX;
+  }
+
   void on_scalar_access(const emu::ScalarAccess& access) override {
     if (access.mode == emu::Access::Mode::read || !covers(access.region)) return;
     if (access.route == emu::ScalarAccess::Route::cached) {

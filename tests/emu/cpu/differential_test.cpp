@@ -71,7 +71,9 @@ class Generator {
   // Often at an edge: of an integer's range, a float's, or a rounding.
   uint64_t value() {
     const auto real = static_cast<double>(static_cast<int64_t>(random_() % 65) - 32) / 4;
-    const auto pair = [&](float low) { return std::bit_cast<uint32_t>(low) * 0x100000001; };
+    const auto pair = [](float low) {
+      return std::bit_cast<uint32_t>(low) * uint64_t{0x100000001};
+    };
     const uint64_t power = uint64_t{1} << random_() % 64;
     const uint64_t choices[] = {random_(),
                                 random_() >> random_() % 64,
