@@ -29,6 +29,11 @@ class Resolution {
   // A finding after which the run goes on. Silent under --no-check.
   virtual void report(Finding finding) = 0;
 
+  virtual void print(std::string_view text) = 0;
+  // For SIMT threads, while observers follow the core's instructions.
+  [[nodiscard]] virtual bool is_traced() const = 0;
+  virtual void announce_thread_instruction(uint64_t pc, uint64_t times) = 0;
+
   // What Issue::state keeps on some core, or null.
   template <class State>
   [[nodiscard]] const State* state_on(CoreId core) const {

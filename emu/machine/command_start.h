@@ -21,6 +21,13 @@ class CommandStart final : public Resolution {
     return chip_.storage;
   }
   void report(Finding finding) override { chip_.report(std::move(finding)); }
+  void print(std::string_view text) override { chip_.tell(&Observer::on_print, origin_, text); }
+  [[nodiscard]] bool is_traced() const override { return chip_.tracers[origin_.core] != 0; }
+  void announce_thread_instruction(uint64_t pc, uint64_t times) override {
+    Origin origin = origin_;
+    origin.pc = pc;
+    chip_.tell(&Observer::on_thread_instruction, origin, times);
+  }
 
  private:
   [[nodiscard]] const std::any* state_slot(CoreId core, std::type_index key) const override {

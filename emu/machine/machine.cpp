@@ -37,6 +37,8 @@ std::span<const std::byte> Machine::host_read(uint64_t address, uint64_t bytes) 
 
 TaskId Machine::launch(Launch launch) { return add_task(*chip_, std::move(launch)); }
 
+void Machine::retire(TaskId id) { chip_->tasks.retire(id); }
+
 Stop Machine::run(Cycle until) { return run_events(*chip_, until); }
 
 void Machine::request_pause() { chip_->pausing = true; }

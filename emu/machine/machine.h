@@ -53,6 +53,8 @@ class Machine {
 
   // Throws InputError for an unknown kernel, or arguments that its signature rules out.
   TaskId launch(Launch launch);
+  // Frees the arguments and edges of a task that has ended, and that no snapshot will run again.
+  void retire(TaskId id);
 
   // Runs every event up to and including cycle `until`. After a fault, a deadlock or a spent
   // budget, it only says so again. Throws InputError if a timing-only run needs payload data.

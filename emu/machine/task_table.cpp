@@ -18,4 +18,10 @@ const Task& TaskTable::add(Task task, const Program& program, SyncMode sync) {
   return entries_.emplace_back(Entry{&program, sync, std::move(task)}).task;
 }
 
+void TaskTable::retire(TaskId id) {
+  Launch& launch = entries_.at(id).task.launch;
+  launch.arguments = std::vector<Argument>();
+  launch.after = std::vector<TaskId>();
+}
+
 }  // namespace kiln::emu

@@ -21,6 +21,7 @@ class TaskTable {
   Program& load(const linker::ImagePtr& image, const Profile& chip);
   // Drops any tasks from `task.id` on: a restored state has forgotten them.
   const Task& add(Task task, const Program& program, SyncMode sync);
+  void retire(TaskId id);
 
   [[nodiscard]] size_t size() const { return entries_.size(); }
   [[nodiscard]] const Task& operator[](TaskId id) const { return entries_[id].task; }

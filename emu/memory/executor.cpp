@@ -16,6 +16,8 @@ constexpr uint64_t kLargestBatchWeight = uint64_t{192} << 20;
 constexpr uint64_t kShareOfWeightSoFar = 4;
 constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
 constexpr uint64_t kCommandWeight = 4096;
+// Keeping a command for later costs more in misses of the host's cache than moving this much.
+constexpr uint64_t kBytesNotWorthDeferring = 4096;
 
 constexpr uint64_t kGranuleBytes = 64;
 // A granule's stamp: the batch above these two fields.
@@ -101,6 +103,11 @@ bool Executor::claim(const Access& access, uint32_t lane) {
 void Executor::add(CommandPtr command) {
   const Payload& payload = *command->payload();
   if (!payload.action) return;
+  uint64_t bytes = 0;
+  for (const Access& access : payload.accesses) bytes += access.region.bytes();
+  if (!pending_ && bytes <= kBytesNotWorthDeferring) {
+    return payload.action(Memories(storage_, command->origin.core));
+  }
   const uint32_t lane = command->origin.core / kCoresPerCluster;
   const auto claim_all = [&] {
     bool free = true;
@@ -111,8 +118,7 @@ void Executor::add(CommandPtr command) {
     start_batch();
     claim_all();
   }
-  filling_weight_ += kCommandWeight;
-  for (const Access& access : payload.accesses) filling_weight_ += access.region.bytes();
+  filling_weight_ += kCommandWeight + bytes;
   filling_[lane].push_back(std::move(command));
   pending_ = true;
   const uint64_t full =

@@ -122,6 +122,8 @@ class Observer {
   virtual void on_instruction(const Origin&, Cycle) {}
   virtual void on_local_access(const Origin&, uint64_t /*address*/, uint64_t /*bytes*/,
                                bool /*writes*/) {}
+  // Under the same condition, after each turn of a SIMT thread, for each instruction that it ran.
+  virtual void on_thread_instruction(const Origin&, uint64_t /*times*/) {}
 
   // The first time that each distinct finding is made.
   virtual void on_finding(const Finding&) {}

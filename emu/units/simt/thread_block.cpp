@@ -13,6 +13,7 @@
 #include "emu/memory/storage.h"
 #include "emu/model/options.h"
 #include "emu/units/simt/collectives.h"
+#include "emu/units/simt/math.h"
 #include "emu/units/simt/meter.h"
 #include "emu/units/simt/shared_memory.h"
 #include "emu/units/simt/thread_cpu.h"
@@ -118,11 +119,19 @@ class ThreadBlock {
     cpu_.bring_in(thread.context.get());
     if (thread.warp_op != nullptr) give(*std::exchange(thread.warp_op, nullptr), thread.result);
     run_slice(thread);
+    if (start_.is_traced()) announce_instructions();
     meter_.end_thread_turn();
     if (thread.state == State::done) {
       thread.context.reset();
     } else {
       cpu_.put_away(thread.context);
+    }
+  }
+
+  void announce_instructions() {
+    const RunCounts& counts = meter_.counts();
+    for (const uint64_t word : counts.words) {
+      start_.announce_thread_instruction(memory_map::kCode.base + 4 * word, counts.by_word[word]);
     }
   }
 
@@ -353,6 +362,17 @@ class ThreadBlock {
         break;
       case Row::scalar_atomic:
         atomic(instruction, kScalarAtomics.at(operand(instruction, arg::operation)));
+        break;
+      case Row::simt_math:
+        give(instruction, math_result(static_cast<Math>(operand(instruction, arg::operation)),
+                                      instruction.types[0], number(instruction, arg::a),
+                                      number(instruction, arg::b), number(instruction, arg::c)));
+        break;
+      case Row::simt_cast:
+        give(instruction, cast_result(instruction.types[0], instruction.types[1],
+                                      operand(instruction, arg::bits),
+                                      static_cast<Rounding>(operand(instruction, arg::rounding)),
+                                      operand(instruction, arg::saturate) != 0));
         break;
       case Row::simt_fence:
         order_.fence(current_);
