@@ -67,14 +67,15 @@ class Engine {
 
   [[nodiscard]] bool full() const { return places_.size() == kPlacesBytes / kPlaceBytes; }
 
-  // A64 names registers in four fields, and a table is up to four registers from the second.
+  // A64 names registers in four fields. The last may be a bit shorter, and a table is up to four
+  // registers from the second.
   bool run(uint32_t word, RegisterFile& r) {
     const unsigned d = word % 32, n = (word >> 5) % 32, a = (word >> 10) % 32,
                    m = (word >> 16) % 32;
     for (const unsigned number : {d, n, m}) {
       if (number != 31) put(x_register(number), r.x[number]);
     }
-    for (const unsigned number : {d, a, m, n, n + 1, n + 2, n + 3}) {
+    for (const unsigned number : {d, a, m, m % 16, n, n + 1, n + 2, n + 3}) {
       put(v_register(number % 32), r.v[number % 32]);
     }
     for (const auto& [ours, theirs] : kStatus) put(theirs, r.read(ours));

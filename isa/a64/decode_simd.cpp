@@ -213,6 +213,12 @@ Instruction extract_bytes(Word word) {
   return pair.lane * 8 < pair.bits ? pair : Instruction{};
 }
 
+Instruction by_element(Word word) {
+  Instruction product = undecoded(word, true, !word.bit(15));
+  if (word.field(22, 2) == 1) product.m = word.field(16, 4);
+  return product;
+}
+
 Instruction table_lookup(Word word) {
   Instruction lookup = undecoded(word, true, word.bit(12));
   lookup.registers = small(word.field(13, 2) + 1U);
@@ -225,7 +231,7 @@ Instruction decode_simd(Word word) {
   if (word.bit(31)) return undecoded(word, true, true);
   if (word.is(0x01f80400, 0x01000400)) return modified_immediate(word);
   if (word.is(0x01800400, 0x01000400)) return shift_by_immediate(word);
-  if (word.bit(24)) return undecoded(word, true, !word.bit(15));  // by an element
+  if (word.bit(24)) return by_element(word);
   if (word.is(0x00200400, 0x00200400)) return three_same(word);
   if (word.is(0x003e0c00, 0x00200800)) return two_registers(word);
   if (word.is(0x003e0c00, 0x00300800)) return across_lanes(word);

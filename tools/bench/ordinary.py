@@ -1,4 +1,4 @@
-"""Measures one of kernels/*.asc. Each takes x, y and a count, and has a loop in baseline_main.cpp."""
+"""Measures one of kernels/*.asc. Each takes x, y and a count, as its loop in `baseline` does."""
 from dataclasses import dataclass
 from pathlib import Path
 

@@ -132,7 +132,8 @@ class Generator {
     Words words;
     while (words.size() < kLength)
       words.push_back(instruction(random_() % 4 == 0 ? kInteger : most));
-    words.insert(words.end(), {kNop, kNop, word(most), kNop, kNop, kNop, kNop});
+    words.insert(words.end(), {kNop, kNop, word(most)});
+    words.resize(words.size() + 8, kNop);  // for a literal load to read
     return words;
   }
 
@@ -203,7 +204,7 @@ uint64_t differences(const RegisterFile& a, const RegisterFile& b) {
 // KILN_TEST_PROGRAMS asks for a longer search.
 unsigned program_count() {
   const char* wanted = std::getenv("KILN_TEST_PROGRAMS");
-  return wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 250;
+  return wanted != nullptr ? static_cast<unsigned>(std::stoul(wanted)) : 1000;
 }
 
 void compare_engines(const Classes& classes, uint64_t seed) {
