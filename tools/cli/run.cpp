@@ -25,11 +25,7 @@ const Registration run_registration("run", "Run a kernel and check it for hazard
 
 int run_plan(run::Plan plan, const run::RunOptions& options) {
   run::Delivery delivery(plan, options);
-  run::Exploration exploration;
-  if (options.explore) {
-    exploration = run::explore(plan, options);
-    plan.options.seed = exploration.worst_seed;
-  }
+  const run::Exploration exploration = run::explore(plan, options);
   run::Session session(std::move(plan));
   delivery.watch(session);
   report::Result result = session.finish(run::run_with_progress(session));

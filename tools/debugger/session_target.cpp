@@ -16,7 +16,7 @@ SessionTarget::SessionTarget(run::Plan plan, run::RunOptions options)
   const run::Delivery trial(plan_, options_);  // refuses now what could not be written later
   plan_.notes.clear();
   if (options_.explore) {
-    plan_.options.seed = run::explore(plan_, options_).worst_seed;
+    run::explore(plan_, options_);
     fmt::print(stderr, "kiln: note: debugging the worst of the schedules explored\n");
   }
   SessionTarget::restart();

@@ -56,8 +56,9 @@ void add_outcome(std::vector<report::Outcome>& outcomes, report::Status status, 
 
 }  // namespace
 
-Exploration explore(const Plan& plan, const RunOptions& options) {
+Exploration explore(Plan& plan, const RunOptions& options) {
   Exploration found;
+  if (!options.explore) return found;
   RunOptions replay = options;
   replay.explore.reset();
   int worst = -1;
@@ -78,6 +79,7 @@ Exploration explore(const Plan& plan, const RunOptions& options) {
       found.findings.push_back(std::move(finding));
     }
   }
+  plan.options.seed = found.worst_seed;
   return found;
 }
 

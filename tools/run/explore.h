@@ -14,7 +14,8 @@ struct Exploration {
   void merge_into(report::Result& result) const;
 };
 
+// Does nothing without --explore. Otherwise it leaves the plan with the seed of the worst schedule.
 // Seeds count up from --seed, or from 1. Replay commands are for `kiln run`.
-Exploration explore(const Plan& plan, const RunOptions& options);
+Exploration explore(Plan& plan, const RunOptions& options);
 
 }  // namespace kiln::run

@@ -23,8 +23,9 @@ struct BufferPlan {
   tensor::Tolerance tolerance = {};
   bool is_output = false;
   std::string output_path = {};
-  bool updates_its_input = false;  // that path is the file that fills it
-  bool starts_undefined = false;   // whatever --gm says
+  std::optional<uint64_t> resident_at = {};  // on a borrowed device, which has it already
+  bool updates_its_input = false;            // that path is the file that fills it
+  bool starts_undefined = false;             // whatever --gm says
 };
 
 struct LaunchPlan {
@@ -46,6 +47,8 @@ struct Plan : host::Settings {
   std::vector<Stage> stages;
   // After a finished run: what is wrong, beyond the goldens.
   std::function<std::vector<std::string>(Session&)> checks;
+  // If set, each run calls it ten times a second, and shows no progress. It may throw.
+  std::function<void()> poll;
   std::vector<std::string> notes;  // for the user, before the run
   std::string preamble;            // results known before the run: an operator's tiling
 };

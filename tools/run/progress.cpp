@@ -63,6 +63,7 @@ class ProgressLine : public emu::Observer {
 }  // namespace
 
 emu::Stop run_with_progress(Session& session, std::string_view title) {
+  if (session.plan().poll) return session.run();
   auto owned = std::make_unique<ProgressLine>();
   ProgressLine& line = *owned;
   session.adopt(std::move(owned));

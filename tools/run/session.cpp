@@ -3,16 +3,40 @@
 #include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
 #include "emu/model/buffer_name.h"
+#include "tools/host/ticker.h"
 #include "tools/run/confirm.h"
 #include "tools/run/last_writer.h"
 
 namespace kiln::run {
+namespace {
 
-Session::Session(Plan plan) : plan_(std::move(plan)), device_(plan_) {
+constexpr std::chrono::milliseconds kPollInterval{100};
+
+}  // namespace
+
+Session::Session(Plan plan, host::Device* borrowed)
+    : plan_(std::move(plan)),
+      own_device_(borrowed == nullptr ? std::make_unique<host::Device>(plan_) : nullptr),
+      device_(borrowed == nullptr ? *own_device_ : *borrowed) {
   device_.on_text = [&printed = progress_.printed](std::string_view text) {
     printed += text.substr(0, kMaxPrintedBytes + 1 - printed.size());
   };
+  try {
+    allocate_buffers();
+  } catch (...) {
+    give_device_back();
+    throw;
+  }
+}
+
+Session::~Session() { give_device_back(); }
+
+void Session::allocate_buffers() {
   for (const BufferPlan& buffer : plan_.buffers) {
+    if (buffer.resident_at) {
+      addresses_.push_back(*buffer.resident_at);
+      continue;
+    }
     addresses_.push_back(device_.allocate(buffer.name, buffer.spec.bytes(), buffer.device));
     if (checker() != nullptr &&
         (buffer.starts_undefined || plan_.options.gm == emu::InitialGm::undefined)) {
@@ -21,7 +45,14 @@ Session::Session(Plan plan) : plan_(std::move(plan)), device_(plan_) {
   }
 }
 
-Session::~Session() = default;
+void Session::give_device_back() {
+  if (own_device_) return;
+  device_.on_text = {};
+  device_.reset();
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    if (!plan_.buffers[i].resident_at) device_.release(addresses_[i]);
+  }
+}
 
 void Session::adopt(std::unique_ptr<emu::Observer> observer) {
   machine().attach(*adopted_.emplace_back(std::move(observer)));
@@ -49,8 +80,14 @@ void Session::launch_stage() {
 
 emu::Stop Session::run(emu::Cycle until) {
   start();
+  std::optional<host::Ticker> ticker;
+  if (plan_.poll) ticker.emplace(machine(), kPollInterval);
   for (;;) {
     const emu::Stop stop = device_.run(until);
+    if (stop == emu::Stop::paused && ticker && machine().now() < until) {
+      plan_.poll();
+      continue;
+    }
     if (stop != emu::Stop::finished || progress_.stages_launched == plan_.stages.size())
       return stop;
     launch_stage();

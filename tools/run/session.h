@@ -1,4 +1,4 @@
-// One run of a plan on a device of its own. It prints nothing and writes no file.
+// One run of a plan on one device. It prints nothing and writes no file.
 //
 //   const Plan plan = plan_kernel(options);
 //   Delivery delivery(plan, options);        // tools/run/delivery.h
@@ -16,8 +16,9 @@ namespace kiln::run {
 
 class Session {
  public:
-  // Makes the device, and allocates the buffers.
-  explicit Session(Plan plan);
+  // Allocates the buffers, on a new device or else on one with the plan's settings. A borrowed
+  // device is left reset, without them; attach no observer to it.
+  explicit Session(Plan plan, host::Device* borrowed = nullptr);
   ~Session();
 
   // Attaches an observer that lives as long as the machine.
@@ -57,12 +58,15 @@ class Session {
   [[nodiscard]] Progress& progress() { return progress_; }
 
  private:
+  void allocate_buffers();
+  void give_device_back();
   void launch_stage();
   void compare_goldens(report::Result& result);
 
   Plan plan_;
   std::vector<std::unique_ptr<emu::Observer>> adopted_;
-  host::Device device_;
+  std::unique_ptr<host::Device> own_device_;
+  host::Device& device_;
   std::vector<uint64_t> addresses_;
   Progress progress_;
 };

@@ -65,11 +65,7 @@ Trial Trials::run(const Point& point) {
   for (const op::TilingField& field : operators_.tiling().fields) {
     if (const auto value = parse_whole<uint64_t>(field.value)) trial.tiling_values.insert(*value);
   }
-  run::Exploration exploration;
-  if (options.explore) {
-    exploration = run::explore(plan, options);
-    plan.options.seed = exploration.worst_seed;
-  }
+  const run::Exploration exploration = run::explore(plan, options);
   run::Session session(plan);
   const cases::CoverageCounter counter(session.machine());
   report::Result result = session.finish(session.run());
