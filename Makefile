@@ -28,7 +28,7 @@ grouped = $(patsubst $(BUILD)/groups/%.cpp,$(BUILD)/obj/%.group.o, \
 LIBRARY_SOURCES := $(filter-out %_main.cpp,$(call find,isa linker emu tools,*.cpp))
 OBJECTS := $(call grouped,$(LIBRARY_SOURCES))
 objects_in = $(filter $(BUILD)/obj/$(1)/%,$(OBJECTS))
-LIBRARY_OBJECTS := $(filter-out $(call objects_in,tools/cli),$(OBJECTS))
+LIBRARY_OBJECTS := $(filter-out $(call objects_in,tools/cli) $(call objects_in,tools/python),$(OBJECTS))
 UNIT ?= tests
 UNIT_OBJECTS := $(call objects, \
 	$(filter-out %_main.cpp tests/e2e/%,$(call find,$(UNIT) tests/support,*.cpp)))
@@ -58,8 +58,9 @@ ALLOCATOR = $(if $(findstring -fsanitize,$(CXXFLAGS)),,-lmimalloc)
 # Relocating Unicorn and Capstone would take over half of a small run.
 PROGRAM_LIBS = -no-pie -l:libunicorn.a -l:libcapstone.a $(ALLOCATOR) $(LIBS)
 
-.PHONY: all run test unit scripts firmware packages-build packages-test packages-lint clean
-all: $(BUILD)/kiln
+.PHONY: all program run test unit scripts firmware packages-build packages-test packages-lint clean
+all: program
+program: $(BUILD)/kiln
 
 packages-build packages-test packages-lint:
 	@tools/setup/install-packages.sh $(@:packages-%=%)
@@ -94,7 +95,7 @@ $(BUILD)/kiln: $(call objects,tools/cli/kiln_main.cpp) $(call objects_in,tools/c
 	@echo "  LINK $@"
 	@$(LINK) $^ $(PROGRAM_LIBS) -o $@
 
-run: all
+run: program
 	@tools/setup/demo.sh $(BUILD)/kiln
 
 test: unit scripts firmware
@@ -109,7 +110,7 @@ SCRIPTS ?= tests/e2e
 scripts: all | packages-test
 	@KILN=$(abspath $(BUILD)/kiln) $(PYTHON) tests/run_scripts.py $(SCRIPTS)
 
-firmware: all | packages-test
+firmware: program | packages-test
 	@$(BUILD)/kiln test firmware
 
 clean:

@@ -266,6 +266,43 @@ const DataType* VariableMap::type_named(std::string_view name) {
   return nullptr;
 }
 
+std::vector<const DataType*> VariableMap::types_with_member(std::string_view name) {
+  const auto is_wanted = [&](Dwarf_Die& die) {
+    return dwarf_tag(&die) == DW_TAG_member && name_of_entry(die) == name;
+  };
+  std::vector<const DataType*> found;
+  for (Dwarf_Die unit : state_->info.units()) {
+    any_below(
+        unit, 0, [](Dwarf_Die&) { return true; },
+        [&](Dwarf_Die& die) {
+          if (any_child(die, is_wanted)) found.push_back(state_->type_at(die));
+          return false;
+        });
+  }
+  return found;
+}
+
+std::vector<const DataType*> VariableMap::parameter_types(std::string_view function) {
+  const auto is_namespace = [](Dwarf_Die& die) { return dwarf_tag(&die) == DW_TAG_namespace; };
+  const std::string wanted = after_separator(function);
+  std::vector<const DataType*> types;
+  const auto take_if_wanted = [&](Dwarf_Die& die) {
+    if (dwarf_tag(&die) != DW_TAG_subprogram) return false;
+    std::string name = after_separator(name_of_entry(die));
+    std::erase(name, ' ');
+    if (!wanted.ends_with(name)) return false;
+    any_child(die, [&](Dwarf_Die& child) {
+      if (dwarf_tag(&child) == DW_TAG_formal_parameter) types.push_back(state_->type_of(child));
+      return false;
+    });
+    return true;
+  };
+  for (Dwarf_Die unit : state_->info.units()) {
+    if (any_below(unit, 0, is_namespace, take_if_wanted)) break;
+  }
+  return types;
+}
+
 std::optional<FrameRule> VariableMap::frame_rule(uint64_t pc) const {
   constexpr int kRegisterCount = 96;
   if (state_->info.units().empty()) return std::nullopt;

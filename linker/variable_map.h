@@ -66,6 +66,10 @@ class VariableMap {
   std::optional<Variable> global(uint64_t pc, std::string_view name);
   // Null if the image has no such class.
   const DataType* type_named(std::string_view name);
+  // Every class that has a member of this name.
+  std::vector<const DataType*> types_with_member(std::string_view name);
+  // Of a function named like a kernel, as in `add<float,64>`. Empty if there is none.
+  std::vector<const DataType*> parameter_types(std::string_view function);
   [[nodiscard]] std::optional<FrameRule> frame_rule(uint64_t pc) const;
   // The first address at which the function's parameters are in their places, if `pc` is before it.
   [[nodiscard]] uint64_t skip_prologue(uint64_t pc) const;

@@ -3,7 +3,10 @@
 
 using namespace AscendC;
 
-constexpr uint32_t kTile = 4096;
+#ifndef TILE
+#define TILE 4096
+#endif
+constexpr uint32_t kTile = TILE;
 
 extern "C" __global__ __vector__ void add(__gm__ float* x, __gm__ float* y, __gm__ float* z,
                                           uint64_t count) {

@@ -9,7 +9,7 @@ record: $(RECORDS:%=record-of-%)
 $(BUILD)/recorder: $(call objects,tests/record/record_main.cpp) $(BUILD)/libkiln.a
 	@$(LINK) $^ $(PROGRAM_LIBS) -o $@
 
-$(BUILD)/record/%.txt: $(BUILD)/recorder all
+$(BUILD)/record/%.txt: $(BUILD)/recorder program
 	@mkdir -p $(@D)
 	@$< firmware/$* >$@
 

@@ -4,7 +4,7 @@ FORMATTED := $(foreach kind,cpp h asc,$(call find,$(FOLDERS),*.$(kind)))
 # Kernels and host programs are in the Ascend dialect, which only `kiln cc` can parse.
 TIDIED := $(filter $(foreach folder,$(FOLDERS),$(BUILD)/obj/$(folder)/%), \
 	$(OBJECTS) $(UNIT_OBJECTS) $(call objects,$(call find,emu tools tests,*_main.cpp)))
-PYTHON_FILES := $(call find,$(FOLDERS),*.py)
+PYTHON_FILES := $(call find,$(FOLDERS),*.py) setup.py
 TYPED_PYTHON := $(filter-out tests/%,$(PYTHON_FILES))
 
 .PHONY: lint format lint-format lint-tidy lint-python lint-layers
@@ -30,7 +30,7 @@ define tidy
 @mkdir -p $(@D)
 @echo "  TIDY $*"
 @clang-tidy-22 --quiet --config-file=.clang-tidy $(1) -- $(LANGUAGE) -DHWY_COMPILE_ONLY_STATIC \
-	-fno-caret-diagnostics
+	-fno-caret-diagnostics $(2)
 @touch $@
 endef
 

@@ -1,5 +1,5 @@
 # The build folder serves as a prefix too: with it on PATH, CMake finds Kiln's packages.
-all: $(BUILD)/share/cmake
+program: $(BUILD)/share/cmake
 
 $(BUILD)/share/cmake:
 	@mkdir -p $(@D)/kiln
@@ -10,8 +10,8 @@ $(BUILD)/share/cmake:
 PREFIX ?= /usr/local
 .PHONY: install package
 
-install: all
+install: program
 	@tools/package/install.sh "$(BUILD)" "$(DESTDIR)" "$(PREFIX)"
 
-package: all
+package: program
 	@tools/package/make-deb.sh "$(BUILD)"

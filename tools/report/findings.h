@@ -37,8 +37,6 @@ struct ResolvedSite {
 
   // "add.s:12", or "pc 0x1000040", or "the host"
   [[nodiscard]] std::string place() const;
-  // Whether it has no line of the user's.
-  [[nodiscard]] bool in_library() const { return !stack.empty() && stack[user_frame].library; }
   // The library function that the user's line calls, without template arguments; or nothing.
   [[nodiscard]] std::string callee() const;
 };
@@ -115,6 +113,9 @@ class FindingResolver {
   std::map<const linker::Image*, Program> programs_;
   std::map<std::string, std::shared_ptr<SourceText>> sources_;
 };
+
+// Whether the path is one of Kiln's or PTO's headers, or the compiler's.
+bool is_library_file(const std::string& path);
 
 // Several lines, each ended.
 std::string format_finding(const ResolvedFinding& finding, bool colour = false);

@@ -166,7 +166,7 @@ std::vector<Edit> edits_for(const SourceText& text, const ResolvedSite& site,
 // Whether the one statement follows the other with nothing between, not even a label or a brace.
 bool are_neighbours(const SourceText& text, const ResolvedSite& earlier,
                     const ResolvedSite& later) {
-  if (earlier.file != later.file || later.in_library()) return false;
+  if (earlier.file != later.file || is_library_file(later.file)) return false;
   const std::vector<Edit> end =
       edits_for(text, earlier, {earlier.line, earlier.callee(), {}, true});
   const std::vector<Edit> start = edits_for(text, later, {later.line, later.callee(), {}, false});
@@ -203,7 +203,7 @@ void FindingResolver::add_fix(const emu::Finding& finding, bool alone, ResolvedF
     }
     words += fmt::format(" {} {}", insertion.after ? "after" : "before", site.place());
     const std::vector<Edit> edits = edits_for(text, site, insertion);
-    can_edit = can_edit && !edits.empty() && !site.in_library();
+    can_edit = can_edit && !edits.empty() && !is_library_file(site.file);
     resolved.edits.insert(resolved.edits.end(), edits.begin(), edits.end());
   }
   if (!can_edit) resolved.edits.clear();

@@ -1,5 +1,5 @@
 # The host library: the C API, the ACL calls and <<<>>>. Never unloaded, as it has an exit handler.
-all: $(BUILD)/libkiln.so
+program: $(BUILD)/libkiln.so
 
 $(BUILD)/libkiln.so.1: $(call objects_in,tools/runtime) $(BUILD)/libkiln.a
 	@echo "  LINK $@"

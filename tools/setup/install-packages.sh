@@ -6,14 +6,16 @@ case "${1:-}" in
   build) wanted=(g++ make clang-19 lld-19 libstdc++-12-dev-arm64-cross
                  libunicorn-dev libcapstone-dev libcli11-dev libhwy-dev libfmt-dev
                  nlohmann-json3-dev libtomlplusplus-dev libelf-dev libdw-dev libedit-dev libmimalloc-dev
-                 libpugixml-dev libutfcpp-dev libxxhash-dev libxxhash-dev) ;;
-  test) wanted=(doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
+                 libpugixml-dev libutfcpp-dev libxxhash-dev) ;;
+  python) wanted=(python3-dev python3-numpy pybind11-dev) ;;
+  test) wanted=(python3-pytest python3-pytest-xdist
+                doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
                 libopenblas-dev qemu-user chromium cmake pkg-config git
                 dpkg-dev) ;;
   lint) wanted=(doctest-dev libopenblas-dev clang-format-19 clang-tidy-22 flake8 mypy
-                python3-numpy) ;;
+                python3-numpy python3-pytest python3-dev pybind11-dev) ;;
   sanitize) wanted=(libclang-rt-19-dev llvm-19) ;;
-  *) echo "usage: $0 build|test|lint|sanitize" >&2; exit 2 ;;
+  *) echo "usage: $0 build|python|test|lint|sanitize" >&2; exit 2 ;;
 esac
 
 # Elsewhere than on Debian, the compiler names what is missing.
