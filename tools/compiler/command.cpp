@@ -123,6 +123,8 @@ class Parser {
       command_.output = value_;
     } else if (takes("--chip")) {
       command_.chip = value_;
+    } else if (takes("--launch-headers")) {
+      command_.launch_headers = value_;
     } else if (takes("--ascendc")) {
       options.ascendc = value_;
     } else if (takes("--cores")) {

@@ -25,6 +25,7 @@ struct Command {
   bool compile_only = false;
   bool check_only = false;
   bool write_dependencies = false;
+  std::string launch_headers;  // a folder for them, if they are wanted
   std::string dependency_file;
   std::string dependency_target;
 

@@ -152,7 +152,8 @@ class Walker {
   // Gives the declaration's last token.
   size_t declaration(size_t begin, size_t end, std::optional<std::string_view> class_name,
                      unsigned depth) {
-    Declaration declared{.begin = begin, .head_end = kNoToken, .in_class = class_name.has_value()};
+    Declaration declared{
+        .begin = begin, .head_end = kNoToken, .space = space_, .in_class = class_name.has_value()};
     Head head;
     size_t at = declared.specifiers = skip_prefixes(declared);
     for (; at < end && tokens_[at] != ";"; ++at) {
@@ -163,7 +164,10 @@ class Walker {
       const size_t close = std::min(tokens_.closer(at), end);
       declared.head_end = std::min(declared.head_end, at);
       if (head.is_namespace || at == declared.specifiers) {
+        const std::string_view outer = space_;
+        if (head.is_namespace) space_ = tokens_[at - 1] == "namespace" ? "{" : tokens_[at - 1];
         scope(at + 1, close, {}, depth + 1);
+        space_ = outer;
         return close;
       }
       const bool initialises_member =
@@ -191,10 +195,11 @@ class Walker {
 
   const Tokens& tokens_;
   std::vector<Declaration> found_;
+  std::string_view space_;
 };
 
 Parameter read_parameter(const Tokens& tokens, size_t begin, size_t end) {
-  Parameter parameter{.end = end};
+  Parameter parameter{.begin = begin, .end = end};
   bool typed = false;
   for (size_t at = begin; at < end; ++at) {
     const std::string_view token = tokens[at];
@@ -291,11 +296,14 @@ std::vector<NamedParameter> name_parameters(const Tokens& tokens, size_t open, E
   std::vector<NamedParameter> named;
   for (const Parameter& parameter : find_parameters(tokens, open, close)) {
     std::string name(tokens[parameter.name]);
+    std::string declaration = tokens.joined(parameter.begin, parameter.end);
     if (name.empty()) {
       name = fmt::format("{}{}", of_template ? "Unnamed" : "unnamed", named.size());
       edits.insert_before(parameter.end, " " + name);
+      declaration += " " + name;
     }
-    named.push_back({name, parameter.pack});
+    if (tokens[parameter.end] == "[") declaration += "[]";
+    named.push_back({name, parameter.pack, declaration});
   }
   return named;
 }

@@ -22,6 +22,7 @@ struct Declaration {
   // What it declares, which is `operator` for one. None if that is not one plain name.
   size_t name = kNoToken;
   std::vector<size_t> qualifiers = {};  // A and B of `A<T>::B::name`
+  std::string_view space = {};          // the innermost namespace; "{" for one without a name
   bool in_class = false;
   bool defines_class = false;
   bool constructs_or_destroys = false;
@@ -34,6 +35,7 @@ std::vector<Declaration> find_declarations(const Tokens& tokens);
 size_t closing_angle(const Tokens& tokens, size_t open);
 
 struct Parameter {
+  size_t begin = 0;
   size_t name = kNoToken;
   size_t end = 0;  // where a missing name would go
   bool pack = false;
@@ -52,6 +54,7 @@ bool deduces_its_type(const Tokens& tokens, const Declaration& function);
 struct NamedParameter {
   std::string name;
   bool pack = false;
+  std::string declaration = {};  // with the name, and without a default
 
   [[nodiscard]] std::string expanded() const { return pack ? name + "..." : name; }
 };

@@ -14,6 +14,18 @@
 namespace kiln::compiler {
 namespace {
 
+// SIMT libraries define these themselves. Clang would replace the calls, and drop the definitions.
+Arguments own_mathematics(const Options& options) {
+  Arguments flags;
+  if (options.npu_arch != 3510) return flags;
+  for (const char* name :
+       {"acos", "asin", "atan", "cos", "cosh", "exp", "exp10", "exp2", "fmod", "frexp", "ldexp",
+        "log", "log10", "log2", "pow", "sin", "sinh", "tan", "tanh"}) {
+    flags.push_back(fmt::format("-fno-builtin-{}f", name));
+  }
+  return flags;
+}
+
 Arguments device_compiler(Side side, const Options& options) {
   return clang_for(side) + Arguments{fmt::format("-O{}", options.optimisation)} +
          Arguments{"-g", "-gdwarf-4", "-fforce-dwarf-frame", "-ffunction-sections",
@@ -30,10 +42,10 @@ Arguments device_compiler(Side side, const Options& options) {
                    "-fno-convergent-functions", "-fno-unroll-loops",
                    // Noise from preprocessed text, and what the vendor's compiler lets pass.
                    "-Wno-unknown-attributes", "-Wno-ignored-attributes", "-Wno-unused-value",
-                   "-Wno-parentheses-equality", "-Wno-c++20-extensions", "-Wno-c++11-narrowing",
-                   "-Wno-constant-logical-operand", "-Wno-duplicate-decl-specifier",
-                   "-Wno-int-to-pointer-cast"} +
-         options.flags;
+                   "-Wno-parentheses-equality", "-Wno-tautological-pointer-compare",
+                   "-Wno-c++20-extensions", "-Wno-c++11-narrowing", "-Wno-constant-logical-operand",
+                   "-Wno-duplicate-decl-specifier", "-Wno-int-to-pointer-cast"} +
+         own_mathematics(options) + options.flags;
 }
 
 bool defines(const Options& options, std::string_view macro) {
@@ -96,10 +108,8 @@ bool needs_ratio_macro(const std::vector<Unit>& units, const Options& options) {
 
 std::string instantiations(const Arguments& instances) {
   std::string text = "\n# 1 \"<launched kernels>\"\n";
-  for (size_t i = 0; i < instances.size(); ++i) {
-    text += fmt::format(
-        "constexpr auto __kiln_instance_{0} = &{1}; static_assert(sizeof __kiln_instance_{0});\n",
-        i, instances[i]);
+  for (const std::string& instance : instances) {
+    text += fmt::format("static_assert(&{} != nullptr);\n", instance);
   }
   return text;
 }
@@ -128,6 +138,10 @@ Product startup_object() {
 
 std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options& options,
                                           Dialect dialect, const Launched& launched) {
+  if (options.pure_simt && options.npu_arch != 3510) {
+    throw InputError(
+        "--enable-simt needs the threads of 351x; add --chip 351x or --npu-arch=dav-3510");
+  }
   std::vector<Unit> units = plan_units(paths, options);
   if (needs_ratio_macro(units, options)) {
     Options one_to_one = options;
@@ -137,8 +151,12 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
   const bool wanted = std::ranges::any_of(
       units, [](const Unit& unit) { return !unit.found.kernels.empty() || unit.found.exports; });
   const bool both = units.front().side != units.back().side;
-  const Rewriting how{both ? Target::both_core_kinds : Target::one_core_kind, dialect,
-                      ascendc_folders(options), workspace_from_end(options)};
+  const Rewriting how{both ? Target::both_core_kinds : Target::one_core_kind,
+                      dialect,
+                      ascendc_folders(options),
+                      workspace_from_end(options),
+                      options.pure_simt,
+                      !options.ascendc.empty()};
   std::vector<std::future<Product>> jobs;
   for (Unit& unit : units) {
     if (!wanted) break;

@@ -23,7 +23,7 @@ constexpr std::string_view kForLinker =
     "-Wl,* -L* -shared --shared -s -rdynamic -static-* -pie -no-pie";
 
 constexpr std::string_view kForHost =
-    "-O* -g* -m* -W* -pthread -pipe -pedantic* -pg -fPIC -fpic -fPIE -fpie -fno-pie -fno-PIE "
+    "-O* -g* -m* -W* -v -pthread -pipe -pedantic* -pg -fPIC -fpic -fPIE -fpie -fno-pie -fno-PIE "
     "-flto* "
     "-fstack-* -fno-stack-* -fcf-protection* -fvisibility* -fsanitize* -fno-sanitize* -fopenmp* "
     "-fprofile-* -fcoverage-* -ftest-coverage --coverage -fexceptions -fno-omit-frame-pointer "

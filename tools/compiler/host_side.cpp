@@ -35,7 +35,10 @@ HostSide compile_host_side(const std::string& path, const Options& options, Dial
   const std::string symbol =
       "__kiln_image_" + digest(source.bytes + std::string(name_of(options.cores)));
   const std::string text = rewrite(source.bytes + module_source(symbol, options.npu_arch),
-                                   {Target::host, dialect, ascendc_folders(options)});
+                                   {.target = Target::host,
+                                    .dialect = dialect,
+                                    .library = ascendc_folders(options),
+                                    .pure_simt = options.pure_simt});
   const Arguments quiet{"-w", "-Wno-c++11-narrowing"};
   HostSide object{compile_text(text, clang_for(Side::host) + options.flags + quiet), symbol};
   object.depend_on(source);
@@ -47,8 +50,9 @@ Arguments launched_instances(const HostSide& object) {
   Arguments instances;
   for (const std::string_view record : split(records, '\0')) {
     if (record.empty()) continue;
+    const std::string_view instantiator = record.substr(0, record.find(' '));
     const PrettyName kernel = parse_pretty_name(record);
-    instances.push_back(fmt::format("{}<{}>", kernel.qualified_name, kernel.arguments));
+    instances.push_back(fmt::format("{}{}<{}>", kernel.space, instantiator, kernel.arguments));
   }
   return instances;
 }

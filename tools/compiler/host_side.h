@@ -12,8 +12,8 @@ struct HostSide : Product {
 
 HostSide compile_host_side(const std::string& path, const Options& options, Dialect dialect);
 
-// The instances of template kernels that the object launches, spelt as C++: `space::add<float, 8>`.
-// Only the host's compiler can tell these, and the cores' has to be asked for each.
+// For each instance of a template kernel that the object launches, a function that makes the same
+// instance for the cores, spelt as C++. Only the host's compiler can tell which there are.
 Arguments launched_instances(const HostSide& object);
 
 }  // namespace kiln::compiler

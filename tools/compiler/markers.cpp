@@ -79,7 +79,8 @@ bool is_kernel(const Tokens& tokens, const Declaration& declared) {
 bool is_marker(const Tokens& tokens, size_t at) {
   return is_place_marker(tokens, at) ||
          is_one_of(tokens[at], {"__kiln_global", "__kiln_host", "__kiln_workspace", "__kiln_gm",
-                                "__kiln_cores", "__kiln_mixed", "__kiln_vector_function"});
+                                "__kiln_cores", "__kiln_mixed", "__kiln_simd_vf",
+                                "__kiln_simd_callee", "__kiln_simt_vf", "__kiln_simt_callee"});
 }
 
 std::string replace_markers(std::string_view text, const Rewriting& how) {

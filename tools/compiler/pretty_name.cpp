@@ -30,7 +30,8 @@ PrettyName parse_pretty_name(std::string_view pretty) {
   const std::string text = without_all(pretty, "(anonymous namespace)::");
   const size_t open = text.find('(');
   const size_t name = text.rfind(' ', open) + 1;
-  PrettyName parsed{text.substr(name, open - name), ""};
+  const std::string qualified = text.substr(name, open - name);
+  PrettyName parsed{qualified.substr(0, qualified.rfind(':') + 1), ""};
   const size_t list = text.find(") [");
   if (list == std::string::npos || !text.ends_with(']')) return parsed;
   for (std::string_view value :

@@ -6,9 +6,9 @@
 
 namespace kiln::compiler {
 
-// "void space::add(T *) [T = float, N = 64]" gives "space::add" and "float, 64".
+// "void space::add(T *) [T = float, N = 64]" gives "space::" and "float, 64".
 struct PrettyName {
-  std::string qualified_name;
+  std::string space;
   std::string arguments;  // empty if it is no template
 };
 

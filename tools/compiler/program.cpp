@@ -11,6 +11,7 @@
 #include "tools/compiler/device.h"
 #include "tools/compiler/host_library.h"
 #include "tools/compiler/host_object.h"
+#include "tools/compiler/launch_headers.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {
@@ -93,6 +94,8 @@ std::string run_command(Command command) {
   }
   if (!command.output.empty()) claim_output(command.output, "-o");
   if (!command.dependency_file.empty()) claim_output(command.dependency_file, "-MF");
+  if (!command.launch_headers.empty() && !command.compile_only)
+    throw InputError("--launch-headers goes with -c");
   const bool bare = command.output.ends_with(".elf") && !command.compile_only;
   if (command.inputs.empty() ||
       (sources.empty() && (bare || command.compile_only || command.check_only))) {
@@ -130,6 +133,7 @@ std::string run_command(Command command) {
     const Product object = host_object(input, command);
     write_file(output, object.bytes);
     write_dependencies(command, output, object);
+    if (!command.launch_headers.empty()) write_launch_headers(object.bytes, command.launch_headers);
     warnings += object.warnings;
   }
   return warnings;

@@ -1,5 +1,6 @@
 #include "tools/compiler/rewrite.h"
 
+#include "tools/compiler/contexts.h"
 #include "tools/compiler/entries.h"
 #include "tools/compiler/hooks.h"
 #include "tools/compiler/markers.h"
@@ -25,11 +26,18 @@ bool is_exported(const Tokens& tokens, const Declaration& function) {
 class Rewriter {
  public:
   Rewriter(std::string_view text, const Rewriting& how)
-      : tokens_(text, how.library), edits_(tokens_), how_(how) {}
+      : tokens_(text, how.library),
+        edits_(tokens_),
+        how_(how),
+        entries_(tokens_, edits_, how),
+        contexts_(tokens_, edits_, how.pure_simt) {}
 
   std::string run() {
     const std::vector<Declaration> declarations = find_declarations(tokens_);
-    for (const Declaration& declared : declarations) declaration(declared);
+    for (const Declaration& declared : declarations) {
+      declaration(declared);
+      if (how_.target != Target::host) contexts_.enter(declared);
+    }
     apply_hooks(tokens_, declarations, edits_);
     rewrite_statements(tokens_, how_.target, edits_);
     return edits_.apply();
@@ -49,14 +57,9 @@ class Rewriter {
     } else if (declared.end == tokens_.size()) {
       return;
     } else if (is_kernel(tokens_, declared)) {
-      write_entry(tokens_, declared, how_, edits_);
+      entries_.write(declared);
     } else if (how_.target == Target::host) {
       if (is_device_only(tokens_, declared)) drop_device_body(declared);
-    } else if (has(declared, "__kiln_vector_function")) {
-      edits_.insert_after(declared.body,
-                          " if constexpr (::kiln::kRunsVector) { const ::kiln::reg::Scope "
-                          "__kiln_function_scope; {");
-      edits_.insert_before(declared.end, "}}");
     } else if (!is_device_function(tokens_, declared) && !declared.in_class) {
       hide_host_function(declared);
     }
@@ -82,7 +85,7 @@ class Rewriter {
   // Clang generates code for an inline function only if a kernel calls it.
   void hide_host_function(const Declaration& declared) {
     if (is_template(tokens_, declared) || has(declared, "inline")) return;
-    edits_.insert_before(declared.specifiers, "inline ");
+    edits_.insert_before(declared.specifiers, "__inline ");
     if (tokens_[declared.name] != "main" || !declared.qualifiers.empty()) return;
     edits_.replace(declared.name, declared.name, "__kiln_main");
     edits_.insert_before(declared.end, "return 0; ");
@@ -90,6 +93,13 @@ class Rewriter {
 
   void drop_device_body(const Declaration& declared) {
     if (deduces_its_type(tokens_, declared)) return;
+    // The host's `__gm__` parameters of a device function do not convert to its members' types.
+    const size_t close = tokens_.closer(declared.parameters);
+    if (how_.dialect == Dialect::strict && declared.constructs_or_destroys &&
+        tokens_[close + 1] == ":" &&
+        tokens_.joined(declared.parameters, close).find("__kiln_gm") != std::string::npos) {
+      return edits_.replace(declared.in_class ? close + 1 : declared.begin, declared.end, ";");
+    }
     edits_.replace(declared.body, declared.end,
                    declared.constructs_or_destroys ? "{}" : "{ ::kiln::device_only(__func__); }");
   }
@@ -97,6 +107,8 @@ class Rewriter {
   Tokens tokens_;
   Edits edits_;
   const Rewriting& how_;
+  Entries entries_;
+  Contexts contexts_;
   bool intrinsics_declared_ = false;
 };
 

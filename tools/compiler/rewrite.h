@@ -43,6 +43,8 @@ struct Rewriting {
   Dialect dialect = Dialect::strict;
   std::vector<std::string> library = {};  // Ascend C's folders, each with a slash at its end
   unsigned workspace_from_end = 0;        // if not 0: which parameter of a kernel is its workspace
+  bool pure_simt = false;
+  bool vendor_library = false;
 };
 
 std::string rewrite(std::string_view preprocessed, const Rewriting& how);

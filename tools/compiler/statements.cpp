@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "isa/support/text.h"
 #include "tools/compiler/declarations.h"
 
@@ -19,12 +17,7 @@ size_t rewrite_launch(const Tokens& tokens, size_t open, Edits& edits) {
     }
     close = tokens.closer(close) + 1;
   }
-  std::string configuration;
-  for (size_t at = open + 3; at < close; ++at) {
-    configuration += tokens[at];
-    if (tokens[at].end() != tokens[at + 1].begin()) configuration += ' ';
-  }
-  std::ranges::replace(configuration, '\n', ' ');
+  const std::string configuration = tokens.joined(open + 3, close);
   edits.replace(open, close + 2, "");
   edits.insert_after(tokens.closer(close + 3), fmt::format(", ::kiln::launch({})", configuration));
   return close + 2;
@@ -74,11 +67,7 @@ std::vector<size_t> plain_declarators(const Tokens& tokens, size_t at) {
   std::vector<size_t> names;
   for (; tokens.is_name(at - 1); at += 2) {
     names.push_back(at - 1);
-    if (tokens[at] == "{" && tokens[at + 1] == "}") {
-      at += 2;
-    } else if (tokens[at] != "[" || tokens[at + 1] == "]") {
-      break;
-    }
+    if (tokens[at] == "{" && tokens[at + 1] == "}") at += 2;
     while (tokens[at] == "[") at = tokens.closer(at) + 1;
     if (tokens[at] == ";") return names;
     if (tokens[at] != ",") break;
@@ -92,19 +81,25 @@ void place_on_chip(const Tokens& tokens, size_t attribute, Edits& edits) {
   const bool is_cube_buffer =
       tokens[attribute + 3] == "address_space" && tokens[attribute + 5].size() == 1;
   if (!is_cube_buffer && tokens[attribute + 3] != "opencl_local") return;
-  const size_t first = attribute - (tokens[attribute - 1] == "static" ? 1 : 0);
+  const bool is_dynamic = tokens[attribute - 1] == "extern";
+  const size_t first = attribute - (is_dynamic || tokens[attribute - 1] == "static" ? 1 : 0);
   if (!is_one_of(tokens[first - 1], {";", "{", "}"})) return;
   const std::vector<size_t> names = plain_declarators(tokens, tokens.closer(attribute + 1) + 1);
   if (names.empty()) return;
   if (first != attribute) edits.replace(first, first, "");
   edits.insert_before(attribute, "typedef ");
+  const char* storage = tokens[first] == "static" ? "static " : "";
   std::string references;
   for (const size_t name : names) {
     edits.insert_before(name, "__kiln_type_of_");
     if (tokens[name + 1] == "{") edits.replace(name + 1, name + 2, "");
-    references +=
-        fmt::format(" {1}auto& {0} = ::kiln::on_chip<__kiln_type_of_{0}>([] {{}}, \"{0}\");",
-                    tokens[name], first != attribute ? "static " : "");
+    references += is_dynamic
+                      ? fmt::format(" {1}auto& {0} = ::kiln::after_declared<__kiln_type_of_{0}>();",
+                                    tokens[name], storage)
+                      : fmt::format(
+                            " {1}auto& {0} = ::kiln::on_chip<__kiln_type_of_{0}, __kiln_place>([] "
+                            "{{}}, \"{0}\");",
+                            tokens[name], storage);
   }
   size_t end = names.back();
   while (tokens[end] != ";") end = tokens.closer(end) + 1;

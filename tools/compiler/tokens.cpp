@@ -177,6 +177,16 @@ bool Tokens::spells(size_t i, std::string_view text) const {
          text_.substr(static_cast<size_t>(tokens_[i].data() - text_.data())).starts_with(text);
 }
 
+std::string Tokens::joined(size_t begin, size_t end) const {
+  std::string text;
+  for (size_t at = begin; at < std::min(end, size()); ++at) {
+    if (at != begin && tokens_[at - 1].end() != tokens_[at].begin()) text += ' ';
+    text += tokens_[at];
+  }
+  std::ranges::replace(text, '\n', ' ');
+  return text;
+}
+
 std::string Tokens::place(size_t i) const {
   const size_t offset =
       i < size() ? static_cast<size_t>(tokens_[i].data() - text_.data()) : text_.size();

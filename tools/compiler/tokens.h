@@ -35,6 +35,8 @@ class Tokens {
   // The bracket that closes the one at `i`; size() if none does; `i` if it opens nothing.
   [[nodiscard]] size_t closer(size_t i) const { return i < size() ? closers_[i] : i; }
   [[nodiscard]] bool in_library(size_t i) const { return i < size() && in_library_[i]; }
+  // The tokens from `begin` up to `end` on one line, with a space where the text had any.
+  [[nodiscard]] std::string joined(size_t begin, size_t end) const;
   // "file:line"
   [[nodiscard]] std::string place(size_t i) const;
   [[nodiscard]] const std::vector<std::string_view>& pragmas() const { return pragmas_; }

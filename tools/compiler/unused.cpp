@@ -16,12 +16,15 @@ enum class KeptBy : uint8_t {
   any,
   user,  // a library cannot mean the user's free function or variable, nor can `object.name`
   always,
+  never,
 };
 
 class Policy {
  public:
   Policy(const Tokens& tokens, const std::vector<Declaration>& declarations, const Rewriting& how)
-      : tokens_(tokens), for_host_(how.target == Target::host) {
+      : tokens_(tokens),
+        for_host_(how.target == Target::host),
+        vendor_library_(how.vendor_library) {
     const auto is_host_function = [&](const Declaration& declared) {
       return declared.body != kNoToken && !declared.in_class &&
              !tokens.in_library(declared.begin) && !has_marker(declared) &&
@@ -36,6 +39,7 @@ class Policy {
     if (for_host_) return host_can_lose(declared) ? KeptBy::any : KeptBy::always;
     if (tokens_.in_library(declared.begin)) return KeptBy::any;
     if (!drops_host_code_ || !is_host_code(declared)) return KeptBy::always;
+    if (is_surely_the_hosts(declared)) return KeptBy::never;
     const bool is_free =
         !declared.in_class && !declared.defines_class && declared.qualifiers.empty();
     return is_free ? KeptBy::user : KeptBy::any;
@@ -92,8 +96,21 @@ class Policy {
     return declared.template_head == kNoToken && (declared.defines_class || !is_type(declared));
   }
 
+  // Even if device code has a namesake. The vendor's compiler lets no core call an unmarked
+  // function, but programs for Kiln's own library may.
+  [[nodiscard]] bool is_surely_the_hosts(const Declaration& declared) const {
+    if (declared.body == kNoToken || declared.in_class || declared.template_head != kNoToken)
+      return false;
+    for (size_t at = declared.body; at < declared.end; ++at) {
+      if (tokens_.spells(at, "::kiln::launch(") || tokens_[at].starts_with("aclrt")) return true;
+    }
+    return vendor_library_ &&
+           has(declared, "__inline");  // as the rewriter marks what was not inline
+  }
+
   const Tokens& tokens_;
   bool for_host_;
+  bool vendor_library_;
   bool drops_host_code_;
 };
 
@@ -161,6 +178,7 @@ class Sweep {
 
   // Keeps the candidate, or has it wait for the first of its names that is still missing.
   void consider(Candidate& candidate) {
+    if (candidate.kept_by == KeptBy::never) return;
     const Declaration& declared = *candidate.declared;
     const auto waits_for = [&](size_t token) {
       Name& name = entry(tokens_[token], candidate.kept_by);

@@ -1,5 +1,8 @@
 # The build folder serves as a prefix too: with it on PATH, CMake finds Kiln's packages.
-program: $(BUILD)/share/cmake
+program: $(BUILD)/share/cmake $(BUILD)/share/kiln/ascend/set_env.sh
+
+$(BUILD)/share/kiln/ascend/set_env.sh: tools/package/make-ascend-home.sh
+	@$< $(BUILD) kiln libkiln.so
 
 $(BUILD)/share/cmake:
 	@mkdir -p $(@D)/kiln

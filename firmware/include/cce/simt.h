@@ -21,6 +21,26 @@ struct Position {
   Coordinate<kFirst + 2> z;
 };
 
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+inline uint32_t grid_width, grid_height;  // set by kiln/grid.h
+
+// Of blockIdx if `kFact` is 0, and of gridDim if it is 1.
+template <unsigned kFact, unsigned kAxis>
+struct GridCoordinate {
+  KILN_INLINE operator uint32_t() const {
+    const auto linear = static_cast<uint32_t>(__kiln_core_info(kFact));
+    if (kAxis == 2) return linear / (grid_width * grid_height);
+    if (kFact == 1) return kAxis == 0 ? grid_width : grid_height;
+    return kAxis == 0 ? linear % grid_width : linear / grid_width % grid_height;
+  }
+};
+template <unsigned kFact, uint32_t>
+struct GridPosition {
+  GridCoordinate<kFact, 0> x;
+  GridCoordinate<kFact, 1> y;
+  GridCoordinate<kFact, 2> z;
+};
+#else
 // `kFact` is an operand of `core_info`.
 template <unsigned kFact, uint32_t kOtherAxes>
 struct GridPosition {
@@ -30,6 +50,7 @@ struct GridPosition {
   static constexpr uint32_t y = kOtherAxes;
   static constexpr uint32_t z = kOtherAxes;
 };
+#endif
 
 template <class Body>
 __aicore__ void thread_entry(const Body* body) {

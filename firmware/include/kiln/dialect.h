@@ -11,14 +11,14 @@
 #define __mix__(cubes, vectors) __kiln_cores(cubes, vectors)
 #define __kfc_workspace__ __kiln_workspace
 #if KILN_ARCH == 3510
-#define __simd_vf__ [aicore] __kiln_vector_function
+#define __simd_vf__ [aicore] __kiln_simd_vf
 #else
 #define __simd_vf__ [aicore]
 #endif
 #define __callee__ [aicore]
-#define __simd_callee__ [aicore]
-#define __simt_vf__ [aicore]
-#define __simt_callee__ [aicore]
+#define __simd_callee__ [aicore] __kiln_simd_callee
+#define __simt_vf__ [aicore] __kiln_simt_vf
+#define __simt_callee__ [aicore] __kiln_simt_callee
 #define __forceinline__ inline __attribute__((always_inline))
 
 // The vendor's headers leave this one to the compiler when they see the second macro.

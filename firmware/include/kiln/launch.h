@@ -19,20 +19,34 @@ constexpr KilnArgumentKind argument_kind() {
   return std::is_signed_v<T> ? KILN_SIGNED : std::is_scalar_v<T> ? KILN_UNSIGNED : KILN_STRUCT;
 }
 
-// A copy of a string that can go in a section of its own.
+// Strings joined into bytes that can go in a section of their own, with zeros after them.
 template <size_t kBytes>
 struct Text {
   char bytes[kBytes] = {};
 
-  constexpr Text(const char (&text)[kBytes]) {
-    for (size_t i = 0; i < kBytes; ++i) bytes[i] = text[i];
+  template <class... Parts>
+  constexpr Text(const Parts&... parts) {
+    const char* const list[] = {parts...};
+    char* end = bytes;
+    for (const char* part : list) {
+      while (*part != 0) *end++ = *part++;
+    }
   }
 };
+template <class... Parts>
+Text(const Parts&...) -> Text<(sizeof(Parts) + ...)>;
 
 template <class... Arguments>
-void stage(const KilnModule* module, const char* pretty_name, const Arguments&... arguments) {
+void stage_arguments(const KilnModule* module, const char* pretty_name,
+                     const Arguments&... arguments) {
   const KilnArgument list[] = {{argument_kind<Arguments>(), sizeof(Arguments), &arguments}..., {}};
   kiln_stage_kernel(module, pretty_name, list, sizeof...(Arguments));
+}
+
+#ifndef __NPU_COMPILER_INTERNAL_PURE_SIMT__  // kiln/grid.h has its own
+template <class... Arguments>
+void stage(const KilnModule* module, const char* pretty_name, const Arguments&... arguments) {
+  stage_arguments(module, pretty_name, arguments...);
 }
 
 // The second value asks for an L2 policy or for dynamic UB, neither of which changes a result.
@@ -40,6 +54,42 @@ template <class Hint = int>
 void launch(uint32_t blocks, Hint = {}, void* stream = nullptr) {
   kiln_launch_staged(blocks, stream);
 }
+#endif
+
+// A parameter of aclrtlaunch_NAME, as a header that knows none of the user's types declares it.
+template <class T>
+constexpr const char* launcher_parameter() {
+  constexpr const char* kIntegers[2][4] = {{", uint8_t", ", uint16_t", ", uint32_t", ", uint64_t"},
+                                           {", int8_t", ", int16_t", ", int32_t", ", int64_t"}};
+  if (__is_same(T, bool)) return ", bool";
+  if (__is_same(T, float)) return ", float";
+  if (__is_same(T, double)) return ", double";
+  if (argument_kind<T>() == KILN_REAL) return __is_same(T, __bf16) ? ", __bf16" : ", _Float16";
+  if (argument_kind<T>() == KILN_STRUCT || std::is_pointer_v<T>) return ", const void*";
+  return kIntegers[argument_kind<T>() == KILN_SIGNED][__builtin_ctz(sizeof(T)) % 4];
+}
+
+template <class Kernel>
+struct Launcher;
+template <class... Parameters>
+struct Launcher<void(Parameters...)> {
+  template <class T>
+  using ByAddress = std::conditional_t<argument_kind<T>() == KILN_STRUCT, T&, T>;
+  template <size_t kIndex>
+  using Passed = ByAddress<__type_pack_element<kIndex, Parameters..., int>>;
+
+  template <size_t kNameBytes>
+  static constexpr auto record(const char (&name)[kNameBytes]) {
+    return Text<kNameBytes + 16 * sizeof...(Parameters)>(name, launcher_parameter<Parameters>()...);
+  }
+
+  static uint32_t launch(void (*kernel)(Parameters...), uint32_t blocks, void* stream,
+                         ByAddress<Parameters>... arguments) {
+    kernel(arguments...);
+    kiln_launch_staged(blocks, stream);
+    return 0;
+  }
+};
 
 [[noreturn]] inline void device_only(const char* function) { kiln_device_only(function); }
 

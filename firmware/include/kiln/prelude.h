@@ -21,6 +21,9 @@
 #include "cce/simt.h"
 #include "cce/vector.h"
 
+#ifdef __NPU_COMPILER_INTERNAL_PURE_SIMT__
+#include "kiln/grid.h"
+#endif
 #ifdef KILN_VENDOR_LIBRARY
 #include "kiln/vendor.h"
 #endif

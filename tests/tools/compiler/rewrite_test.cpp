@@ -76,6 +76,53 @@ TEST_CASE("rewriting: a core keeps device bodies and describes each kernel") {
   CHECK_FALSE(survey("template <> bool operator<<<int>(A, int);").launches);
 }
 
+TEST_CASE("rewriting: only what is named stays of a library, and of host code for the cores") {
+  const std::string source = R"(# 1 "/lib/a.h" 3
+namespace lib {
+struct Used { int field; void (*pointer)(int); void spare(); int wanted() { return deep(); }
+              virtual void implicit() {} bool operator!() { return by_operator(); } };
+struct Spare { int wanted() { return behind_spare(); } };
+inline void Used::spare() { behind_spare(); }
+int deep(), second();
+bool by_operator(); int behind_spare();
+template <class T> struct Trait<T*> {};
+typedef struct { int x; } Odd;
+}
+# 1 "k.cpp"
+std::string host_global = make();
+int shared_global = 1;
+int helper() { return shared_global; }
+__kiln_global void k() { lib::Used().wanted(); helper(); thing.main(); }
+int main() { return host_global.size(); }
+)";
+  const std::string text = rewrite(source, {.library = {"/lib/"}});
+  for (const char* kept : {"field", "pointer", "deep()", "implicit", "by_operator();", "Odd",
+                           "shared_global = 1", "int helper"}) {
+    CHECK_MESSAGE(text.find(kept) != std::string::npos, kept);
+  }
+  for (const char* gone : {"spare", "Spare", "Trait", "host_global"}) {
+    CHECK_MESSAGE(text.find(gone) == std::string::npos, gone);
+  }
+  CHECK(std::ranges::count(text, '\n') == std::ranges::count(source, '\n'));
+}
+
+TEST_CASE("rewriting: a hook fits by class, name and parameter count") {
+  const std::string source = R"(# 1 "/lib/a.h" 3
+#pragma kiln hook before Queue::push/2 seen<$T1>($2);
+#pragma kiln hook instead print own($*);
+struct Queue { void push(int) {} template <class T> [aicore] void push(T, int size) { first(); } };
+struct Stack { void push(int, int) {} };
+template <class... V> void print(char* format, V... values) { theirs(); }
+# 1 "k.cpp"
+using All = decltype(Queue().push(), Stack(), print());
+)";
+  const std::string text = squeezed(rewrite(source, {.library = {"/lib/"}}));
+  CHECK(text.find("{seen<T>(size);first();}") != std::string::npos);
+  CHECK(text.find("push(int){}") != std::string::npos);
+  CHECK(text.find("push(int,int){}") != std::string::npos);
+  CHECK(text.find("{own(format,values...);}") != std::string::npos);
+}
+
 TEST_CASE("rewriting: a misused marker is refused with its place") {
   CHECK_THROWS_WITH(survey("# 7 \"k.cpp\"\n\n__kiln_global __kiln_cores(2, 2) void k() {}"),
                     doctest::Contains("k.cpp:8: error: __mix__ takes"));
