@@ -1,7 +1,7 @@
 // The register instructions that work within lanes.
 #include <fmt/core.h>
 
-#include "emu/units/registers/recorder.h"
+#include "emu/units/registers/translator.h"
 #include "emu/units/vector/mode.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"

@@ -7,8 +7,8 @@
 #include "emu/memory/storage.h"
 #include "emu/units/registers/catalogue.h"
 #include "emu/units/registers/footprint.h"
-#include "emu/units/registers/recorder.h"
 #include "emu/units/registers/schedule.h"
+#include "emu/units/registers/translator.h"
 
 namespace kiln::emu {
 namespace {

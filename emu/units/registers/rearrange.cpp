@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "emu/units/registers/permutations.h"
-#include "emu/units/registers/recorder.h"
+#include "emu/units/registers/translator.h"
 #include "emu/units/vector/mode.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"

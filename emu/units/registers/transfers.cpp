@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "emu/units/registers/recorder.h"
+#include "emu/units/registers/translator.h"
 
 namespace kiln::emu {
 namespace {

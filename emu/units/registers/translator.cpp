@@ -1,4 +1,4 @@
-#include "emu/units/registers/recorder.h"
+#include "emu/units/registers/translator.h"
 
 #include <fmt/core.h>
 
