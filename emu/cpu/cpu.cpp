@@ -1,9 +1,11 @@
 #include "emu/cpu/cpu.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "emu/cpu/fingerprint.h"
 #include "emu/cpu/lanes.h"
+#include "emu/cpu/shapes.h"
 #include "emu/cpu/transfer.h"
 #include "emu/cpu/unicorn.h"
 
@@ -16,7 +18,8 @@ constexpr uint64_t kPageShift = 12;
 [[gnu::always_inline]] inline bool load(const Cpu& cpu, const Instruction& i, RegisterFile& r,
                                         uint64_t address) {
   const std::byte* memory = cpu.find_readable(address, i.bytes);
-  if (memory != nullptr) finish_load(i, r, address, memory);
+  if (memory != nullptr) [[likely]]
+    finish_load(i, r, address, memory);
   return memory != nullptr;
 }
 
@@ -24,9 +27,13 @@ constexpr uint64_t kPageShift = 12;
   const uint64_t address = address_of(i, r);
   std::byte* memory = cpu.find_writable(address, i.bytes);
   if (memory == nullptr) return false;
-  if (cpu.fingerprint != nullptr) *cpu.fingerprint -= fingerprint_of(address, memory, i.bytes);
-  stored_bytes(i, r, memory);
-  if (cpu.fingerprint != nullptr) *cpu.fingerprint += fingerprint_of(address, memory, i.bytes);
+  if (cpu.fingerprint == nullptr) [[likely]] {
+    stored_bytes(i, r, memory);
+  } else {
+    std::array<std::byte, kMaxTransferBytes> bytes;
+    stored_bytes(i, r, bytes.data());
+    store_fingerprinted(*cpu.fingerprint, address, memory, std::span(bytes).first(i.bytes));
+  }
   finish_store(i, r, address);
   return true;
 }
@@ -57,30 +64,34 @@ bool run_out_of_line(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint
   // clang-format on
 }
 
-// False, with nothing changed, if the instruction is not for the Cpu alone. It is one flat switch
-// because a second dispatch would cost as much as most instructions do.
-[[gnu::always_inline]] inline bool execute(const Cpu& cpu, const Instruction& i, RegisterFile& r,
-                                           uint64_t pc, uint64_t& next) {
+enum class Outcome : uint8_t { goes_on, jumps, refuses };
+
+Outcome goes_on_if(bool done) { return done ? Outcome::goes_on : Outcome::refuses; }
+
+// It refuses, with nothing changed, an instruction that is not for the Cpu alone. The opcode is
+// given apart, so that a shape's copy is cut down to its own case before it is optimised.
+[[gnu::always_inline]] inline Outcome execute(const Cpu& cpu, Opcode opcode, const Instruction& i,
+                                              RegisterFile& r, uint64_t pc, uint64_t& target) {
+  using enum Outcome;
   const uint64_t n = r.x[i.n];
   const auto m = [&] { return r.x[i.m]; };
-  const auto second = [&] { return second_operand(i, r); };
   const auto carry = [&] { return r.nzcv >> 1 & 1; };
-  const auto give = [&](uint64_t value) { return write_result(i, r, value), true; };
-  const auto jump_if = [&](bool taken, uint64_t to) { return next = taken ? to : next, true; };
-  const auto call = [&](uint64_t to) { return r.x[reg::kLink] = next, jump_if(true, to); };
+  const auto give = [&](uint64_t value) { return write_result(i, r, value), goes_on; };
+  const auto jump = [&](uint64_t to) { return target = to, jumps; };
+  const auto call = [&](uint64_t to) { return r.x[reg::kLink] = pc + 4, jump(to); };
   // clang-format off
-  switch (i.opcode) {
-    case Opcode::nop:     return true;
-    case Opcode::add:     return give(n + second());
-    case Opcode::sub:     return give(n - second());
-    case Opcode::adc:     return give(n + second() + carry());
-    case Opcode::adds:    return give(add_setting_flags(r, i.bits, n, second(), 0));
-    case Opcode::subs:    return give(add_setting_flags(r, i.bits, n, ~second(), 1));
-    case Opcode::adcs:    return give(add_setting_flags(r, i.bits, n, second(), carry()));
-    case Opcode::bit_and: return give(n & second());
-    case Opcode::ands:    return give(and_setting_flags(r, i.bits, n & second()));
-    case Opcode::orr:     return give(n | second());
-    case Opcode::eor:     return give(n ^ second());
+  switch (opcode) {
+    case Opcode::nop:     return goes_on;
+    case Opcode::add:     return give(n + second_operand(i, r));
+    case Opcode::sub:     return give(n - second_operand(i, r));
+    case Opcode::adc:     return give(n + second_operand(i, r) + carry());
+    case Opcode::adds:    return give(add_setting_flags(r, i.bits, n, second_operand(i, r), 0));
+    case Opcode::subs:    return give(subtract_setting_flags(r, i.bits, n, second_operand(i, r)));
+    case Opcode::adcs:    return give(add_setting_flags(r, i.bits, n, second_operand(i, r), carry()));
+    case Opcode::bit_and: return give(n & second_operand(i, r));
+    case Opcode::ands:    return give(and_setting_flags(r, i.bits, n & second_operand(i, r)));
+    case Opcode::orr:     return give(n | second_operand(i, r));
+    case Opcode::eor:     return give(n ^ second_operand(i, r));
     case Opcode::movk:    return give((n & ~(uint64_t{0xffff} << i.up)) | i.immediate);
     case Opcode::adr:     return give(i.target(pc));
     case Opcode::adrp:    return give(i.target(pc >> kPageShift) << kPageShift);
@@ -98,56 +109,103 @@ bool run_out_of_line(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint
     case Opcode::smulh:   return give(signed_high_product(n, m()));
     case Opcode::umulh:   return give(unsigned_high_product(n, m()));
     case Opcode::csel:    return give(holds(i, r) ? n : (m() ^ i.immediate) + i.up);
-    case Opcode::ccmp:    return compare_if(i, r, ~second(), 1), true;
-    case Opcode::ccmn:    return compare_if(i, r, second(), 0), true;
+    case Opcode::ccmp:    return compare_if(i, r, ~second_operand(i, r), 1), goes_on;
+    case Opcode::ccmn:    return compare_if(i, r, second_operand(i, r), 0), goes_on;
     case Opcode::clz:     return give(leading_zeros(i.bits, n));
     case Opcode::rbit:    return give(reversed_bits(i.bits, n));
     case Opcode::rev:     return give(reversed_bytes(i.bits, n));
-    case Opcode::b:       return jump_if(true, i.target(pc));
-    case Opcode::b_cond:  return jump_if(holds(i, r), i.target(pc));
-    case Opcode::cbz:     return jump_if((n & i.immediate) == 0, i.target(pc));
-    case Opcode::cbnz:    return jump_if((n & i.immediate) != 0, i.target(pc));
-    case Opcode::br:      return jump_if(true, n);
-    case Opcode::ret:     return !cpu.stops_at_calls && jump_if(true, n);
-    case Opcode::bl:      return !cpu.stops_at_calls && call(i.target(pc));
-    case Opcode::blr:     return !cpu.stops_at_calls && call(n);
+    case Opcode::b:       return jump(i.target(pc));
+    case Opcode::b_cond:  return holds(i, r) ? jump(i.target(pc)) : goes_on;
+    case Opcode::cbz:     return (n & i.immediate) == 0 ? jump(i.target(pc)) : goes_on;
+    case Opcode::cbnz:    return (n & i.immediate) != 0 ? jump(i.target(pc)) : goes_on;
+    case Opcode::br:      return jump(n);
+    case Opcode::ret:     return cpu.stops_at_calls ? refuses : jump(n);
+    case Opcode::bl:      return cpu.stops_at_calls ? refuses : call(i.target(pc));
+    case Opcode::blr:     return cpu.stops_at_calls ? refuses : call(n);
     case Opcode::load:
     case Opcode::load_structure:
-    case Opcode::load_replicate:  return load(cpu, i, r, address_of(i, r));
+    case Opcode::load_replicate:  return goes_on_if(load(cpu, i, r, address_of(i, r)));
     case Opcode::store:
-    case Opcode::store_structure: return store(cpu, i, r);
-    default:                      return run_out_of_line(cpu, i, r, pc);
+    case Opcode::store_structure: return goes_on_if(store(cpu, i, r));
+    default:                      return goes_on_if(run_out_of_line(cpu, i, r, pc));
   }
   // clang-format on
 }
 
-template <bool kCounts>
-Cpu::Progress interpret(const Cpu& cpu, RegisterFile& r, uint64_t pc, const Cpu::Limits& limits) {
-  const Code& code = *cpu.code;
-  const uint64_t begin = std::max(limits.begin, code.base);
-  const uint64_t end = std::min(limits.end, code.end());
-  if (begin >= end) return {pc};
-  const uint64_t first_word = (begin - code.base) / 4, words = (end - begin) / 4;
-  const Instruction* instructions = &code.instructions[first_word];
-  uint64_t left = limits.instructions, last_pc = 0;
-  for (; left != 0; --left) {
-    // The rotation takes a misaligned address out of range too.
-    const uint64_t index = std::rotr(pc - begin, 2);
-    uint64_t next = pc + 4;
-    if (index >= words || !execute(cpu, instructions[index], r, pc, next)) break;
-    if constexpr (kCounts) cpu.counts->add(first_word + index);
-    last_pc = pc;
-    pc = next;
-  }
-  return {pc, last_pc, limits.instructions - left};
+[[gnu::noinline]] Outcome execute_any(const Cpu& cpu, const Instruction& i, RegisterFile& r,
+                                      uint64_t pc, uint64_t& target) {
+  return execute(cpu, i.opcode, i, r, pc, target);
+}
+
+// The chain of tests compiles to one jump through a table.
+template <size_t... kIndex>
+[[gnu::always_inline]] inline Outcome execute_shape(std::index_sequence<kIndex...>, size_t shape,
+                                                    const Cpu& cpu, const Instruction& i,
+                                                    RegisterFile& r, uint64_t pc,
+                                                    uint64_t& target) {
+  Outcome outcome = Outcome::refuses;
+  const bool has_shape =
+      ((shape == kIndex &&
+        (outcome = execute(cpu, kShapes[kIndex].opcode, kShapes[kIndex].impose(i), r, pc, target),
+         true)) ||
+       ...);
+  if (has_shape || i.opcode == Opcode::illegal) return outcome;
+  uint64_t its_target = 0;  // keeps `target` out of memory
+  outcome = execute_any(cpu, i, r, pc, its_target);
+  target = its_target;
+  return outcome;
 }
 
 }  // namespace
 }  // namespace cpu
 
+Code::Code(uint64_t base, std::span<const uint32_t> words,
+           std::span<const isa::a64::Instruction> instructions)
+    : base(base), words(words), instructions(instructions) {
+  shapes.reserve(instructions.size());
+  for (const isa::a64::Instruction& instruction : instructions) {
+    shapes.push_back(cpu::shape_of(instruction));
+    reads_fpsr = reads_fpsr || instruction.opcode == isa::a64::Opcode::read_fpsr;
+  }
+}
+
+[[gnu::noinline]] void RunCounts::add(size_t first, size_t end) {
+  for (size_t word = first; word < end; ++word) add(word);
+}
+
+[[gnu::noinline]] const std::byte* Cpu::find_read_only(uint64_t address, uint64_t bytes) const {
+  for (const auto& memory : read_only) {
+    if (const std::byte* found = memory.find(address, bytes)) return found;
+  }
+  return nullptr;
+}
+
+// The limits are looked at once for each straight stretch of code, and not for each instruction.
 Cpu::Progress Cpu::run(RegisterFile& registers, uint64_t pc, const Limits& limits) const {
-  return counts == nullptr ? cpu::interpret<false>(*this, registers, pc, limits)
-                           : cpu::interpret<true>(*this, registers, pc, limits);
+  using cpu::Outcome;
+  const uint64_t base = code->base;
+  const uint64_t begin = std::max(limits.begin, base), end = std::min(limits.end, code->end());
+  const isa::a64::Instruction* instructions = code->instructions.data();
+  const uint8_t* shapes = code->shapes.data();
+  uint64_t left = limits.instructions, last_pc = 0;
+  Outcome outcome = Outcome::jumps;
+  while (outcome == Outcome::jumps && left != 0 && pc >= begin && pc < end && pc % 4 == 0) {
+    const size_t first = (pc - base) / 4, stop = first + std::min(left, (end - pc) / 4);
+    size_t word = first;
+    do {
+      outcome = cpu::execute_shape(std::make_index_sequence<cpu::kShapes.size()>(), shapes[word],
+                                   *this, instructions[word], registers, base + 4 * word, pc);
+    } while (outcome == Outcome::goes_on && ++word != stop);
+    if (outcome == Outcome::jumps) {
+      ++word;
+    } else {
+      pc = base + 4 * word;
+    }
+    left -= word - first;
+    if (word != first) last_pc = base + 4 * (word - 1);
+    if (counts != nullptr) counts->add(first, word);
+  }
+  return {pc, last_pc, limits.instructions - left};
 }
 
 }  // namespace kiln::emu

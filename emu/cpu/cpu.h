@@ -15,13 +15,19 @@ namespace kiln::emu {
 
 // Decoded once, and shared by every core and thread.
 struct Code {
-  uint64_t base = 0;
-  std::span<const uint32_t> words;
-  std::span<const isa::a64::Instruction> instructions;  // by word; illegal where there is none
-  // The interpreter keeps no floating-point exception flags, so such code has Unicorn compute.
-  bool reads_fpsr = false;
+  Code() = default;
+  // An instruction for each word up to the last that is one; illegal for the others.
+  Code(uint64_t base, std::span<const uint32_t> words,
+       std::span<const isa::a64::Instruction> instructions);
 
   [[nodiscard]] uint64_t end() const { return base + 4 * instructions.size(); }
+
+  uint64_t base = 0;
+  std::span<const uint32_t> words;
+  std::span<const isa::a64::Instruction> instructions;
+  std::vector<uint8_t> shapes;  // by instruction; see shapes.h
+  // The interpreter keeps no floating-point exception flags, so such code has Unicorn compute.
+  bool reads_fpsr = false;
 };
 
 // Memory that belongs to one Cpu.
@@ -44,6 +50,7 @@ struct RunCounts {
   void add(size_t word) {
     if (by_word[word]++ == 0) words.push_back(static_cast<uint32_t>(word));
   }
+  void add(size_t first, size_t end);
 };
 
 struct Cpu {
@@ -68,19 +75,17 @@ struct Cpu {
 
   Progress run(RegisterFile& registers, uint64_t pc, const Limits& limits) const;
 
-  [[nodiscard]] std::byte* find_writable(uint64_t address, uint64_t bytes) const {
-    for (const auto& memory : writable) {
-      if (std::byte* found = memory.find(address, bytes)) return found;
-    }
-    return nullptr;
+  [[nodiscard, gnu::always_inline]] std::byte* find_writable(uint64_t address,
+                                                             uint64_t bytes) const {
+    std::byte* found = writable[0].find(address, bytes);
+    return found != nullptr ? found : writable[1].find(address, bytes);
   }
-  [[nodiscard]] const std::byte* find_readable(uint64_t address, uint64_t bytes) const {
-    if (const std::byte* found = find_writable(address, bytes)) return found;
-    for (const auto& memory : read_only) {
-      if (const std::byte* found = memory.find(address, bytes)) return found;
-    }
-    return nullptr;
+  [[nodiscard, gnu::always_inline]] const std::byte* find_readable(uint64_t address,
+                                                                   uint64_t bytes) const {
+    const std::byte* found = find_writable(address, bytes);
+    return found != nullptr ? found : find_read_only(address, bytes);
   }
+  [[nodiscard]] const std::byte* find_read_only(uint64_t address, uint64_t bytes) const;
 };
 
 }  // namespace kiln::emu

@@ -1,19 +1,15 @@
-// A sum over what stores have changed, which comes back to a value when the bytes do.
+// A fingerprint is a sum over what stores have changed, which comes back to a value when the bytes
+// do.
 #pragma once
 
-#include "emu/cpu/transfer.h"
+#include <cstddef>
+#include <cstdint>
+#include <span>
 
 namespace kiln::emu::cpu {
 
-// Of the aligned words that hold the bytes. `memory` is where the host has `address`, and the two
-// are aligned alike.
-inline uint64_t fingerprint_of(uint64_t address, const std::byte* memory, uint64_t bytes) {
-  const std::byte* word = memory - address % 8;
-  uint64_t sum = 0;
-  for (uint64_t index = address / 8; index * 8 < address + bytes; ++index, word += 8) {
-    sum += scramble(read_as<uint64_t>(word) + index * 0xd1342543de82ef95);
-  }
-  return sum;
-}
+// Copies `bytes` to `memory`, which is where the host has `address`. The two are aligned alike.
+void store_fingerprinted(uint64_t& fingerprint, uint64_t address, std::byte* memory,
+                         std::span<const std::byte> bytes);
 
 }  // namespace kiln::emu::cpu

@@ -29,7 +29,8 @@ inline bool holds(const Instruction& i, const RegisterFile& r) {
   return (i.condition >> r.nzcv & 1) != 0;
 }
 
-inline uint64_t modified(uint64_t value, Modifier modifier, unsigned amount, unsigned bits) {
+[[gnu::always_inline]] inline uint64_t modified(uint64_t value, Modifier modifier, unsigned amount,
+                                                unsigned bits) {
   if (modifier == Modifier::lsl) return value << amount;
   if (modifier >= Modifier::uxtb) {
     const unsigned kind = static_cast<unsigned>(modifier) - static_cast<unsigned>(Modifier::uxtb);
@@ -40,11 +41,16 @@ inline uint64_t modified(uint64_t value, Modifier modifier, unsigned amount, uns
   return narrowed(value, bits) >> amount | wrapped;
 }
 
-inline uint64_t second_operand(const Instruction& i, const RegisterFile& r) {
-  return modified(r.x[i.m], i.modifier, i.amount, i.bits) ^ i.immediate;
+// Where a shape says that there is none, this is a constant.
+[[gnu::always_inline]] inline uint64_t register_m(const Instruction& i, const RegisterFile& r) {
+  return __builtin_constant_p(i.m) && i.m == isa::a64::kZero ? 0 : r.x[i.m];
 }
 
-// These two work at the top of 64 bits, so that one test serves both widths.
+[[gnu::always_inline]] inline uint64_t second_operand(const Instruction& i, const RegisterFile& r) {
+  return modified(register_m(i, r), i.modifier, i.amount, i.bits) ^ i.immediate;
+}
+
+// These three work at the top of 64 bits, so that one test serves both widths.
 inline uint64_t add_setting_flags(RegisterFile& r, unsigned bits, uint64_t a, uint64_t b,
                                   uint64_t carry) {
   const uint64_t result = a + b + carry;
@@ -54,6 +60,16 @@ inline uint64_t add_setting_flags(RegisterFile& r, unsigned bits, uint64_t a, ui
   r.nzcv = static_cast<uint32_t>(sum >> 63 << 3 | uint64_t{sum == 0} << 2 | carries >> 63 << 1 |
                                  overflows >> 63);
   return result;
+}
+
+inline uint64_t subtract_setting_flags(RegisterFile& r, unsigned bits, uint64_t a, uint64_t b) {
+  const uint64_t left = a << (64 - bits), right = b << (64 - bits);
+  int64_t top = 0;
+  const bool overflows =
+      __builtin_sub_overflow(static_cast<int64_t>(left), static_cast<int64_t>(right), &top);
+  r.nzcv = uint32_t{top < 0} * 8 + uint32_t{top == 0} * 4 + uint32_t{left >= right} * 2 +
+           uint32_t{overflows};
+  return a - b;
 }
 
 inline uint64_t and_setting_flags(RegisterFile& r, unsigned bits, uint64_t result) {

@@ -78,10 +78,7 @@ Program::Program(linker::ImagePtr image, const Profile& chip)
       index += decode(index, end, chip);
     }
   }
-  const auto reads_fpsr = [](const isa::a64::Instruction& instruction) {
-    return instruction.opcode == isa::a64::Opcode::read_fpsr;
-  };
-  code_ = {kCode.base, words_, instructions_, std::ranges::any_of(instructions_, reads_fpsr)};
+  code_ = Code(kCode.base, words_, instructions_);
 }
 
 size_t Program::decode(size_t index, size_t end, const Profile& chip) {

@@ -11,9 +11,9 @@ namespace kiln::emu::cpu {
 
 inline constexpr size_t kMaxTransferBytes = 64;
 
-inline uint64_t address_of(const Instruction& i, const RegisterFile& r) {
+[[gnu::always_inline]] inline uint64_t address_of(const Instruction& i, const RegisterFile& r) {
   if (i.indexing == isa::a64::Indexing::post) return r.x[i.n];
-  return r.x[i.n] + (modified(r.x[i.m], i.modifier, i.amount, 64) ^ i.immediate);
+  return r.x[i.n] + (modified(register_m(i, r), i.modifier, i.amount, 64) ^ i.immediate);
 }
 
 template <class Value>
@@ -42,8 +42,8 @@ inline void write_integer(std::byte* to, unsigned bytes, uint64_t value) {
   }
 }
 
-inline void load_register(const Instruction& i, RegisterFile& r, unsigned number,
-                          const std::byte* from) {
+[[gnu::always_inline]] inline void load_register(const Instruction& i, RegisterFile& r,
+                                                 unsigned number, const std::byte* from) {
   if (i.simd) {
     r.v[number] = i.element == 16 ? read_as<RegisterFile::Vector>(from)
                                   : RegisterFile::Vector{read_integer(from, i.element), 0};
@@ -53,8 +53,8 @@ inline void load_register(const Instruction& i, RegisterFile& r, unsigned number
   r.x[number] = i.is_signed ? narrowed(extended(value, i.element * 8U), i.bits) : value;
 }
 
-inline void store_register(const Instruction& i, const RegisterFile& r, unsigned number,
-                           std::byte* to) {
+[[gnu::always_inline]] inline void store_register(const Instruction& i, const RegisterFile& r,
+                                                  unsigned number, std::byte* to) {
   if (i.element == 16) {
     std::memcpy(to, r.v[number].data(), 16);
   } else {
@@ -66,7 +66,8 @@ void load_structure(const Instruction& i, RegisterFile& r, const std::byte* from
 void store_structure(const Instruction& i, const RegisterFile& r, std::byte* to);
 
 // Gives the `i.bytes` that a store writes.
-inline void stored_bytes(const Instruction& i, const RegisterFile& r, std::byte* to) {
+[[gnu::always_inline]] inline void stored_bytes(const Instruction& i, const RegisterFile& r,
+                                                std::byte* to) {
   if (i.opcode != Opcode::store) return store_structure(i, r, to);
   store_register(i, r, i.d, to);
   if (i.registers == 2) store_register(i, r, i.a, to + i.element);
@@ -77,13 +78,14 @@ inline uint64_t moved_base(const Instruction& i, const RegisterFile& r, uint64_t
   return i.indexing == isa::a64::Indexing::post ? address + (r.x[i.m] ^ i.immediate) : address;
 }
 
-inline void finish_store(const Instruction& i, RegisterFile& r, uint64_t address) {
+[[gnu::always_inline]] inline void finish_store(const Instruction& i, RegisterFile& r,
+                                                uint64_t address) {
   r.x[i.status] = 0;
   if (i.indexing != isa::a64::Indexing::offset) r.x[i.n] = moved_base(i, r, address);
 }
 
-inline void finish_load(const Instruction& i, RegisterFile& r, uint64_t address,
-                        const std::byte* from) {
+[[gnu::always_inline]] inline void finish_load(const Instruction& i, RegisterFile& r,
+                                               uint64_t address, const std::byte* from) {
   if (i.opcode > Opcode::load) {
     load_structure(i, r, from);
   } else {

@@ -127,6 +127,14 @@ void CachePort::end_kernel() {
   }
 }
 
+void CachePort::evict(const Region& bytes) {
+  for (uint64_t line = bytes.base - bytes.base % kLineBytes; line < bytes.end();
+       line += kLineBytes) {
+    CacheLine& way = core_.dcache.way_for(line, *chip_.profile);
+    if (way.address == line) drop(way, Cause::eviction);
+  }
+}
+
 void CachePort::evict_at_random() {
   std::vector<CacheLine*> lines;
   for (CacheLine& line : core_.dcache.lines) {

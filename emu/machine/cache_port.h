@@ -19,6 +19,7 @@ class CachePort {
   Cycle clean_all();
   Cycle drop_all();
   void end_kernel();
+  void evict(const Region& bytes);
   void evict_at_random();
 
  private:

@@ -1,7 +1,7 @@
 // Interned chains of return addresses. They only grow, so snapshots leave them out.
 #pragma once
 
-#include <map>
+#include <unordered_map>
 #include <vector>
 
 #include "emu/model/ids.h"
@@ -10,7 +10,11 @@ namespace kiln::emu {
 
 class CallStacks {
  public:
+  // Changes nothing if it knows the call already.
   StackId call(StackId caller, uint64_t return_address);
+  [[nodiscard]] bool knows(StackId caller, uint64_t return_address) const {
+    return ids_.contains(key(caller, return_address));
+  }
   [[nodiscard]] StackId caller_of(StackId stack) const { return frames_[stack].caller; }
   [[nodiscard]] uint64_t return_address(StackId stack) const { return frames_[stack].address; }
 
@@ -18,10 +22,15 @@ class CallStacks {
   struct Frame {
     StackId caller = 0;
     uint64_t address = 0;
-    StackId last_callee = 0;  // a loop makes the same call again
   };
+
+  // Code lies below 4 GB.
+  static uint64_t key(StackId caller, uint64_t return_address) {
+    return uint64_t{caller} << 32 | return_address;
+  }
+
   std::vector<Frame> frames_{1};
-  std::map<std::pair<StackId, uint64_t>, StackId> ids_;
+  std::unordered_map<uint64_t, StackId> ids_;
 };
 
 }  // namespace kiln::emu

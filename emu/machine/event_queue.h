@@ -3,7 +3,7 @@
 #pragma once
 
 #include <algorithm>
-#include <functional>
+#include <bit>
 #include <vector>
 
 #include "emu/model/ids.h"
@@ -29,51 +29,54 @@ class EventQueue {
   }
 
   EventQueue() = default;
-  explicit EventQueue(size_t cores) : wake_ups_(agent(cores, 1), kNever) {}
+  explicit EventQueue(size_t cores)
+      : dispatcher_(agent(cores, 0)),
+        leaves_(std::bit_ceil(dispatcher_ + size_t{1})),
+        tree_(2 * leaves_, kNoKey) {}
 
-  [[nodiscard]] Agent dispatcher() const { return static_cast<Agent>(wake_ups_.size() - 1); }
-  [[nodiscard]] Cycle wake_up_of(Agent agent) const { return wake_ups_[agent]; }
+  [[nodiscard]] Agent dispatcher() const { return dispatcher_; }
+  [[nodiscard]] Cycle wake_up_of(Agent agent) const {
+    return event_of(tree_[leaves_ + agent]).cycle;
+  }
 
   // Does nothing if the agent wakes by then anyway.
   void wake(Agent agent, Cycle cycle) {
-    cycle = std::min(cycle, kLastCycle);
-    if (wake_ups_[agent] <= cycle) return;
-    wake_ups_[agent] = cycle;
-    heap_.push_back(key(cycle, agent));
-    std::ranges::push_heap(heap_, std::greater{});
+    const uint64_t wanted = key(std::min(cycle, kLastCycle), agent);
+    for (size_t node = leaves_ + agent; node != 0 && wanted < tree_[node]; node /= 2)
+      tree_[node] = wanted;
   }
-  void cancel(Agent agent) { wake_ups_[agent] = kNever; }
+  void cancel(Agent agent) {
+    uint64_t least = kNoKey;
+    size_t node = leaves_ + agent;
+    for (; node != 1; node /= 2) {
+      tree_[node] = least;
+      least = std::min(least, tree_[node ^ 1]);
+    }
+    tree_[node] = least;
+  }
 
   // Its cycle is kNever if there is none.
-  Event next() {
-    for (; !heap_.empty(); drop_front()) {
-      const Event event{heap_.front() >> 16, static_cast<Agent>(heap_.front())};
-      if (wake_ups_[event.agent] == event.cycle) return event;
-    }
-    return {kNever, 0};
-  }
-  // Removes the event that next() gave.
-  void pop(const Event& event) {
-    cancel(event.agent);
-    drop_front();
-  }
+  [[nodiscard]] Event next() const { return event_of(tree_[1]); }
 
   // Whether `agent` could act at `cycle` without overtaking anyone.
-  bool is_next(Agent agent, Cycle cycle) {
+  [[nodiscard]] bool is_next(Agent agent, Cycle cycle) const {
     const Event first = next();
     return first.cycle > cycle || (first.cycle == cycle && first.agent > agent);
   }
 
  private:
-  static constexpr uint64_t key(Cycle cycle, Agent agent) { return cycle << 16 | agent; }
+  static constexpr uint64_t kNoKey = UINT64_MAX;
 
-  void drop_front() {
-    std::ranges::pop_heap(heap_, std::greater{});
-    heap_.pop_back();
+  static constexpr uint64_t key(Cycle cycle, Agent agent) { return cycle << 16 | agent; }
+  static constexpr Event event_of(uint64_t key) {
+    return {key == kNoKey ? kNever : key >> 16, static_cast<Agent>(key)};
   }
 
-  std::vector<Cycle> wake_ups_;
-  std::vector<uint64_t> heap_;  // may hold wake-ups that have since moved
+  Agent dispatcher_ = 0;
+  size_t leaves_ = 0;
+  // A tournament: a leaf for each agent, and in node i the lesser of nodes 2i and 2i + 1. Unlike a
+  // heap's, its updates take no branches that the host could guess wrong.
+  std::vector<uint64_t> tree_;
 };
 
 }  // namespace kiln::emu

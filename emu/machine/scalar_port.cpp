@@ -84,6 +84,10 @@ Cycle ScalarPort::next_pipe_event() const {
 }
 
 bool ScalarPort::prepare(Access& access) {
+  const Schedule& schedule = turn_.chip.options.schedule;
+  if (schedule.holds(turn_.origin()) && !std::exchange(turn_.core.held, true)) {
+    turn_.core.time += schedule.held_cycles;
+  }
   const bool alone = access.region.space == Space::ub &&
                      std::ranges::all_of(turn_.core.pipes, &PipeState::idle) && !aic_reaches_ub();
   if (!alone) {
@@ -95,6 +99,7 @@ bool ScalarPort::prepare(Access& access) {
       return false;
     }
   }
+  turn_.core.held = false;
   place_accesses(turn_.chip, turn_.origin(), "scalar code", {&access, 1}, turn_.core.time);
   return true;
 }
@@ -148,6 +153,8 @@ void ScalarPort::tell(const Access& access, Route route) {
   ++turn_.chip.quiet[turn_.id].accesses_told;
   turn_.chip.tell(&Observer::on_scalar_access,
                   ScalarAccess{turn_.origin(), access.region, access.mode, route, turn_.core.time});
+  if (route == Route::cached && turn_.chip.options.schedule.evicts_early)
+    cache().evict(access.region);
   turn_.look_for_pause();
 }
 
@@ -183,6 +190,7 @@ bool ScalarPort::may_lease(const Access& access) const {
       chip.tracers[turn_.id] != 0 || chip.options.timing_only || turn_.core.free_of_charge) {
     return false;
   }
+  if (chip.options.schedule.held_pc != 0 || chip.options.schedule.evicts_early) return false;
   const Space space = access.region.space;
   const bool own = space == Space::gm ? !chip.profile->dcache_coherent && !chip.options.seed
                                       : space == Space::ub && !aic_reaches_ub();

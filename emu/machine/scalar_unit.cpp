@@ -6,12 +6,17 @@
 // comes a *step*: one instruction that needs more, such as an NPU instruction, a call, or the first
 // in a line of code. Whatever else is due (tracing, a pause, the probe for endless loops, the end
 // of the turn) sets a time of *attention*, which no burst passes.
+//
+// Work that is *private*, on registers and the stack alone, commutes with everything. So when a
+// core has done nothing else for a whole turn, all cores do what private work they can on several
+// threads.
 #include "emu/machine/scalar_unit.h"
 
 #include <fmt/core.h>
 
 #include <utility>
 
+#include "emu/cpu/transfer.h"
 #include "emu/machine/core_issuer.h"
 #include "emu/machine/dispatcher.h"
 #include "emu/machine/skipped_flow.h"
@@ -27,7 +32,7 @@ constexpr uint64_t kMaxFreeInstructions = uint64_t{1} << 24;
 constexpr Cycle kLongestTurn = 1 << 18;
 // When the whole machine has got nowhere for this long, one core may run on by itself. If that
 // takes it past the budget, the others need not get there too.
-constexpr Cycle kLongSilence = 1 << 22;
+constexpr Cycle kLongSilence = 1 << 26;
 
 class ScalarUnit {
  public:
@@ -46,10 +51,11 @@ class ScalarUnit {
     if (!chip.options.timing_only) cpu_.writable = turn_.locals;
   }
 
-  void run() {
+  // Whether the turn was a whole one, and private.
+  bool run() {
     turn_.pay_attention();
     try {
-      while (step()) burst();
+      while (step()) burst(chip_.attention);
     } catch (const Fault& fault) {
       if (turn_.program.slot(core_.pc).kind == Slot::Kind::data) core_.pc = core_.last_pc;
       core_.fault = finding_of(fault, turn_.origin(), core_.time);
@@ -58,16 +64,46 @@ class ScalarUnit {
       yield(ScalarStatus::ready);
       throw;
     }
+    return !touched_shared_ && core_.time > turn_end_;
+  }
+
+  // Touches nothing but the core, and leaves its wake-up to the caller.
+  void run_privately() {
+    while (core_.time <= until_ && !is_spinning(core_) && next_is_private()) {
+      if (!std::exchange(core_.announced, true)) announce({Slot::Kind::a64}, false);
+      turn_.cost = chip_.scalar_timing.instruction;
+      const uint64_t next_pc = execute(turn_.program.a64(core_.pc)).value_or(core_.pc);
+      retire();
+      core_.pc = next_pc;
+      if (core_.spin.counters == 0) burst(std::min(until_ + 1, core_.spin.next_arming));
+    }
   }
 
  private:
   using Opcode = isa::a64::Opcode;
 
-  [[nodiscard]] Cpu::Limits burst_limits() const {
+  [[nodiscard]] bool is_local(const isa::a64::Instruction& access) const {
+    return cpu_.find_writable(cpu::address_of(access, core_.registers), access.bytes) != nullptr;
+  }
+
+  [[nodiscard]] bool next_is_private() const {
+    if (turn_.program.slot(core_.pc).kind != Slot::Kind::a64 ||
+        !core_.icache.holds(core_.pc >> chip_.scalar_timing.code_line_shift)) {
+      return false;
+    }
+    const isa::a64::Instruction& next = turn_.program.a64(core_.pc);
+    if (next.accesses_memory()) return is_local(next);
+    if (next.is_call()) return chip_.stacks.knows(core_.stack, core_.pc + 4);
+    // The rest may fault.
+    return next.opcode == Opcode::nop || next.is_between(Opcode::add, Opcode::write_fpsr) ||
+           next.is_branch() || next.is_between(Opcode::fadd, Opcode::ext);
+  }
+
+  [[nodiscard]] Cpu::Limits burst_limits(Cycle attention) const {
     const ScalarTiming& timing = chip_.scalar_timing;
     Cpu::Limits limits{0, UINT64_MAX, kMaxFreeInstructions - 1 - core_.free_instructions};
     if (!core_.free_of_charge) {
-      const Cycle left = chip_.attention - core_.time;
+      const Cycle left = attention - core_.time;
       limits = {core_.icache.current << timing.code_line_shift,
                 (core_.icache.current + 1) << timing.code_line_shift,
                 timing.instruction == 1 ? left : ceil_div(left, timing.instruction)};
@@ -80,11 +116,10 @@ class ScalarUnit {
     return limits;
   }
 
-  void burst() {
-    if (core_.time >= chip_.attention || turn_.program.slot(core_.pc).kind != Slot::Kind::a64)
-      return;
+  void burst(Cycle attention) {
+    if (core_.time >= attention || turn_.program.slot(core_.pc).kind != Slot::Kind::a64) return;
     cpu_.fingerprint = core_.spin.pc != 0 ? &core_.memory_fingerprint : nullptr;
-    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, burst_limits());
+    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, burst_limits(attention));
     if (progress.instructions == 0) return;
     core_.pc = progress.pc;
     core_.last_pc = progress.last_pc;
@@ -120,6 +155,7 @@ class ScalarUnit {
     if (slot.kind == Slot::Kind::a64) return execute(turn_.program.a64(core_.pc));
     if (slot.kind == Slot::Kind::npu) {
       const NpuSite& site = turn_.program.npu(slot);
+      touched_shared_ = true;
       return issuer_.issue(site) ? std::optional(core_.pc + site.bytes) : std::nullopt;
     }
     if (core_.pc != memory_map::kExit) throw no_instruction();
@@ -135,6 +171,7 @@ class ScalarUnit {
   std::optional<uint64_t> execute(const isa::a64::Instruction& instruction) {
     const uint64_t next_pc = core_.pc + 4;
     if (instruction.accesses_memory()) {
+      touched_shared_ = touched_shared_ || !is_local(instruction);
       if (!port_.load_or_store(instruction)) return std::nullopt;
       // Nothing is known of these but that they are posted.
       if (instruction.opcode == Opcode::store_structure)
@@ -277,6 +314,7 @@ class ScalarUnit {
   const Cycle until_;
   Cycle turn_end_;
   bool runs_on_ = false;
+  bool touched_shared_ = false;
 };
 
 // Ends the wait that the core is in, if it is over.
@@ -298,6 +336,28 @@ bool end_wait(Chip& chip, CoreId id) {
   return true;
 }
 
+void run_private_work(Chip& chip, Cycle until) {
+  if (chip.executor.threads() < 2 || chip.lockstep || chip.options.timing_only) return;
+  std::vector<CoreId> ready;
+  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+    const CoreState& core = chip.state.cores[id];
+    if (core.status == ScalarStatus::ready && chip.tracers[id] == 0 && !core.free_of_charge)
+      ready.push_back(id);
+  }
+  if (ready.size() < 2) return;
+  // Long enough to be worth waking the workers for, and short enough for Ctrl-C.
+  until = std::min(until, chip.state.now + 16 * kLongestTurn);
+  std::atomic<size_t> next = 0;
+  chip.executor.share([&] {
+    for (size_t i = next++; i < ready.size(); i = next++)
+      ScalarUnit(chip, ready[i], until).run_privately();
+  });
+  for (const CoreId id : ready) {
+    chip.state.events.cancel(EventQueue::agent(id, EventQueue::kScalarSlot));
+    chip.wake_scalar(id, chip.state.cores[id].time);
+  }
+}
+
 }  // namespace
 
 void run_scalar_unit(Chip& chip, CoreId id, Cycle until) {
@@ -307,7 +367,7 @@ void run_scalar_unit(Chip& chip, CoreId id, Cycle until) {
   } else if (core.status == ScalarStatus::draining) {
     if (std::ranges::all_of(core.pipes, &PipeState::idle)) end_block(chip, id);
   } else if (core.status != ScalarStatus::idle && end_wait(chip, id)) {
-    ScalarUnit(chip, id, until).run();
+    if (ScalarUnit(chip, id, until).run()) run_private_work(chip, until);
   }
 }
 

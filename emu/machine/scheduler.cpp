@@ -43,7 +43,7 @@ Stop take_events(Chip& chip, Cycle until) {
       abort_over_budget(chip);
       break;
     }
-    state.events.pop(event);
+    state.events.cancel(event.agent);
     state.now = event.cycle;
     act(chip, event.agent, until);
   }

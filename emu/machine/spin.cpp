@@ -1,7 +1,5 @@
 #include "emu/machine/spin.h"
 
-#include <cstring>
-
 #include "emu/cpu/fingerprint.h"
 #include "emu/cpu/program.h"
 #include "emu/machine/chip.h"
@@ -72,9 +70,7 @@ bool is_part_of_polling(const CoreState& core, const Command& command) {
 
 void store_fingerprinted(CoreState& core, uint64_t address, std::byte* memory,
                          std::span<const std::byte> bytes) {
-  core.memory_fingerprint -= cpu::fingerprint_of(address, memory, bytes.size());
-  std::memcpy(memory, bytes.data(), bytes.size());
-  core.memory_fingerprint += cpu::fingerprint_of(address, memory, bytes.size());
+  cpu::store_fingerprinted(core.memory_fingerprint, address, memory, bytes);
 }
 
 void arm_probe(CoreState& core) {

@@ -98,6 +98,7 @@ struct CoreState {
   StackId stack = 0;
   Cycle time = 0;          // may be ahead of the machine's
   bool announced = false;  // observers have heard of the instruction at `pc`
+  bool held = false;       // its access has been delayed; see Schedule
   bool free_of_charge = false;
   uint64_t free_instructions = 0;
   Pipe full_pipe = Pipe::s;

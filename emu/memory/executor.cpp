@@ -68,6 +68,12 @@ void Executor::catch_up(const GmBuffer& buffer, bool writes) {
   if (latest >= first_pending_batch_) run_everything();
 }
 
+void Executor::share(const Workers::Job& job) {
+  catch_up();
+  workers_.start(threads_ - 1, job);
+  workers_.join(job);
+}
+
 // False if another lane of this batch has a conflicting claim.
 bool Executor::claim(const Access& access, uint32_t lane) {
   if (access.region.space != Space::gm || access.region.empty()) return true;

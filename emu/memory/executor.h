@@ -34,6 +34,10 @@ class Executor {
   // The same, if only so far that the scalar unit may read this buffer, or write it.
   void catch_up(const GmBuffer& buffer, bool writes);
 
+  // Lends the workers to another job, once they are free.
+  void share(const Workers::Job& job);
+  [[nodiscard]] unsigned threads() const { return threads_; }
+
   void forget(const GmBuffer& buffer) { uses_.erase(buffer.index); }
 
  private:

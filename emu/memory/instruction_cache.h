@@ -11,6 +11,10 @@ struct InstructionCache {
   uint64_t current = 0;         // the line of the last instruction
   std::vector<uint64_t> lines;  // most recent last
 
+  [[nodiscard]] bool holds(uint64_t line) const {
+    return std::ranges::find(lines, line) != lines.end();
+  }
+
   // False on a miss.
   bool enter(uint64_t line, size_t capacity) {
     current = line;

@@ -81,6 +81,8 @@ struct Instruction {
   bool interleaved : 1 = false;  // ld2 to st4
   bool one_lane : 1 = false;     // a structure of one lane of each register
 
+  bool operator==(const Instruction&) const = default;
+
   [[nodiscard]] bool is_between(Opcode first, Opcode last) const {
     return opcode >= first && opcode <= last;
   }
