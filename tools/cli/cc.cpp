@@ -27,7 +27,7 @@ Cc cc;
 const Registration cc_registration(
     "cc",
     "Compile C++ to an image (-o K.elf) or to a host program. Takes files, --chip, --cores, "
-    "and a compiler's -c, -o, -I, -D, -l, -O, -g and others",
+    "--ascendc DIR, and a compiler's -c, -o, -I, -D, -l, -O, -g and others",
     cc);
 
 }  // namespace

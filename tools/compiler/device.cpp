@@ -6,6 +6,7 @@
 #include <future>
 
 #include "isa/support/error.h"
+#include "linker/image.h"
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/host_side.h"
 #include "tools/compiler/link_image.h"
@@ -114,6 +115,24 @@ std::string instantiations(const Arguments& instances) {
   return text;
 }
 
+bool leaves_cores_open(const Unit& unit) {
+  return std::ranges::count(unit.found.kernels, KernelKind::unspecified, &Cores::kind) != 0;
+}
+
+// Unoptimised code keeps the paths that are never taken, so it seems to need both kinds of core.
+KnownKinds kinds_when_optimised(const Arguments& paths, Options options, Dialect dialect,
+                                const Launched& launched) try {
+  options.optimisation = 1;
+  const Product image = link_image(compile_for_cores(paths, options, dialect, launched), options);
+  if (image.bytes.empty()) return {};
+  const linker::ImagePtr optimised = linker::read_image(image.bytes, paths.front());
+  KnownKinds kinds;
+  for (const isa::Kernel& kernel : optimised->kernels) kinds[kernel.source_name] = kernel.kind;
+  return kinds;
+} catch (const UndefinedSymbol&) {
+  return {};
+}
+
 // Clang's words for a name or a header that it cannot find.
 bool lacks_a_name(std::string_view errors) {
   constexpr std::string_view kSigns[] = {"in namespace 'AscendC", "undeclared identifier",
@@ -178,6 +197,10 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
     Product object = jobs[i].get();
     if (source.warnings != object.warnings) source.warnings += object.warnings;
     (units[i].side == Side::aic ? source.aic_object : source.aiv_object) = std::move(object.bytes);
+  }
+  if (options.optimisation == 0 && both && options.cores == KernelKind::unspecified &&
+      std::ranges::any_of(units, leaves_cores_open)) {
+    code.front().kinds = kinds_when_optimised(paths, options, dialect, launched);
   }
   return code;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "tools/compiler/kernels.h"
 #include "tools/compiler/preprocess.h"
 #include "tools/compiler/rewrite.h"
 
@@ -13,6 +14,7 @@ struct DeviceCode : Preprocessed {
   std::string aic_object = {};  // empty if it was not compiled for that kind of core
   std::string aiv_object = {};
   bool exports = false;
+  KnownKinds kinds = {};
 };
 
 // Gives launched_instances of the source at this index. It is called only for template kernels.

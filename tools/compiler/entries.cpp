@@ -82,8 +82,8 @@ void Entries::write_stub(const Kernel& kernel) {
 
 // aclrtlaunch_NAME(blocks, stream, arguments...), which takes each struct by its address.
 void Entries::write_launcher(const Kernel& kernel) {
-  if (!kernel.declared.space.empty() || has_specifier(tokens_, kernel.declared, "static") ||
-      how_.pure_simt)
+  if (!kernel.declared.space.empty() || !kernel.declared.qualifiers.empty() ||
+      has_specifier(tokens_, kernel.declared, "static") || how_.pure_simt)
     return;
   const std::string type =
       fmt::format("::kiln::Launcher<void({})>", each_as(kernel.parameters, "{2}", ", "));

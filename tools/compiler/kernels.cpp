@@ -143,7 +143,7 @@ KernelKind infer_kind(const ElfFile& image, const isa::Kernel& kernel) {
 
 }  // namespace
 
-std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
+std::string describe_kernels(const ElfFile& image, KernelKind fallback, const KnownKinds& known) {
   std::vector<std::pair<std::string, isa::Kernel>> kernels;
   std::map<std::string, unsigned> uses;
   const std::string_view records = image.section(".kiln.kernels");
@@ -151,20 +151,22 @@ std::string describe_kernels(const ElfFile& image, KernelKind fallback) {
     Record record{};
     std::memcpy(&record, &records[at], sizeof record);
     const std::string pretty = as_the_host_spells(string_at(image, record.pretty_name));
-    auto known = std::ranges::find(kernels, pretty, [](const auto& entry) { return entry.first; });
-    if (known == kernels.end()) {
+    auto same = std::ranges::find(kernels, pretty, [](const auto& entry) { return entry.first; });
+    if (same == kernels.end()) {
       std::string name = short_name(string_at(image, record.name), pretty);
       if (const unsigned use = ++uses[name]; use > 1) name += fmt::format("#{}", use);
       const auto kind = static_cast<KernelKind>(record.kind & 3);
-      known = kernels.insert(
-          known, {pretty, {name, kind, 0, 0, record.aivs, signature_of(image, record)}});
+      same = kernels.insert(same,
+                            {pretty, {name, kind, 0, 0, record.aivs, signature_of(image, record)}});
     }
-    (record.for_aic != 0 ? known->second.aic_entry : known->second.aiv_entry) = record.entry;
+    (record.for_aic != 0 ? same->second.aic_entry : same->second.aiv_entry) = record.entry;
   }
   std::string text = "kiln 1\nlanguage cpp\n";
   for (auto& [pretty, kernel] : kernels) {
     if (kernel.kind == KernelKind::unspecified) kernel.kind = fallback;
-    if (kernel.kind == KernelKind::unspecified) kernel.kind = infer_kind(image, kernel);
+    if (kernel.kind == KernelKind::unspecified) {
+      kernel.kind = known.contains(pretty) ? known.at(pretty) : infer_kind(image, kernel);
+    }
     text += fmt::format("kernel {} kind={}", kernel.name, name_of(kernel.kind));
     if (kernel.aic_entry != 0) text += fmt::format(" aic={}", kernel.aic_entry);
     if (kernel.aiv_entry != 0) text += fmt::format(" aiv={}", kernel.aiv_entry);

@@ -101,7 +101,7 @@ Product link_image(const std::vector<DeviceCode>& sources, const Options& option
   add("kernels.aic.o", aic);
   const ElfFile linked(run_linker(objects, work, image.warnings));
   if (linked.section(".kiln.kernels").empty()) return image;  // only templates that nothing uses
-  std::string info = describe_kernels(linked, options.cores);
+  std::string info = describe_kernels(linked, options.cores, sources.front().kinds);
   if (!options.auto_sync) info += "sync manual\n";
   for (const std::string& root : library_roots) info += fmt::format("library {}\n", root);
   image.bytes = linked.with_section(".kiln.info", info);

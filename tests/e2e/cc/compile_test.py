@@ -80,7 +80,7 @@ __global__ __vector__ void k() {
 
 
 def test_core_kinds():
-    kiln("cc", write("kinds.cpp", KINDS), "-o", "kinds.elf")
+    kiln("cc", write("kinds.cpp", KINDS), "-o", "kinds.elf", "-O0")  # by the code of -O1
     image = Path("kinds.elf").read_bytes()
     for record in (b"on_cube kind=aic", b"on_vector kind=aiv", b"on_both kind=mix"):
         assert record in image, record
