@@ -73,7 +73,7 @@ def test_findings_name_the_users_line_whatever_the_folder_is_called():
           '#include "kernel_operator.h"\n__aicore__ inline void start() { AscendC::Signal(); }')
     write("flag.cpp", '#include "firmware/include/mine.h"\n'
           "__global__ __vector__ void k() { start(); }")
-    write("cases/flag.toml", f'kernel = "../flag.cpp"\nascendc = "../{CHECKOUT}"\n')
+    write("cases/flag.toml", f'version = 1\nkernel = "../flag.cpp"\nascendc = "../{CHECKOUT}"\n')
     (finding,) = report_of("run", "cases/flag.toml", status=1, says="Signal")["findings"]
     site = finding["sites"][0]
     assert (finding["kind"], Path(site["file"]).name, site["line"]) == ("flag", "mine.h", 2), site

@@ -40,7 +40,7 @@ def test_syntax_only_writes_nothing():
     before = set(os.listdir())
     kiln("cc", "k.cpp", "-fsyntax-only")
     assert set(os.listdir()) == before
-    kiln("cc", "k.cpp", "-fsyntax-only", "-Dvadds=nothing", status=2, says="error")
+    kiln("cc", write("bad.cpp", "int x = y;"), "-fsyntax-only", status=2, says="bad.cpp:1:")
 
 
 def test_a_header_that_appears_later():
