@@ -162,8 +162,9 @@ Preprocessed preprocess(const std::string& path, Side side, const Options& optio
 }
 
 Arguments cache_key(const char* purpose, const Arguments& paths, const Options& options) {
+  static const std::string own_stamp = file_stamp(own_path());
   Arguments key{purpose,
-                file_stamp(own_path()),
+                own_stamp,
                 file_stamp(clang_path()),
                 fs::current_path(),
                 options.ascendc,

@@ -35,6 +35,15 @@ std::string find_program(const char* name, const char* variable) {
   throw InputError(fmt::format("C++ kernels need {}, which is not on PATH; {}", name, kInstall));
 }
 
+std::string find_own_path() {
+  Dl_info info;
+  void* module = nullptr;
+  dladdr1(reinterpret_cast<void*>(&own_path), &info, &module, RTLD_DL_LINKMAP);
+  const char* name = module != nullptr ? static_cast<link_map*>(module)->l_name : "";
+  std::error_code ignored;
+  return fs::canonical(*name != 0 ? name : "/proc/self/exe", ignored);
+}
+
 // The first of `places`, tried from each folder above this program, that holds `proof`.
 std::string find_nearby(std::initializer_list<const char*> places, const char* proof) {
   for (fs::path folder = fs::path(own_path()).parent_path();; folder = folder.parent_path()) {
@@ -64,13 +73,10 @@ std::string device_libgcc_path() {
   throw InputError(fmt::format("C++ kernels need the A64 standard library; {}", kInstall));
 }
 
+// Found once, as the file may be replaced while it runs.
 std::string own_path() {
-  Dl_info info;
-  void* module = nullptr;
-  dladdr1(reinterpret_cast<void*>(&own_path), &info, &module, RTLD_DL_LINKMAP);
-  const char* name = module != nullptr ? static_cast<link_map*>(module)->l_name : "";
-  std::error_code ignored;
-  return fs::canonical(*name != 0 ? name : "/proc/self/exe", ignored);
+  static const std::string path = find_own_path();
+  return path;
 }
 
 std::string data_folder() {

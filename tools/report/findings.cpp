@@ -64,12 +64,6 @@ size_t Findings::count(emu::Severity severity) const {
   return static_cast<size_t>(std::ranges::count(shown, severity, &ResolvedFinding::severity));
 }
 
-bool is_library_file(const std::string& path) {
-  constexpr std::string_view kMarks[] = {"firmware/include/", "kiln/include/", "include/pto/",
-                                         "/usr/include/",     "/lib/clang/",   "<kiln"};
-  return std::ranges::any_of(kMarks, [&](std::string_view mark) { return contains(path, mark); });
-}
-
 const FindingResolver::Program& FindingResolver::program_of(const linker::ImagePtr& image) {
   Program& program = programs_[image.get()];
   if (!program.map) {
@@ -106,7 +100,7 @@ ResolvedSite FindingResolver::resolve(const emu::Origin& origin) {
   if (site.stack.empty()) return site;
 
   const auto user = std::ranges::find_if(site.stack, [](const linker::SourceFrame& frame) {
-    return frame.line != 0 && !is_library_file(frame.file);
+    return frame.line != 0 && !frame.library;
   });
   if (user != site.stack.end()) site.user_frame = static_cast<size_t>(user - site.stack.begin());
   site.file = site.stack[site.user_frame].file;

@@ -114,9 +114,6 @@ class FindingResolver {
   std::map<std::string, std::shared_ptr<SourceText>> sources_;
 };
 
-// Whether the path is one of Kiln's or PTO's headers, or the compiler's.
-bool is_library_file(const std::string& path);
-
 // Several lines, each ended.
 std::string format_finding(const ResolvedFinding& finding, bool colour = false);
 // Every finding, then a line of totals. Empty if there is nothing to say.

@@ -163,10 +163,15 @@ std::vector<Edit> edits_for(const SourceText& text, const ResolvedSite& site,
                                            : text.insert_cpp(insertion);
 }
 
+// Only if none of the calls that led there is the user's.
+bool is_in_library(const ResolvedSite& site) {
+  return site.user_frame < site.stack.size() && site.stack[site.user_frame].library;
+}
+
 // Whether the one statement follows the other with nothing between, not even a label or a brace.
 bool are_neighbours(const SourceText& text, const ResolvedSite& earlier,
                     const ResolvedSite& later) {
-  if (earlier.file != later.file || is_library_file(later.file)) return false;
+  if (earlier.file != later.file || is_in_library(later)) return false;
   const std::vector<Edit> end =
       edits_for(text, earlier, {earlier.line, earlier.callee(), {}, true});
   const std::vector<Edit> start = edits_for(text, later, {later.line, later.callee(), {}, false});
@@ -203,7 +208,7 @@ void FindingResolver::add_fix(const emu::Finding& finding, bool alone, ResolvedF
     }
     words += fmt::format(" {} {}", insertion.after ? "after" : "before", site.place());
     const std::vector<Edit> edits = edits_for(text, site, insertion);
-    can_edit = can_edit && !edits.empty() && !is_library_file(site.file);
+    can_edit = can_edit && !edits.empty() && !is_in_library(site);
     resolved.edits.insert(resolved.edits.end(), edits.begin(), edits.end());
   }
   if (!can_edit) resolved.edits.clear();

@@ -44,7 +44,7 @@ std::string format_stack(const ResolvedSite& site) {
   size_t shown = 0;
   for (size_t i = site.user_frame + 1; i < site.stack.size(); ++i) {
     const linker::SourceFrame& frame = site.stack[i];
-    if (frame.line == 0 || is_library_file(frame.file)) continue;
+    if (frame.line == 0 || frame.library) continue;
     if (++shown > kMaxFrames) return text + "        ...\n";
     text += fmt::format("        called from {}:{}{}{}\n", frame.file, frame.line,
                         frame.function.empty() ? "" : " in ", function_of(frame));
