@@ -4,6 +4,7 @@
 #include "tools/compiler/entries.h"
 #include "tools/compiler/hooks.h"
 #include "tools/compiler/markers.h"
+#include "tools/compiler/ssbuf.h"
 #include "tools/compiler/statements.h"
 #include "tools/compiler/unused.h"
 
@@ -40,6 +41,7 @@ class Rewriter {
     }
     apply_hooks(tokens_, declarations, edits_);
     rewrite_statements(tokens_, how_.target, edits_);
+    if (how_.target != Target::host) move_ssbuf_casts(tokens_, edits_);
     return edits_.apply();
   }
 

@@ -65,7 +65,7 @@ KILN_INLINE void vbs(__ubuf__ T* dst, kiln::UbSource scores, kiln::UbSource indi
   vbitsort(dst, scores, indices, config >> 56);
 }
 
-KILN_INLINE void dci() { kiln::refuse("Kiln lacks the intrinsic dci", "use dcci"); }
+KILN_INLINE void dci() { __kiln_dci_all(); }
 
 namespace bisheng::cce {
 // Marks a place for the vendor's profiler. Kiln's trace has every command with its line.
