@@ -15,6 +15,7 @@
 #include "emu/units/simt/collectives.h"
 #include "emu/units/simt/math.h"
 #include "emu/units/simt/meter.h"
+#include "emu/units/simt/printing.h"
 #include "emu/units/simt/shared_memory.h"
 #include "emu/units/simt/thread_cpu.h"
 #include "isa/numbers/numbers.h"
@@ -382,8 +383,11 @@ class ThreadBlock {
         break;
       case Row::assert_true:
         if (operand(instruction, arg::condition) != 0) break;
-        throw Fault(FindingKind::assertion, fmt::format("assertion failed in thread {}", current_),
-                    "correct the condition or its inputs");
+        throw failed_assertion(instruction, cpu_, current_);
+      case Row::print:
+      case Row::print_list:
+        start_.print(printed_text(instruction, cpu_));
+        break;
       default:
         throw Fault(FindingKind::unsupported,
                     fmt::format("a SIMT thread cannot run {}", instruction.op->mnemonic),

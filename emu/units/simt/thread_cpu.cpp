@@ -20,6 +20,14 @@ ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts
   initial_.x[reg::kLink] = memory_map::kExit;
 }
 
+const std::byte* ThreadCpu::private_bytes(uint64_t address, uint64_t bytes) const {
+  if (const std::byte* on_stack = cpu_.writable[0].find(address, bytes)) return on_stack;
+  for (const PrivateMemory<const std::byte>& memory : cpu_.read_only) {
+    if (const std::byte* found = memory.find(address, bytes)) return found;
+  }
+  throw out_of_reach(address, false);
+}
+
 void ThreadCpu::bring_in(Context* context) {
   if (context == nullptr) {
     fresh_ = initial_;

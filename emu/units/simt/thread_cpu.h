@@ -31,6 +31,8 @@ class ThreadCpu {
     return cpu_.run(*registers_, pc, {0, UINT64_MAX, instructions});
   }
   [[nodiscard]] RegisterFile& registers() const { return *registers_; }
+  // Its stack, arguments, constants or globals. Throws Fault.
+  [[nodiscard]] const std::byte* private_bytes(uint64_t address, uint64_t bytes) const;
 
  private:
   std::vector<std::byte> stack_;

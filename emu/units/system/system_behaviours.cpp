@@ -73,6 +73,11 @@ void dcci_all(Issue& issue) {
   if (memory.await_turn()) memory.clean_cache();
 }
 
+void dci_all(Issue& issue) {
+  ScalarMemory& memory = issue.memory();
+  if (memory.await_turn()) memory.drop_cache();
+}
+
 void dcache_preload(Issue& issue) {
   ScalarMemory& memory = issue.memory();
   if (memory.await_turn()) memory.preload_line(issue.gm_address(issue.operand(arg::address)));

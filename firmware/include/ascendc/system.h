@@ -21,7 +21,7 @@ constexpr uint32_t GetUBSizeInBytes() { return TOTAL_UB_SIZE; }
 KILN_INLINE uint32_t GetRuntimeUBSize() { return TOTAL_UB_SIZE; }
 
 // Where scalar code sees the SSBuffer of 351x.
-KILN_INLINE __ssbuf__ void* GetSsbufBaseAddr() { return (__ssbuf__ void*)0x800000; }
+KILN_INLINE __ssbuf__ void* GetSsbufBaseAddr() { return (__ssbuf__ void*)0; }
 
 namespace detail {
 inline constexpr uint64_t kDefaultCtrl = uint64_t{1} << 60;

@@ -20,6 +20,16 @@ struct CoreVariable {
   KILN_INLINE operator int64_t() const { return __kiln_core_info(kFact); }
 };
 
+// `kiln cc` passes the operand of each cast to an `__ssbuf__` pointer through this. The window is
+// that of linker/memory_map.h.
+struct SsbufAddress {
+  template <class T>
+  KILN_INLINE explicit SsbufAddress(T value) : address((uint64_t)value | 0x80'0000) {}
+  KILN_INLINE explicit operator uint64_t() const { return address; }
+
+  uint64_t address;
+};
+
 enum class AtomicUpdate { add, min, max, exchange, cas };
 
 template <class T>
