@@ -64,7 +64,9 @@ void FlagRules::issue(Machine& machine, const Command& command, Tick tick) {
 void FlagRules::set_flag(Machine& machine, const Command& command, const EventFlag& flag,
                          Tick tick) {
   const unsigned usable = kEventIds - machine.chip().reserved_event_ids;
-  if (flag.id >= usable) report_reserved(machine, command, "event", flag.id, usable);
+  // A flag without a mnemonic is Kiln's own.
+  if (flag.id >= usable && !command.mnemonic.empty())
+    report_reserved(machine, command, "event", flag.id, usable);
   Flag& state = flag_state(flag);
   if (++state.balance > 1 &&
       !machine.findings().add_repeat(FindingKind::flag, Severity::error,

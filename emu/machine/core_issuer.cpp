@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
+#include "emu/cpu/transfer.h"
 #include "emu/issue/issue.h"
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_flow.h"
+#include "emu/units/registers/scalar_accesses.h"
 
 namespace kiln::emu {
 
@@ -113,6 +117,24 @@ void CoreIssuer::queue(Pipe pipe, Command::Body&& body) {
   }
   if (turn_.wait_after) turn_.pay_attention();
   chip.tell(&Observer::on_issue, command);
+}
+
+bool CoreIssuer::access_in_function(const isa::a64::Instruction& instruction, uint64_t address) {
+  auto& recording = std::any_cast<registers::Recording&>(state_slot(typeid(registers::Recording)));
+  std::array<std::byte, cpu::kMaxTransferBytes> bytes;
+  if (registers::forward_store(recording, address, std::span(bytes).first(instruction.bytes),
+                               instruction.stores())) {
+    cpu::finish_load(instruction, turn_.core.registers, address, bytes.data());
+    return true;
+  }
+  if (std::exchange(recording.scalar_follows_v, true)) return port_.load_or_store(instruction);
+  // The access belongs to pipe V, so it waits for that pipe, by the flag kept for automatic sync.
+  const EventFlag flag{Pipe::v, Pipe::s, kEventIds - 1};
+  mnemonic_ = {};
+  queue(Pipe::v, SetFlag{flag});
+  queue(Pipe::s, WaitFlag{flag});
+  retry();
+  return false;
 }
 
 void CoreIssuer::mark(const Marker& marker) {

@@ -12,6 +12,8 @@ class CoreIssuer final : private Issuer {
 
   // False if the instruction must be run again. Throws Fault.
   bool issue(const NpuSite& site);
+  // A load or store of UB within a vector function. False if it has to wait first. Throws Fault.
+  bool access_in_function(const isa::a64::Instruction& instruction, uint64_t address);
 
  private:
   uint64_t operand_value(const NpuSite& site, size_t index);

@@ -168,11 +168,20 @@ class ScalarUnit {
     return std::nullopt;
   }
 
+  bool load_or_store(const isa::a64::Instruction& instruction) {
+    if (core_.free_of_charge) {
+      const uint64_t address = cpu::address_of(instruction, core_.registers);
+      if (memory_map::kUb.contains(address))
+        return issuer_.access_in_function(instruction, address);
+    }
+    return port_.load_or_store(instruction);
+  }
+
   std::optional<uint64_t> execute(const isa::a64::Instruction& instruction) {
     const uint64_t next_pc = core_.pc + 4;
     if (instruction.accesses_memory()) {
       touched_shared_ = touched_shared_ || !is_local(instruction);
-      if (!port_.load_or_store(instruction)) return std::nullopt;
+      if (!load_or_store(instruction)) return std::nullopt;
       // Nothing is known of these but that they are posted.
       if (instruction.opcode == Opcode::store_structure)
         turn_.cost = chip_.scalar_timing.instruction;

@@ -6,10 +6,9 @@
 #include "isa/support/arithmetic.h"
 #include "isa/table/special_registers.h"
 
-namespace kiln::emu {
+namespace kiln::emu::registers {
 namespace {
 
-using namespace registers;
 using vector::Binary;
 using vector::Unary;
 
@@ -19,13 +18,13 @@ constexpr unsigned kCtrlOverridesCasts = 60;
 
 enum class Second : uint8_t { none, vector, scalar };
 
-MicroOp lanewise(Issue& issue, Recorder& recorder, Kind kind, Second second) {
-  MicroOp op = recorder.start(kind);
-  op.dst = recorder.data(arg::dst);
-  op.a = recorder.data(second == Second::none ? arg::src : arg::a);
-  if (second == Second::vector) op.b = recorder.data(arg::b);
+MicroOp lanewise(Issue& issue, Translator& translator, Kind kind, Second second) {
+  MicroOp op = translator.start(kind);
+  op.dst = translator.data(arg::dst);
+  op.a = translator.data(second == Second::none ? arg::src : arg::a);
+  if (second == Second::vector) op.b = translator.data(arg::b);
   if (second == Second::scalar) op.scalar = issue.number(arg::b, op.type);
-  op.mask = recorder.predicate(arg::mask);
+  op.mask = translator.predicate(arg::mask);
   op.merge = issue.operand(arg::inactive) != 0;
   op.mode = vector::mode_for(issue, op.type);
   return op;
@@ -37,12 +36,12 @@ void arithmetic(Issue& issue, Kind kind, Operation operation, Second second, boo
     throw Fault(FindingKind::illegal, fmt::format("{} does not exist", issue.mnemonic()),
                 "convert to another type first");
   }
-  Recorder recorder(issue);
-  MicroOp op = lanewise(issue, recorder, kind, second);
+  Translator translator(issue);
+  MicroOp op = lanewise(issue, translator, kind, second);
   op.variant = static_cast<uint8_t>(operation);
   op.software = software;
   if (software) op.mode.flush_subnormals = false;
-  recorder.add(op);
+  translator.add(op);
 }
 
 void unary(Issue& issue, Unary operation) {
@@ -56,41 +55,41 @@ void binary(Issue& issue, Binary operation, Second second = Second::vector) {
 }
 
 void accumulate(Issue& issue, Second second, bool scales_dst) {
-  Recorder recorder(issue);
-  MicroOp op = lanewise(issue, recorder, Kind::multiply_add, second);
+  Translator translator(issue);
+  MicroOp op = lanewise(issue, translator, Kind::multiply_add, second);
   op.c = op.dst;
   if (scales_dst) std::swap(op.b, op.c);
-  recorder.add(op);
+  translator.add(op);
 }
 
-MicroOp two_results(Recorder& recorder, Kind kind) {
-  MicroOp op = recorder.start(kind);
-  op.a = recorder.data(arg::a);
-  op.b = recorder.data(arg::b);
-  op.mask = recorder.predicate(arg::mask);
+MicroOp two_results(Translator& translator, Kind kind) {
+  MicroOp op = translator.start(kind);
+  op.a = translator.data(arg::a);
+  op.b = translator.data(arg::b);
+  op.mask = translator.predicate(arg::mask);
   return op;
 }
 
 void with_carry(Issue& issue, bool subtract) {
-  Recorder recorder(issue);
-  MicroOp op = two_results(recorder, Kind::add_carry);
+  Translator translator(issue);
+  MicroOp op = two_results(translator, Kind::add_carry);
   op.variant = subtract ? 1 : 0;
-  op.dst2 = recorder.predicate(arg::carry);
-  op.dst = recorder.data(arg::dst);
-  if (issue.given(arg::carry_in)) op.c = recorder.predicate(arg::carry_in);
-  recorder.add(op);
+  op.dst2 = translator.predicate(arg::carry);
+  op.dst = translator.data(arg::dst);
+  if (issue.given(arg::carry_in)) op.c = translator.predicate(arg::carry_in);
+  translator.add(op);
 }
 
 void compare(Issue& issue, Second second) {
-  Recorder recorder(issue);
-  MicroOp op = recorder.start(Kind::compare);
-  op.dst = recorder.predicate(arg::dst);
+  Translator translator(issue);
+  MicroOp op = translator.start(Kind::compare);
+  op.dst = translator.predicate(arg::dst);
   op.variant = static_cast<uint8_t>(issue.operand(arg::comparison));
-  op.a = recorder.data(arg::a);
-  if (second == Second::vector) op.b = recorder.data(arg::b);
+  op.a = translator.data(arg::a);
+  if (second == Second::vector) op.b = translator.data(arg::b);
   if (second == Second::scalar) op.scalar = issue.number(arg::b, op.type);
-  op.mask = recorder.predicate(arg::mask);
-  recorder.add(op);
+  op.mask = translator.predicate(arg::mask);
+  translator.add(op);
 }
 
 void choose_overflow(Issue& issue, MicroOp& op, bool asked_to_saturate) {
@@ -115,7 +114,7 @@ void choose_overflow(Issue& issue, MicroOp& op, bool asked_to_saturate) {
 
 }  // namespace
 
-namespace behaviour {
+namespace row {
 
 void vr_abs(Issue& issue) { unary(issue, Unary::abs); }
 void vr_neg(Issue& issue) { unary(issue, Unary::neg); }
@@ -161,20 +160,20 @@ void vr_compare(Issue& issue) { compare(issue, Second::vector); }
 void vr_compares(Issue& issue) { compare(issue, Second::scalar); }
 
 void vr_mul_wide(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = two_results(recorder, Kind::multiply_wide);
-  op.dst = recorder.data(arg::low);
-  op.dst2 = recorder.data(arg::high);
-  recorder.add(op);
+  Translator translator(issue);
+  MicroOp op = two_results(translator, Kind::multiply_wide);
+  op.dst = translator.data(arg::low);
+  op.dst2 = translator.data(arg::high);
+  translator.add(op);
 }
 
 void vr_exp_sub(Issue& issue) {
-  Recorder recorder(issue);
-  std::array<Slot, 2> sources = {recorder.data(arg::a), recorder.data(arg::b)};
-  const std::array<Slot, 2> scratch = {recorder.slot(Bank::internal, kScratch),
-                                       recorder.slot(Bank::internal, kScratch2)};
+  Translator translator(issue);
+  std::array<Slot, 2> sources = {translator.data(arg::a), translator.data(arg::b)};
+  const std::array<Slot, 2> scratch = {translator.slot(Bank::internal, kScratch),
+                                       translator.slot(Bank::internal, kScratch2)};
   const MicroOp wide{
-      .type = Type::f32, .lane = 4, .free = true, .mask = recorder.predicate(arg::mask)};
+      .type = Type::f32, .lane = 4, .free = true, .mask = translator.predicate(arg::mask)};
   for (size_t i = 0; issue.type() == Type::f16 && i < sources.size(); ++i) {
     MicroOp widen = wide;
     widen.kind = Kind::cast;
@@ -182,7 +181,7 @@ void vr_exp_sub(Issue& issue) {
     widen.scalar = issue.operand(arg::part);
     widen.a = sources[i];
     widen.dst = sources[i] = scratch[i];
-    recorder.add(widen);
+    translator.add(widen);
   }
   MicroOp op = wide;
   op.kind = Kind::binary;
@@ -190,59 +189,59 @@ void vr_exp_sub(Issue& issue) {
   op.dst = scratch[0];
   op.a = sources[0];
   op.b = sources[1];
-  recorder.add(op);
+  translator.add(op);
   op = wide;
   op.kind = Kind::unary;
   op.variant = static_cast<uint8_t>(Unary::exp);
   op.free = false;
   op.mode = vector::mode_for(issue, Type::f32);
-  op.dst = recorder.data(arg::dst);
+  op.dst = translator.data(arg::dst);
   op.a = scratch[0];
-  recorder.add(op);
+  translator.add(op);
 }
 
 void vr_select(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = recorder.start(Kind::select);
-  op.dst = recorder.data(arg::dst);
-  op.a = recorder.data(arg::a);
-  op.b = recorder.data(arg::b);
-  op.mask = recorder.predicate(arg::mask);
-  recorder.add(op);
+  Translator translator(issue);
+  MicroOp op = translator.start(Kind::select);
+  op.dst = translator.data(arg::dst);
+  op.a = translator.data(arg::a);
+  op.b = translator.data(arg::b);
+  op.mask = translator.predicate(arg::mask);
+  translator.add(op);
 }
 
 void vr_move(Issue& issue) {
-  Recorder recorder(issue);
-  recorder.add(lanewise(issue, recorder, Kind::move, Second::none));
+  Translator translator(issue);
+  translator.add(lanewise(issue, translator, Kind::move, Second::none));
 }
 
 void vr_fill(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = recorder.start(Kind::fill);
-  op.dst = recorder.data(arg::dst);
+  Translator translator(issue);
+  MicroOp op = translator.start(Kind::fill);
+  op.dst = translator.data(arg::dst);
   op.scalar = issue.number(arg::value, op.type);
-  if (issue.given(arg::mask)) op.mask = recorder.predicate(arg::mask);
+  if (issue.given(arg::mask)) op.mask = translator.predicate(arg::mask);
   op.merge = issue.given(arg::mask) && issue.operand(arg::inactive) != 0;
-  recorder.add(op);
+  translator.add(op);
 }
 
 void vr_round(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = lanewise(issue, recorder, Kind::round, Second::none);
+  Translator translator(issue);
+  MicroOp op = lanewise(issue, translator, Kind::round, Second::none);
   op.variant = static_cast<uint8_t>(issue.operand(arg::rounding));
-  recorder.add(op);
+  translator.add(op);
 }
 
 void vr_cast(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = recorder.start(Kind::cast);
+  Translator translator(issue);
+  MicroOp op = translator.start(Kind::cast);
   op.source_type = issue.type(1);
   const unsigned wide = std::max(bits_of(op.type), bits_of(op.source_type));
   const unsigned narrow = std::min(bits_of(op.type), bits_of(op.source_type));
   op.lane = static_cast<uint8_t>(narrow == 4 ? wide / 4 : wide / 8);
-  op.dst = recorder.data(arg::dst);
-  op.a = recorder.data(arg::src);
-  op.mask = recorder.predicate(arg::mask);
+  op.dst = translator.data(arg::dst);
+  op.a = translator.data(arg::src);
+  op.mask = translator.predicate(arg::mask);
   op.variant = static_cast<uint8_t>(issue.operand(arg::rounding));
   op.scalar = issue.operand(arg::part);
   op.merge = issue.operand(arg::inactive) != 0;
@@ -251,8 +250,8 @@ void vr_cast(Issue& issue) {
                 fmt::format("use a part below {}", wide / narrow));
   }
   choose_overflow(issue, op, issue.operand(arg::saturate) != 0);
-  recorder.add(op);
+  translator.add(op);
 }
 
-}  // namespace behaviour
-}  // namespace kiln::emu
+}  // namespace row
+}  // namespace kiln::emu::registers

@@ -1,57 +1,41 @@
 #include "emu/units/registers/catalogue.h"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 namespace kiln::emu::registers {
 namespace {
 
-// About 25 MB.
-constexpr size_t kMaxKeptOps = size_t{1} << 18;
+constexpr size_t kMaxKeptBytes = size_t{64} << 20;
 
-// Of what differs between the calls of one function.
-uint64_t hash_of(const Function& function) {
-  uint64_t hash = 0;
-  for (const MicroOp& op : function.ops) {
-    hash = std::rotl(hash, 5) * 3 + (op.scalar ^ uint64_t{op.place.address} << 24) + op.pc;
-    hash += uint64_t{op.stack} << 44 | op.place.step + op.place.lanes;
-  }
-  for (const Register& constant : function.constants) {
-    const std::string_view bytes(reinterpret_cast<const char*>(constant.data()), constant.size());
-    hash = std::rotl(hash, 5) ^ std::hash<std::string_view>()(bytes);
-  }
-  return hash;
-}
+std::span<const uint64_t> words_of(const Log& log) { return {log.words.data(), log.used}; }
 
-bool do_the_same(const Function& a, const Function& b) {
-  static_assert(std::has_unique_object_representations_v<MicroOp>);
-  return a.ops.size() == b.ops.size() && a.constants == b.constants &&
-         (a.ops.empty() ||
-          std::memcmp(a.ops.data(), b.ops.data(), a.ops.size() * sizeof(MicroOp)) == 0);
+size_t size_in_memory(const Log& log, const Analysis& analysis) {
+  const Plan& plan = analysis.plan;
+  return sizeof analysis + words_of(log).size_bytes() + std::span(plan.steps).size_bytes() +
+         std::span(plan.others).size_bytes() + std::span(plan.file).size_bytes() +
+         std::span(analysis.accesses).size_bytes() + std::span(analysis.function.ops).size_bytes();
 }
 
 }  // namespace
 
-std::shared_ptr<const Analysis> Catalogue::find(const Function& function) {
-  const uint64_t hash = hash_of(function);
-  const std::scoped_lock lock(mutex_);
-  const auto found = by_hash_.find(hash);
-  if (found == by_hash_.end() || !do_the_same(found->second->function, function)) return nullptr;
-  return found->second;
+std::shared_ptr<const Analysis> Catalogue::find(const Log& log) const {
+  const auto found = by_hash_.find(log.hash);
+  const bool same =
+      found != by_hash_.end() && std::equal(found->second.words.begin(), found->second.words.end(),
+                                            log.words.data(), log.words.data() + log.used);
+  return same ? found->second.analysis : nullptr;
 }
 
-void Catalogue::keep(std::shared_ptr<const Analysis> analysis) {
-  const uint64_t hash = hash_of(analysis->function);
-  // A register is as large as four operations.
-  const size_t ops = analysis->function.ops.size() + 4 * analysis->plan.file.size();
-  if (ops > kMaxKeptOps) return;
-  const std::scoped_lock lock(mutex_);
-  if (ops_ + ops > kMaxKeptOps) {
+void Catalogue::keep(const Log& log, std::shared_ptr<const Analysis> analysis) {
+  const size_t bytes = size_in_memory(log, *analysis);
+  if (bytes > kMaxKeptBytes) return;
+  if (bytes_ + bytes > kMaxKeptBytes) {
     by_hash_.clear();
-    ops_ = 0;
+    bytes_ = 0;
   }
-  ops_ += ops;
-  by_hash_[hash] = std::move(analysis);
+  bytes_ += bytes;
+  const std::span<const uint64_t> words = words_of(log);
+  by_hash_[log.hash] = {{words.begin(), words.end()}, std::move(analysis)};
 }
 
 }  // namespace kiln::emu::registers

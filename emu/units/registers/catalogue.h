@@ -3,32 +3,36 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <unordered_map>
 
 #include "emu/model/command.h"
 #include "emu/units/registers/plan.h"
+#include "emu/units/registers/recording.h"
 
 namespace kiln::emu::registers {
 
-// Of a function that is not data dependent.
 struct Analysis {
   Function function;
-  std::vector<Access> accesses;
-  FixedWork work;
-  Plan plan;
+  // Unless it is data dependent:
+  std::vector<Access> accesses = {};
+  FixedWork work = {};
+  Plan plan = {};
 };
 
 class Catalogue {
  public:
-  // Null unless one with the same operations and constants has been kept.
-  std::shared_ptr<const Analysis> find(const Function& function);
-  void keep(std::shared_ptr<const Analysis> analysis);
+  // Null unless the same log has been kept.
+  [[nodiscard]] std::shared_ptr<const Analysis> find(const Log& log) const;
+  void keep(const Log& log, std::shared_ptr<const Analysis> analysis);
 
  private:
-  std::mutex mutex_;
-  std::unordered_map<uint64_t, std::shared_ptr<const Analysis>> by_hash_;
-  size_t ops_ = 0;
+  struct Entry {
+    std::vector<uint64_t> words;
+    std::shared_ptr<const Analysis> analysis;
+  };
+
+  std::unordered_map<uint64_t, Entry> by_hash_;
+  size_t bytes_ = 0;
 };
 
 }  // namespace kiln::emu::registers

@@ -104,9 +104,10 @@ class Dependences {
 
 class Survey {
  public:
-  Survey(const Function& function, const Trace& trace)
+  Survey(const Function& function, const Trace& trace, const Origin& call)
       : function_(function),
         trace_(trace),
+        call_(call),
         dependences_(function),
         heads_(function.ub_bytes / kBlockBytes, kNone) {
     result_.written.resize(heads_.size());
@@ -140,6 +141,10 @@ class Survey {
 
   using Blocks = std::vector<std::pair<uint64_t, BlockMask>>;
 
+  [[nodiscard]] Origin origin_of(const MicroOp& op) const {
+    return {op.pc, call_.task, op.stack, call_.core, Pipe::v};
+  }
+
   void list(Blocks& blocks, Access::Mode mode) {
     if (!std::ranges::is_sorted(blocks)) std::ranges::sort(blocks);
     RunMerger merger(result_.accesses, Space::ub, mode);
@@ -171,7 +176,7 @@ class Survey {
            .severity = Severity::warning,
            .message = "this reads a register that its vector function has not written",
            .fix = "write the register first: registers do not outlive a vector function",
-           .sites = {{function_.origin_of(op)}}});
+           .sites = {{origin_of(op)}}});
     }
   }
 
@@ -217,7 +222,7 @@ class Survey {
                                           : "correct the address, or mask the lanes off")
                           : Fault(FindingKind::align, what + ", which is not on a 32-byte boundary",
                                   "make each offset a multiple of 32");
-    fault.sites = {{function_.origin_of(op)}};
+    fault.sites = {{origin_of(op)}};
     throw fault;
   }
 
@@ -265,12 +270,13 @@ class Survey {
          .fix = fmt::format("put `vf.barrier {}_{}` between them; in Ascend C, "
                             "LocalMemBar<MemType::{}, MemType::{}>()",
                             name(a), name(b), api_name(a), api_name(b)),
-         .sites = {{function_.origin_of(b), fmt::format("the later {}", name(b))},
-                   {function_.origin_of(a), fmt::format("the earlier {}", name(a))}}});
+         .sites = {{origin_of(b), fmt::format("the later {}", name(b))},
+                   {origin_of(a), fmt::format("the earlier {}", name(a))}}});
   }
 
   const Function& function_;
   const Trace& trace_;
+  const Origin& call_;
   Dependences dependences_;
   std::vector<uint32_t> heads_;  // by block, into `uses_`
   std::vector<Use> uses_;
@@ -284,8 +290,8 @@ class Survey {
 
 }  // namespace
 
-Footprint footprint_of(const Function& function, const Trace& trace) {
-  return Survey(function, trace).run();
+Footprint footprint_of(const Function& function, const Trace& trace, const Origin& call) {
+  return Survey(function, trace, call).run();
 }
 
 }  // namespace kiln::emu::registers

@@ -13,7 +13,8 @@ struct Footprint {
   std::vector<Finding> findings;
 };
 
-// Throws Fault for a lane that matters and lies outside UB.
-Footprint footprint_of(const Function& function, const Trace& trace);
+// `call` gives findings their core and task. Throws Fault for a lane that matters and lies outside
+// UB.
+Footprint footprint_of(const Function& function, const Trace& trace, const Origin& call);
 
 }  // namespace kiln::emu::registers

@@ -68,7 +68,6 @@ enum class Kind : uint8_t {
   barrier,  // variant: Order bits
 };
 
-// It has no padding, so that functions compare as bytes.
 struct MicroOp {
   Kind kind = Kind::move;
   uint8_t variant = 0;
@@ -114,11 +113,6 @@ struct Function {
   Slot slots = 0;
   uint64_t ub_bytes = 0;
   bool data_dependent = false;  // data decides which bytes it touches
-  Origin origin;
-
-  [[nodiscard]] Origin origin_of(const MicroOp& op) const {
-    return {op.pc, origin.task, op.stack, origin.core, Pipe::v};
-  }
 };
 
 }  // namespace kiln::emu::registers

@@ -1,14 +1,12 @@
-// The instructions that move data between registers and UB.
+// The instructions that move data between registers and UB, and the barrier that orders them.
 #include <fmt/core.h>
 
 #include <bit>
 
 #include "emu/units/registers/translator.h"
 
-namespace kiln::emu {
+namespace kiln::emu::registers {
 namespace {
-
-using namespace registers;
 
 constexpr unsigned kBlock = kBlockBytes;
 
@@ -65,34 +63,34 @@ MicroOp first_bytes(const Issue& issue, Kind kind, Slot reg, uint64_t bytes, uns
 }
 
 void pair(Issue& issue, Kind kind) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const unsigned bytes = element_bytes(issue);
   for (const unsigned which : {0U, 1U}) {
     MicroOp op =
-        transfer(issue, kind, recorder.data(arg::even.then(which)), {bytes, bytes, 2 * bytes});
+        transfer(issue, kind, translator.data(arg::even.then(which)), {bytes, bytes, 2 * bytes});
     op.place.address += which * bytes;
-    recorder.add(op);
+    translator.add(op);
   }
 }
 
 void blocks(Issue& issue, Kind kind) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const auto step = static_cast<unsigned>(issue.operand(arg::stride) * kBlock);
-  MicroOp op = transfer(issue, kind, recorder.data(kind == Kind::load ? arg::dst : arg::src),
+  MicroOp op = transfer(issue, kind, translator.data(kind == Kind::load ? arg::dst : arg::src),
                         {kBlock, kBlock, step});
-  op.mask = recorder.predicate(arg::mask);
-  recorder.add(op);
+  op.mask = translator.predicate(arg::mask);
+  translator.add(op);
 }
 
 void indexed(Issue& issue, Kind kind, const Spread& spread, isa::OperandName indices,
              unsigned index_bytes) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   MicroOp op =
-      transfer(issue, kind, recorder.data(kind == Kind::load ? arg::dst : arg::src), spread);
+      transfer(issue, kind, translator.data(kind == Kind::load ? arg::dst : arg::src), spread);
   op.place.index_bytes = static_cast<uint8_t>(index_bytes);
-  op.b = recorder.data(indices);
-  op.mask = recorder.predicate(arg::mask);
-  recorder.add(op);
+  op.b = translator.data(indices);
+  op.mask = translator.predicate(arg::mask);
+  translator.add(op);
 }
 
 void indexed_elements(Issue& issue, Kind kind) {
@@ -103,33 +101,40 @@ void indexed_elements(Issue& issue, Kind kind) {
 }
 
 // Notes whether the store leaves a partial block in its unaligned-access register.
-void hold_tail(Issue& issue, Recorder& recorder, MicroOp& op, bool partial) {
-  op.moved = recorder.named(Bank::unaligned, arg::carry);
-  Origin origin = issue.origin();
+void hold_tail(Translator& translator, MicroOp& op, bool partial) {
+  op.moved = translator.named(Bank::unaligned, arg::carry);
+  Origin origin = translator.origin();
   origin.pipe = Pipe::v;
-  recorder.state(op.moved).pending = partial ? std::optional(origin) : std::nullopt;
+  translator.state(op.moved).pending = partial ? std::optional(origin) : std::nullopt;
 }
 
 bool ends_mid_block(const MicroOp& op) { return (op.place.address + op.place.lanes) % kBlock != 0; }
 
 // AR outlives a function, so its first use reads it in.
-Slot current_ar(Recorder& recorder) {
-  const Slot ar = recorder.slot(Bank::internal, kAr);
-  if (!recorder.state(ar).written) {
-    recorder.add({.kind = Kind::load,
-                  .free = true,
-                  .dst = ar,
-                  .place = {.address = kArStatusOffset, .lanes = 8, .space = Space::status}});
+Slot current_ar(Translator& translator) {
+  const Slot ar = translator.slot(Bank::internal, kAr);
+  if (!translator.state(ar).written) {
+    translator.add({.kind = Kind::load,
+                    .free = true,
+                    .dst = ar,
+                    .place = {.address = kArStatusOffset, .lanes = 8, .space = Space::status}});
   }
   return ar;
 }
 
 }  // namespace
 
-namespace behaviour {
+namespace row {
+
+void vf_barrier(Issue& issue) {
+  // scalar_accesses.h sees to the last two orders.
+  constexpr std::array<uint8_t, 6> kOrders = {
+      kStoreLoad, kLoadStore, kStoreStore, kStoreLoad | kLoadStore | kStoreStore, 0, 0};
+  Translator(issue).add({.kind = Kind::barrier, .variant = kOrders[issue.operand(arg::order)]});
+}
 
 void vload(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const unsigned n = element_bytes(issue);
   const std::array<Spread, 8> spreads = {{{n, n, n},
                                           {n, n, 0, n},
@@ -139,8 +144,8 @@ void vload(Issue& issue) {
                                           {4 * n, n, n},
                                           {kBlock, kBlock, 0},
                                           {n, n, n, std::min(8 * n, kBlock), kBlock / n}}};
-  recorder.add(
-      transfer(issue, Kind::load, recorder.data(arg::dst), spreads[issue.operand(arg::spread)]));
+  translator.add(
+      transfer(issue, Kind::load, translator.data(arg::dst), spreads[issue.operand(arg::spread)]));
 }
 
 void vload_pair(Issue& issue) { pair(issue, Kind::load); }
@@ -151,50 +156,53 @@ void vload_gather_blocks(Issue& issue) {
 }
 
 void vload_prime(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   ub_address(issue, 1);
-  recorder.state(recorder.named(Bank::unaligned, arg::carry)).written = true;
+  translator.state(translator.named(Bank::unaligned, arg::carry)).written = true;
 }
 
 void vload_unaligned(Issue& issue) {
-  Recorder recorder(issue);
-  const MicroOp op = first_bytes(issue, Kind::load, recorder.data(arg::dst), kRegisterBytes, 1);
-  if (!recorder.state(recorder.named(Bank::unaligned, arg::carry)).written && ends_mid_block(op)) {
-    issue.report(FindingKind::uninit, Severity::error,
-                 "this unaligned load takes its first bytes from a register that was not primed",
-                 "put `vload.prime` before it; in Ascend C, LoadUnAlignPre");
+  Translator translator(issue);
+  const MicroOp op = first_bytes(issue, Kind::load, translator.data(arg::dst), kRegisterBytes, 1);
+  if (!translator.state(translator.named(Bank::unaligned, arg::carry)).written &&
+      ends_mid_block(op)) {
+    translator.report(
+        {.kind = FindingKind::uninit,
+         .message = "this unaligned load takes its first bytes from a register that was not primed",
+         .fix = "put `vload.prime` before it; in Ascend C, LoadUnAlignPre",
+         .sites = {{translator.origin()}}});
   }
-  recorder.add(op);
+  translator.add(op);
 }
 
 void vload_mask(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const uint8_t share = issue.operand(arg::spread) == 1 ? 2 : 1;
   const uint32_t step = issue.operand(arg::spread) == 2 ? 2 : 1;
-  const Slot bits = recorder.slot(Bank::internal, kScratch);
+  const Slot bits = translator.slot(Bank::internal, kScratch);
   MicroOp op = first_bytes(issue, Kind::load, bits, kBlock * step / share, kBlock / share);
-  op.moved = recorder.predicate(arg::dst);
-  recorder.add(op);
-  recorder.add({.kind = Kind::from_bits,
-                .free = true,
-                .dst = op.moved,
-                .a = bits,
-                .place = {.step = step, .share = share}});
+  op.moved = translator.predicate(arg::dst);
+  translator.add(op);
+  translator.add({.kind = Kind::from_bits,
+                  .free = true,
+                  .dst = op.moved,
+                  .a = bits,
+                  .place = {.step = step, .share = share}});
 }
 
 void vstore(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const unsigned n = element_bytes(issue);
   const std::array<Spread, 4> spreads = {
       {{n, n, n}, {n, n, n, n}, {n, n / 2, n / 2}, {n, n / 4, n / 4}}};
   MicroOp op =
-      transfer(issue, Kind::store, recorder.data(arg::src), spreads[issue.operand(arg::spread)]);
+      transfer(issue, Kind::store, translator.data(arg::src), spreads[issue.operand(arg::spread)]);
   if (issue.operand(arg::spread) == 1) {
     op.place.lanes = 1;
   } else {
-    op.mask = recorder.predicate(arg::mask);
+    op.mask = translator.predicate(arg::mask);
   }
-  recorder.add(op);
+  translator.add(op);
 }
 
 void vstore_pair(Issue& issue) { pair(issue, Kind::store); }
@@ -202,56 +210,56 @@ void vstore_blocks(Issue& issue) { blocks(issue, Kind::store); }
 void vstore_scatter(Issue& issue) { indexed_elements(issue, Kind::store); }
 
 void vstore_unaligned(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   MicroOp op =
-      first_bytes(issue, Kind::store, recorder.data(arg::src), issue.operand(arg::bytes), 1);
+      first_bytes(issue, Kind::store, translator.data(arg::src), issue.operand(arg::bytes), 1);
   if (op.place.lanes == 0) return;
-  hold_tail(issue, recorder, op, ends_mid_block(op));
-  recorder.add(op);
+  hold_tail(translator, op, ends_mid_block(op));
+  translator.add(op);
 }
 
 void vstore_append(Issue& issue) {
-  Recorder recorder(issue);
-  MicroOp op = first_bytes(issue, Kind::append, recorder.data(arg::src), kRegisterBytes, 1);
-  op.b = recorder.slot(Bank::internal, kSqueezedBytes);
-  if (!recorder.state(op.b).written) {
+  Translator translator(issue);
+  MicroOp op = first_bytes(issue, Kind::append, translator.data(arg::src), kRegisterBytes, 1);
+  op.b = translator.slot(Bank::internal, kSqueezedBytes);
+  if (!translator.state(op.b).written) {
     throw Fault(FindingKind::illegal, "no squeeze has counted the bytes that this is to append",
                 "put `vr.squeeze` with count=1 before it; in Ascend C, Squeeze with STORE_REG");
   }
-  op.c = current_ar(recorder);
+  op.c = current_ar(translator);
   if (issue.operand(arg::advance) != 0) op.dst = op.c;
-  hold_tail(issue, recorder, op, true);
-  recorder.add(op);
+  hold_tail(translator, op, true);
+  translator.add(op);
 }
 
 void vstore_flush(Issue& issue) {
-  Recorder recorder(issue);
-  recorder.state(recorder.named(Bank::unaligned, arg::carry)).pending.reset();
+  Translator translator(issue);
+  translator.state(translator.named(Bank::unaligned, arg::carry)).pending.reset();
 }
 
 void vstore_mask(Issue& issue) {
-  Recorder recorder(issue);
+  Translator translator(issue);
   const auto step = static_cast<uint8_t>(issue.operand(arg::step));
   if (step == 3) throw Fault(FindingKind::illegal, "vstore.mask has step 3", "use 1, 2 or 4");
-  const Slot bits = recorder.slot(Bank::internal, kScratch);
-  const Slot source = recorder.predicate(arg::src);
-  recorder.add({.kind = Kind::to_bits, .variant = step, .free = true, .dst = bits, .a = source});
+  const Slot bits = translator.slot(Bank::internal, kScratch);
+  const Slot source = translator.predicate(arg::src);
+  translator.add({.kind = Kind::to_bits, .variant = step, .free = true, .dst = bits, .a = source});
   const bool unaligned = issue.given(arg::carry);
   MicroOp op = first_bytes(issue, Kind::store, bits, kBlock / step, unaligned ? 1 : kBlock / step);
   op.moved = source;
-  if (unaligned) hold_tail(issue, recorder, op, ends_mid_block(op));
-  recorder.add(op);
+  if (unaligned) hold_tail(translator, op, ends_mid_block(op));
+  translator.add(op);
 }
 
 void vstore_ar(Issue& issue) {
-  Recorder recorder(issue);
-  recorder.add(first_bytes(issue, Kind::store, current_ar(recorder), 4, 4));
+  Translator translator(issue);
+  translator.add(first_bytes(issue, Kind::store, current_ar(translator), 4, 4));
 }
 
 void vr_clear_ar(Issue& issue) {
-  Recorder recorder(issue);
-  recorder.set_constant(recorder.slot(Bank::internal, kAr), {});
+  Translator translator(issue);
+  translator.set_constant(translator.slot(Bank::internal, kAr), {});
 }
 
-}  // namespace behaviour
-}  // namespace kiln::emu
+}  // namespace row
+}  // namespace kiln::emu::registers

@@ -9,7 +9,6 @@
 namespace kiln::emu::registers {
 namespace {
 
-constexpr size_t kMaxMicroOps = size_t{1} << 20;
 constexpr Slot kMaxSlots = 4096;
 constexpr std::array<uint64_t, 3> kBankSizes = {32, 8, 4};
 
@@ -21,39 +20,16 @@ void check_name(Bank bank, uint64_t name) {
               fmt::format("use {0}0 to {0}{1}", letter, kBankSizes[index_of(bank)] - 1));
 }
 
-[[noreturn]] void refuse_endless_function() {
-  throw Fault(
-      FindingKind::budget,
-      fmt::format("the vector function has run {} instructions without ending", kMaxMicroOps),
-      "look for an endless loop, or split the function");
-}
-
 }  // namespace
 
-void Recording::clear() {
-  function.ops.clear();
-  function.constants.clear();
-  function.slots = 0;
-  function.data_dependent = false;
-  states.clear();
-  passes.clear();
-}
-
-void Recorder::refuse_outside_function() const {
-  throw Fault(FindingKind::illegal,
-              fmt::format("{} is outside a vector function", issue_.mnemonic()),
-              "put it between vf.begin and vf.end; in C++, in __VEC_SCOPE__ or in a function "
-              "that asc_vf_call starts");
-}
-
-Slot Recorder::find_slot(uint64_t key) {
-  std::vector<Recording::SlotState>& states = recording_.states;
-  const auto found = std::ranges::find(states, key, &Recording::SlotState::key);
+Slot Translator::find_slot(uint64_t key) {
+  std::vector<Draft::SlotState>& states = draft_.states;
+  const auto found = std::ranges::find(states, key, &Draft::SlotState::key);
   if (found != states.end()) return static_cast<Slot>(found - states.begin());
   const auto bank = static_cast<Bank>(key & 3);
   const uint64_t name = key >> 2;
   check_name(bank, name);
-  Slot& count = recording_.function.slots;
+  Slot& count = draft_.function.slots;
   if (count == kMaxSlots) {
     throw Fault(FindingKind::illegal,
                 fmt::format("the vector function uses more than {} register variables", kMaxSlots),
@@ -65,9 +41,8 @@ Slot Recorder::find_slot(uint64_t key) {
   return count++;
 }
 
-void Recorder::add(const MicroOp& made) {
-  Function& function = recording_.function;
-  if (function.ops.size() == kMaxMicroOps) refuse_endless_function();
+void Translator::add(const MicroOp& made) {
+  Function& function = draft_.function;
   MicroOp& op = function.ops.emplace_back(made);
   const auto is_known = [&](Slot slot) { return slot == kNoSlot || state(slot).known; };
   op.known = op.dst != kNoSlot && state(op.dst).predicate && op.kind != Kind::load &&
@@ -80,26 +55,42 @@ void Recorder::add(const MicroOp& made) {
   }
   for (const Slot result : {op.dst, op.dst2}) {
     if (result == kNoSlot) continue;
-    Recording::SlotState& now = state(result);
+    Draft::SlotState& now = state(result);
     now.original = result;
     now.written = true;
     now.known = op.known;
   }
-  const Origin origin = issue_.origin();
-  op.pc = static_cast<uint32_t>(origin.pc);
-  op.stack = origin.stack;
+  op.pc = static_cast<uint32_t>(draft_.origin.pc);
+  op.stack = draft_.origin.stack;
 }
 
-void Recorder::copy(Slot to, Slot from) {
+void Translator::copy(Slot to, Slot from) {
   const Slot original = state(from).original;
   add({.kind = Kind::move, .free = true, .dst = to, .a = from});
   state(to).original = original;
 }
 
-void Recorder::set_constant(Slot to, const Register& value) {
-  std::vector<Register>& constants = recording_.function.constants;
+void Translator::set_constant(Slot to, const Register& value) {
+  std::vector<Register>& constants = draft_.function.constants;
   if (constants.empty() || constants.back() != value) constants.push_back(value);
   add({.kind = Kind::constant, .dst = to, .scalar = constants.size() - 1});
+}
+
+void Translator::finish() {
+  if (const Slot ar = slot(Bank::internal, kAr); state(ar).written) {
+    add({.kind = Kind::store,
+         .free = true,
+         .a = ar,
+         .place = {.address = kArStatusOffset, .lanes = 8, .space = Space::status}});
+  }
+  for (const Draft::SlotState& held : draft_.states) {
+    if (!held.pending) continue;
+    report({.kind = FindingKind::lost_write,
+            .message = "the last bytes of this unaligned store are still in their register "
+                       "when the vector function ends",
+            .fix = "add `vstore.flush`; in Ascend C, StoreUnAlignPost",
+            .sites = {{*held.pending}}});
+  }
 }
 
 }  // namespace kiln::emu::registers

@@ -1,4 +1,4 @@
-// The vector function that a core is in the middle of.
+// Turns register instructions into micro-operations.
 #pragma once
 
 #include <optional>
@@ -15,8 +15,8 @@ enum class Bank : uint8_t { data, predicate, unaligned, internal };
 // The names of Bank::internal.
 enum Internal : uint8_t { kScratch, kScratch2, kScratchPredicate, kAr, kSqueezedBytes };
 
-// Its lists keep their room from one function to the next.
-struct Recording {
+// A function while it is translated.
+struct Draft {
   struct SlotState {
     uint64_t key = 0;         // its name and bank
     Slot original = kNoSlot;  // the register that it is a copy of, or itself
@@ -25,38 +25,25 @@ struct Recording {
     bool known = false;                  // a predicate that does not depend on data
     std::optional<Origin> pending = {};  // for an unaligned-access register: not yet flushed
   };
-  struct Passes {
-    uint64_t pc = 0;
-    StackId stack = 0;
-    uint64_t count = 0;
-  };
 
-  // Makes ready for the next function.
-  void clear();
-
-  unsigned depth = 0;  // a function called from another is part of it
   Function function;
+  std::vector<Finding> findings;
+  Origin origin;  // of the instruction in hand
   std::vector<SlotState> states;
   std::array<Slot, 256> likely_slot = {};  // by a hash of the key
-  std::vector<uint64_t> loops;             // passes left
-  std::shared_ptr<class Catalogue> catalogue;
-  std::vector<Passes> passes;  // of each `vf.passes`
 };
 
 inline unsigned element_bytes(const Issue& issue, size_t suffix = 0) {
   return bits_of(issue.type(suffix)) / 8;
 }
 
-// One register instruction's view of the recording.
-class Recorder {
+// One register instruction's view of the draft.
+class Translator {
  public:
-  // Throws Fault outside a vector function.
-  explicit Recorder(Issue& issue) : issue_(issue), recording_(issue.state<Recording>()) {
-    if (recording_.depth == 0) refuse_outside_function();
-  }
+  explicit Translator(Issue& issue) : issue_(issue), draft_(issue.state<Draft>()) {}
 
-  [[nodiscard]] Recording& recording() const { return recording_; }
-  [[nodiscard]] Recording::SlotState& state(Slot slot) const { return recording_.states[slot]; }
+  [[nodiscard]] Draft::SlotState& state(Slot slot) const { return draft_.states[slot]; }
+  [[nodiscard]] const Origin& origin() const { return draft_.origin; }
 
   // The register that an operand names.
   Slot named(Bank bank, isa::OperandName operand) { return slot(bank, issue_.operand(operand)); }
@@ -64,8 +51,8 @@ class Recorder {
   Slot predicate(isa::OperandName operand) { return named(Bank::predicate, operand); }
   Slot slot(Bank bank, uint64_t name) {
     const uint64_t key = name << 2 | index_of(bank);
-    Slot& likely = recording_.likely_slot[key * 0x9e3779b97f4a7c15 >> 56];
-    if (likely >= recording_.function.slots || state(likely).key != key) likely = find_slot(key);
+    Slot& likely = draft_.likely_slot[key * 0x9e3779b97f4a7c15 >> 56];
+    if (likely >= draft_.function.slots || state(likely).key != key) likely = find_slot(key);
     return likely;
   }
 
@@ -77,13 +64,15 @@ class Recorder {
   void add(const MicroOp& made);
   void copy(Slot to, Slot from);
   void set_constant(Slot to, const Register& value);
+  void report(Finding finding) { draft_.findings.push_back(std::move(finding)); }
+  // After the last instruction.
+  void finish();
 
  private:
-  [[noreturn]] void refuse_outside_function() const;
   Slot find_slot(uint64_t key);
 
   Issue& issue_;
-  Recording& recording_;
+  Draft& draft_;
 };
 
 }  // namespace kiln::emu::registers

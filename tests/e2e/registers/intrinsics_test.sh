@@ -1,1 +1,1 @@
-"$KILN" test "$ROOT/tests/e2e/registers/intrinsics.toml"
+"$KILN" test "$ROOT"/tests/e2e/registers/*.toml
