@@ -1,16 +1,39 @@
 #include "emu/checker/gm_history.h"
 
+#include <algorithm>
+#include <tuple>
+
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu::checker {
 namespace {
 
-constexpr uint64_t kGrainBytes = 512;
+constexpr uint64_t kGrainBytes = 32;
 
-// Indexing folds repeated reads, so this bounds the log by the size of the buffer.
+// A log of reads is folded once it is this long for the size of its buffer.
 constexpr uint64_t kBytesPerLoggedRead = 2048;
 constexpr uint64_t kSmallestLog = 8;
+
+using Log = std::vector<std::pair<Region, Entry>>;
+
+// Drops each read that the same instruction of the same agent has made again, as indexing would.
+void fold_repeats(Log& log) {
+  std::vector<std::tuple<uint64_t, AgentId, uint32_t>> keys;
+  keys.reserve(log.size());
+  for (const auto& [region, entry] : log) {
+    keys.emplace_back(region.base, entry.event->stamp.agent, keys.size());
+  }
+  std::ranges::sort(keys);
+  for (size_t i = 1; i < keys.size(); ++i) {
+    const auto [base, agent, index] = keys[i - 1];
+    if (base != std::get<0>(keys[i]) || agent != std::get<1>(keys[i])) continue;
+    auto& [region, entry] = log[index];
+    const auto& [next_region, next] = log[std::get<2>(keys[i])];
+    if (region == next_region && entry.event->origin == next.event->origin) entry.mask = 0;
+  }
+  std::erase_if(log, [](const auto& logged) { return logged.second.mask == 0; });
+}
 
 }  // namespace
 
@@ -38,8 +61,15 @@ bool GmHistory::log(const Agents& agents, const GmBuffer& buffer, const Region& 
   }
   use_ = use;
   if (entry.by_scalar()) return false;
-  if (use == Use::read && log_.size() >= kSmallestLog + buffer.bytes / kBytesPerLoggedRead)
-    indexed(agents);
+  if (use == Use::read && log_.size() >= kSmallestLog + buffer.bytes / kBytesPerLoggedRead) {
+    // Only the index folds the reads of one launch into those of the next.
+    if (log_.front().second.event->origin.task != entry.event->origin.task) {
+      indexed(agents);
+    } else if (log_.size() == log_.capacity()) {
+      fold_repeats(log_);
+      log_.reserve(2 * log_.size());
+    }
+  }
   log_.emplace_back(region, std::move(entry));
   return true;
 }
