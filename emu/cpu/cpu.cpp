@@ -1,6 +1,8 @@
 #include "emu/cpu/cpu.h"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <utility>
 
 #include "emu/cpu/fingerprint.h"
@@ -15,8 +17,23 @@ namespace {
 
 constexpr uint64_t kPageShift = 12;
 
+// Whether any transfer from this address stays in the first writable memory, which is the stack. It
+// takes one comparison, and leaves the last bytes to the exact test.
+bool is_well_inside_stack(const Cpu& cpu, uint64_t address) {
+  const PrivateMemory<std::byte>& stack = cpu.writable[0];
+  return (address - stack.base) / kMaxTransferBytes + 1 < stack.bytes.size() / kMaxTransferBytes;
+}
+
+std::byte* in_stack(const Cpu& cpu, uint64_t address) {
+  return cpu.writable[0].bytes.data() + (address - cpu.writable[0].base);
+}
+
 [[gnu::always_inline]] inline bool load(const Cpu& cpu, const Instruction& i, RegisterFile& r,
                                         uint64_t address) {
+  if (is_well_inside_stack(cpu, address)) [[likely]] {
+    finish_load(i, r, address, in_stack(cpu, address));
+    return true;
+  }
   const std::byte* memory = cpu.find_readable(address, i.bytes);
   if (memory != nullptr) [[likely]]
     finish_load(i, r, address, memory);
@@ -25,8 +42,12 @@ constexpr uint64_t kPageShift = 12;
 
 [[gnu::always_inline]] inline bool store(const Cpu& cpu, const Instruction& i, RegisterFile& r) {
   const uint64_t address = address_of(i, r);
-  std::byte* memory = cpu.find_writable(address, i.bytes);
-  if (memory == nullptr) return false;
+  std::byte* memory = nullptr;
+  if (is_well_inside_stack(cpu, address)) [[likely]] {
+    memory = in_stack(cpu, address);
+  } else if ((memory = cpu.find_writable(address, i.bytes)) == nullptr) {
+    return false;
+  }
   if (cpu.fingerprint == nullptr) [[likely]] {
     stored_bytes(i, r, memory);
   } else {
@@ -38,11 +59,16 @@ constexpr uint64_t kPageShift = 12;
   return true;
 }
 
+bool host_may_compute(const Cpu& cpu, const RegisterFile& r) {
+  return r.fpcr == 0 && !cpu.code->reads_fpsr;
+}
+
 // All that is too rare, or too long, for the main switch.
-bool run_out_of_line(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint64_t pc) {
+[[gnu::noinline]] bool run_out_of_line(const Cpu& cpu, RegisterFile& r, uint64_t pc) {
   const Code& code = *cpu.code;
+  const Instruction& i = code.instructions[(pc - code.base) / 4];
   if (i.is_between(Opcode::fadd, Opcode::float_to_general)) {
-    if (r.fpcr == 0 && !code.reads_fpsr && run_floats(i, r)) return true;
+    if (host_may_compute(cpu, r) && run_floats(i, r)) return true;
   } else if (i.is_between(Opcode::movi, Opcode::ext)) {
     run_lanes(i, r);
     return true;
@@ -62,6 +88,20 @@ bool run_out_of_line(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint
     default:                   return run_on_unicorn(code.words[(pc - code.base) / 4], r);
   }
   // clang-format on
+}
+
+// The commonest arithmetic, on one `float`, with no call.
+template <class Operation>
+[[gnu::always_inline]] inline bool run_float(const Cpu& cpu, const Instruction& i, RegisterFile& r,
+                                             uint64_t pc) {
+  const auto value_of = [&](unsigned number) {
+    return std::bit_cast<float>(static_cast<uint32_t>(r.v[number][0]));
+  };
+  if (i.bits == 32 && host_may_compute(cpu, r)) {
+    const float result = Operation()(value_of(i.n), value_of(i.m));
+    if (!std::isnan(result)) return r.v[i.d] = {std::bit_cast<uint32_t>(result), 0}, true;
+  }
+  return run_out_of_line(cpu, r, pc);
 }
 
 enum class Outcome : uint8_t { goes_on, jumps, refuses };
@@ -114,6 +154,9 @@ Outcome goes_on_if(bool done) { return done ? Outcome::goes_on : Outcome::refuse
     case Opcode::clz:     return give(leading_zeros(i.bits, n));
     case Opcode::rbit:    return give(reversed_bits(i.bits, n));
     case Opcode::rev:     return give(reversed_bytes(i.bits, n));
+    case Opcode::fadd:    return goes_on_if(run_float<std::plus<>>(cpu, i, r, pc));
+    case Opcode::fsub:    return goes_on_if(run_float<std::minus<>>(cpu, i, r, pc));
+    case Opcode::fmul:    return goes_on_if(run_float<std::multiplies<>>(cpu, i, r, pc));
     case Opcode::b:       return jump(i.target(pc));
     case Opcode::b_cond:  return holds(i, r) ? jump(i.target(pc)) : goes_on;
     case Opcode::cbz:     return (n & i.immediate) == 0 ? jump(i.target(pc)) : goes_on;
@@ -127,7 +170,7 @@ Outcome goes_on_if(bool done) { return done ? Outcome::goes_on : Outcome::refuse
     case Opcode::load_replicate:  return goes_on_if(load(cpu, i, r, address_of(i, r)));
     case Opcode::store:
     case Opcode::store_structure: return goes_on_if(store(cpu, i, r));
-    default:                      return goes_on_if(run_out_of_line(cpu, i, r, pc));
+    default:                      return goes_on_if(run_out_of_line(cpu, r, pc));
   }
   // clang-format on
 }

@@ -16,7 +16,7 @@ struct Shape {
   enum class Second : uint8_t { any, constant, plain, shifted, uxtw, sxtw };
 
   isa::a64::Opcode opcode;
-  uint8_t size = 0;  // bits of an integer operation; bytes of an access to one register; 0 for any
+  uint8_t size = 0;  // bits of an operation; bytes of an access to one register; 0 for any
   Second second = Second::any;
   bool simd = false;
 
@@ -59,7 +59,7 @@ inline constexpr auto kShapes = [] {
       {orr, 32, constant}, {orr, 64, constant}, {orr, 32, plain}, {orr, 64, plain}, {orr},
       {bit_and, 32, constant}, {bit_and, 64, constant}, {bit_and}, {ands}, {eor},
       {ubfm, 32}, {ubfm, 64}, {sbfm}, {shift}, {madd}, {csel}, {movk}, {adrp},
-      {b}, {b_cond}, {cbz}, {cbnz},
+      {fadd, 32}, {fsub, 32}, {fmul, 32}, {b}, {b_cond}, {cbz}, {cbnz},
       {load, 1, constant}, {load, 2, constant}, {load, 4, constant}, {load, 8, constant},
       {load, 1, shifted}, {load, 4, shifted}, {load, 8, shifted}, {load, 4, uxtw}, {load, 4, sxtw},
       {load, 4, constant, true}, {load, 4, shifted, true},
