@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "emu/cpu/program.h"
+#include "emu/machine/argument_check.h"
 #include "emu/machine/chip.h"
 #include "emu/machine/dispatcher.h"
 #include "emu/machine/host_access.h"
@@ -13,7 +14,6 @@ namespace kiln::emu {
 namespace {
 
 constexpr uint32_t kMaxBlocks = 65535;
-constexpr uint64_t kMaxArgumentBytes = 256 << 10;
 
 const isa::Kernel& find_kernel(const linker::Image& image, const std::string& name) {
   std::vector<std::string_view> names;
@@ -42,37 +42,6 @@ KernelKind choose_kind(const Launch& launch, const isa::Kernel& kernel) {
         launch.image->path, kernel.name, name_of(kind)));
   }
   return kind;
-}
-
-void check_arguments(const Launch& launch, const isa::Kernel& kernel) {
-  uint64_t bytes = 0;
-  for (const Argument& argument : launch.arguments) bytes += argument.content.size() + 16;
-  if (bytes > kMaxArgumentBytes) {
-    throw InputError(fmt::format("the arguments of '{}' take over {} bytes; pass data in GM",
-                                 kernel.name, kMaxArgumentBytes));
-  }
-  const isa::Signature& parameters = kernel.signature;
-  if (parameters.empty()) return;
-  if (parameters.size() != launch.arguments.size()) {
-    throw InputError(fmt::format("{}: kernel '{}' takes {} arguments ({}), but {} are given",
-                                 launch.image->path, kernel.name, parameters.size(),
-                                 spell(parameters, ", "), launch.arguments.size()));
-  }
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    const Type type = parameters[i].type;
-    const bool is_pointer = parameters[i].kind == isa::Parameter::Kind::pointer;
-    const bool wants_real = type == Type::f32 || type == Type::f16;
-    const bool wants_integer = is_pointer || is_integer(type);
-    const Argument::Kind given = launch.arguments[i].kind;
-    if ((wants_real && given == Argument::Kind::integer) ||
-        (wants_integer && given == Argument::Kind::real)) {
-      throw InputError(
-          fmt::format("{}: argument {} of '{}' is {}, but {} is given; pass {}", launch.image->path,
-                      i, kernel.name, isa::spell({parameters[i]}, ""),
-                      wants_real ? "an integer or a buffer" : "a float",
-                      is_pointer ? "a buffer" : std::string(name_of(type)) + ":VALUE"));
-    }
-  }
 }
 
 }  // namespace

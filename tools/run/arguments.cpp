@@ -164,15 +164,16 @@ void add_golden(Plan& plan, std::string_view text, const RunOptions& options) {
 
 emu::Argument scalar_argument(std::string_view type_name, std::string_view value) {
   using Kind = emu::Argument::Kind;
-  if (type_name == "f64") return {Kind::real, std::bit_cast<uint64_t>(parse_real(value))};
+  if (type_name == "f64")
+    return {Kind::real, std::bit_cast<uint64_t>(parse_real(value)), {}, "f64"};
   const Type type = tensor::parse_type(type_name);
-  if (is_integer(type)) return {Kind::integer, parse_integer(type, value)};
+  if (is_integer(type)) return {Kind::integer, parse_integer(type, value), {}, name_of(type)};
   const double real = parse_real(value);
   const uint64_t bits = encode_number(type, real);
   if (std::isfinite(real) && !std::isfinite(decode_number(type, bits))) {
     throw InputError(fmt::format("{} is beyond the range of {}", value, name_of(type)));
   }
-  return {bits_of(type) >= 16 ? Kind::real : Kind::integer, bits};
+  return {bits_of(type) >= 16 ? Kind::real : Kind::integer, bits, {}, name_of(type)};
 }
 
 emu::Argument struct_argument(const std::string& path) {
