@@ -51,7 +51,7 @@ std::string text_of(const toml::source_region& place) {
 }
 
 [[noreturn]] void reject(const toml::source_region& place, const std::string& problem) {
-  throw InputError(fmt::format("{}: error: {}", text_of(place), problem));
+  throw PlacedError(fmt::format("{}: error: {}", text_of(place), problem));
 }
 
 std::string unknown_lack(const std::string& key, const toml::source_region& place) {
@@ -62,7 +62,7 @@ std::string unknown_lack(const std::string& key, const toml::source_region& plac
 
 toml::table parse(std::string_view text, std::string_view path) {
   if (const auto line = line_of_deep_key(text)) {
-    throw InputError(
+    throw PlacedError(
         fmt::format("{}:{}: error: a key has over {} parts", path, *line, kMaxKeyParts));
   }
   try {

@@ -44,7 +44,7 @@ void refuse_timing_only(const Chip& chip, const Origin& origin, std::string_view
   const std::string place = frames.empty()
                                 ? fmt::format("{} at {:#x}", image->path, origin.pc)
                                 : fmt::format("{}:{}", frames.back().file, frames.back().line);
-  throw InputError(fmt::format(
+  throw PlacedError(fmt::format(
       "{}: error: on {}, {} depends on payload data, which --timing-only does not compute; run "
       "without --timing-only",
       place, chip.profile->core_name(origin.core), use));

@@ -48,8 +48,10 @@ struct FileCloser {
 
 std::string read_file(const std::string& path, uint64_t max_bytes) {
   const auto unreadable = [&] {
+    const bool garbled = path.find("\uFFFD") != std::string::npos;
     return InputError(
-        fmt::format("{}: cannot read: {}; check the path", path, std::strerror(errno)));
+        fmt::format("{}: cannot read: {}; {}", path, std::strerror(errno),
+                    garbled ? "save the file that names it as UTF-8" : "check the path"));
   };
   const std::unique_ptr<FILE, FileCloser> file(std::fopen(path.c_str(), "rbe"));
   if (!file) throw unreadable();

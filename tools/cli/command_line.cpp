@@ -54,6 +54,10 @@ std::vector<std::string> words_last_first(int argc, char** argv) {
   return words;
 }
 
+void print_error(std::string_view prefix, std::string_view text) {
+  fmt::print(stderr, "{}{}{}", prefix, text, text.ends_with('\n') ? "" : "\n");
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app("Kiln runs firmware for an Ascend-style NPU on an emulated chip.", "kiln");
   app.set_version_flag("--version", std::string("kiln ") + kVersion);
@@ -155,12 +159,10 @@ int run_command_line(int argc, char** argv) {
     const int status = dispatch(argc, argv);
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
     throw InputError("cannot write to standard output; check that its disk has room");
+  } catch (const PlacedError& error) {
+    print_error("", error.what());
   } catch (const InputError& error) {
-    // Compiler-style errors carry their own place and "error:".
-    const std::string_view text = error.what();
-    const bool placed = text.find("error: ") != std::string_view::npos;
-    fmt::print(stderr, "{}{}{}", placed ? "" : "kiln: error: ", text,
-               text.ends_with('\n') ? "" : "\n");
+    print_error("kiln: error: ", error.what());
   } catch (const std::bad_alloc&) {
     fmt::print(stderr, "kiln: error: out of memory; use smaller tensors or raise the limit\n");
   } catch (const std::system_error& error) {
