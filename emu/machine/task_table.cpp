@@ -15,13 +15,18 @@ Program& TaskTable::load(const linker::ImagePtr& image, const Profile& chip) {
 
 const Task& TaskTable::add(Task task, const Program& program, SyncMode sync) {
   entries_.resize(task.id);
-  return entries_.emplace_back(Entry{&program, sync, std::move(task)}).task;
+  return entries_.emplace_back(std::make_shared<Entry>(Entry{&program, sync, std::move(task)}))
+      ->task;
 }
 
 void TaskTable::retire(TaskId id) {
-  Launch& launch = entries_.at(id).task.launch;
+  std::shared_ptr<Entry>& entry = entries_.at(id);
+  Launch& launch = entry->task.launch;
   launch.arguments = std::vector<Argument>();
   launch.after = std::vector<TaskId>();
+  const Likeness likeness{entry->program, launch.kernel, launch.name,
+                          launch.kind,    launch.blocks, launch.device};
+  entry = retired_.try_emplace(likeness, entry).first->second;
 }
 
 }  // namespace kiln::emu

@@ -128,7 +128,17 @@ emu::TaskId Device::launch(emu::Launch launch) {
   ends_.push_back(emu::kNever);
   open_.insert(task);
   unawaited_.insert(task);
+  if (retires_old_launches) retire_before(task);
   return task;
+}
+
+void Device::retire_before(emu::TaskId newest) {
+  // Findings name a buffer by the parameter that it was passed as, so recent launches stay whole.
+  constexpr emu::TaskId kRecent = 256;
+  for (; first_unretired_ + kRecent < newest && !open_.contains(first_unretired_);
+       ++first_unretired_) {
+    if (!unawaited_.contains(first_unretired_)) machine_.retire(first_unretired_);
+  }
 }
 
 void Device::mark_awaited(emu::TaskId task) {
@@ -191,6 +201,7 @@ void Device::reset() {
   interrupted_ = false;
   stop_ = emu::Stop::finished;
   ends_.clear();
+  first_unretired_ = 0;
   open_.clear();
   running_for_.clear();
   unawaited_.clear();

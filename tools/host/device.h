@@ -40,6 +40,10 @@ class Device : private emu::Observer {
   // Runs the machine during a wait, for a debugger that wants to do so itself.
   std::function<emu::Stop()> runner;
 
+  // Of launches long past, keeps only what a finding needs. The machine then cannot go back to
+  // them.
+  bool retires_old_launches = false;
+
   // An image suits any device with the same chip.
   [[nodiscard]] linker::ImagePtr load(const std::string& path) const;
 
@@ -93,6 +97,7 @@ class Device : private emu::Observer {
   void check_not_freed(const emu::Origin& origin, const emu::Region& region, bool writes);
   void release_unreachable();
   const emu::GmBuffer& check_buffer(uint64_t address, uint64_t bytes, const char* verb);
+  void retire_before(emu::TaskId newest);
   void mark_awaited(emu::TaskId task);
 
   Settings settings_;
@@ -105,6 +110,7 @@ class Device : private emu::Observer {
   std::set<emu::TaskId> open_;         // have not ended
   std::set<emu::TaskId> running_for_;  // of those, the ones that the host is waiting for
   std::set<emu::TaskId> unawaited_;
+  emu::TaskId first_unretired_ = 0;
   // What unawaited launches have written while the host waited for others.
   std::map<emu::TaskId, std::vector<Write>> early_writes_;
   // Commands under way may point into a buffer, so one that is freed while launches run stays

@@ -29,6 +29,7 @@ Board::Board(host::Settings settings, const host::Options& options)
     const run::SignalWatch signals(machine());
     return machine().run();
   };
+  retires_old_launches = !options.gdb_port;
   if (!options.gdb_port) return;
   runner = [this, port = static_cast<unsigned>(*options.gdb_port)] {
     if (!gdb_)
@@ -81,7 +82,11 @@ std::vector<emu::Argument> convert_arguments(const KilnArgument* arguments, size
     emu::Argument& argument = converted[i];
     if (scalar) {
       std::memcpy(&argument.bits, given.value, given.bytes);
-      if (given.kind == KILN_REAL) argument.kind = emu::Argument::Kind::real;
+      if (given.kind == KILN_REAL) {
+        argument.kind = emu::Argument::Kind::real;
+        // Two bytes may be f16 or bf16.
+        if (given.bytes > 2) argument.type = given.bytes == sizeof(double) ? "f64" : "f32";
+      }
       if (given.kind == KILN_SIGNED) {
         argument.bits = static_cast<uint64_t>(sign_extend(argument.bits, 8 * given.bytes));
       }

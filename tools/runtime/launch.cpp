@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "firmware/include/runtime/rt.h"
+#include "tools/host/platform.h"
 #include "tools/runtime/handles.h"
 #include "tools/runtime/process.h"
 
@@ -62,22 +63,8 @@ void kiln_device_only(const char* function) {
 }
 
 void kiln_query_platform(KilnPlatform* platform) {
-  call_or_complain("platform query", [&] {
-    using kiln::Space;
-    const kiln::emu::Profile& chip = Process::get().chip();
-    // On 220x the reserve is only a convention of the library.
-    const uint64_t reserved = chip.has(kiln::isa::Feature::registers) ? chip.ub_reserved_bytes : 0;
-    *platform = {chip.npu_arch,
-                 chip.ai_cores,
-                 chip.size_of(Space::ub) - reserved,
-                 chip.size_of(Space::l1),
-                 chip.size_of(Space::l0a),
-                 chip.size_of(Space::l0b),
-                 chip.size_of(Space::l0c),
-                 chip.size_of(Space::bt),
-                 chip.size_of(Space::fb),
-                 chip.gm_bytes};
-  });
+  call_or_complain("platform query",
+                   [&] { *platform = kiln::host::platform_of(Process::get().chip()); });
 }
 
 rtError_t rtGetAiCoreCount(uint32_t* count) {

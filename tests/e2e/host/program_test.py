@@ -60,6 +60,10 @@ def test_memory_follows_what_is_live():
     demo("calls free_locked_early", 1, "after aclrtFreeHost")
 
 
+def test_fork_after_a_launch():
+    assert demo("calls forks", KILN_THREADS="2", KILN_REPORT="parent.json") == "done"
+
+
 def test_bad_settings():
     demo("waited", 2, "KILN_SEED takes a whole number", KILN_SEED="x")
     demo("waited", 2, "compiled for dav-2201", KILN_CHIP="351x")

@@ -8,7 +8,9 @@ from pathlib import Path
 
 from command_line import KILN, report_of, run_tests, write
 
-SECONDS, MEGABYTES = 5, 400
+# `make soak` allows one second, which a busy machine could not promise.
+SECONDS = int(os.environ.get("KILN_REFUSAL_SECONDS", 5))
+MEGABYTES = 400
 write("ret.s", ".kernel k, aiv\nret\n")
 CASE = 'version = 1\nkernel = "ret.s"\n'
 
@@ -22,7 +24,7 @@ def refused(phrase, *words, status=2, megabytes=MEGABYTES):
                           stderr=subprocess.STDOUT, text=True, preexec_fn=cap) as process:
         said = process.stdout.read()
         _, ended, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(ended) == status and phrase in said, (phrase, said[:500])
+    assert os.waitstatus_to_exitcode(ended) == status and phrase in said, (phrase, ended, said[:500])
     assert usage.ru_maxrss < megabytes << 10, (phrase, usage.ru_maxrss)
 
 
@@ -61,6 +63,34 @@ def test_runaway_toml():
     refused("over 10000 points", "test", write("k.toml", CASE + sweep))
 
 
+def test_just_past_the_limits_of_cases():
+    for phrase, text in {
+        "over 10000 runs": "".join(f'[[variant]]\nname = "v{i}"\n' for i in range(10_001)),
+        "at most 10000 launches": "task = [{ count = 10001 }]",
+        "the limit is 100000": "seeds = 100001",
+        "nested over 32": "params = { x = " + "[" * 33 + "]" * 33 + " }",
+        "over 100 deep": 'assert = "' + "(" * 101 + "1" + ")" * 101 + '"',
+        "16777216 bytes": 'output_contains = "END"',
+    }.items():
+        write("talk.s", f'mov x1, 16385\n1: print "{"x" * 1024}"\nsubs x1, x1, 1\nb.ne 1b\nret\n')
+        kernel = "talk.s" if "END" in text else "ret.s"
+        case = f'version = 1\nkernel = "{kernel}"\nstatus = "ok"\n{text}\n'
+        refused(phrase, "test", write("k.toml", case))
+
+
+def test_just_past_the_limits_of_options():
+    Path("struct.bin").write_bytes(bytes(32768))
+    for phrase, words in {
+        "from 1 to 1024": ["--threads", 1025],
+        "from 1 to 100000": ["--explore", 100_001],
+        "the limit is 32": ["--arg", "out:u8:" + "x".join("1" * 33) + ":y.bin"],
+        "elements": ["--arg", f"out:u8:{(1 << 40) + 1}:y.bin"],
+        "over 262144 bytes": ["--arg", "struct:struct.bin"] * 8,
+    }.items():
+        refused(phrase, "run", "ret.s", *words)
+    refused(f"limit of {256 << 20} bytes", "run", "ret.s", "--arg", "in:/dev/zero", megabytes=900)
+
+
 def test_the_machine():
     wide = write("wide.toml", 'extends = "220x"\nai_cores = 1024\n')
     refused("limit of 4095 cores", "run", "ret.s", "--chip", wide, "--devices", 2)
@@ -68,6 +98,10 @@ def test_the_machine():
     refused("65535", "run", "ret.s", "--blocks", 65536)
     refused("68000000000 are free", "run", "ret.s", "--arg", "scratch:70000000000")
     refused("the host has no room", "run", "ret.s", "--arg", "scratch:30000000000")
+
+
+def test_eight_devices_fit_in_few_addresses():
+    refused("ok: ", "run", "ret.s", "--devices", 8, "--blocks", 48, status=0)
 
 
 def test_findings_past_the_limit_are_counted():

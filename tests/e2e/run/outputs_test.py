@@ -4,12 +4,13 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 
-from command_line import KILN, kiln, run_tests, write
+from command_line import FIRMWARE, KILN, kiln, run_tests, write
 
 FILES = {"k.s": '.include "part.txt"\n', "part.txt": ".kernel k, aiv\nret\n", "x.bin": "1234",
          "chip.txt": 'extends = "220x"\n', "a.toml": 'version = 1\nkernel = "k.s"\nstatus = "ok"\n',
@@ -76,6 +77,18 @@ def test_text_for_a_closed_stream_is_in_no_output():
         Path("y.bin").unlink(missing_ok=True)
         shell(f"$KILN run noisy.s --arg out:u8:4:y.bin {closing}")
         assert Path("y.bin").read_bytes() == bytes(4), closing
+
+
+def test_a_signal_during_a_compile_leaves_no_folder():
+    os.mkdir("tmp")
+    line = ["env", "--default-signal", "KILN_CACHE_DIR=", "TMPDIR=tmp", KILN, "cc",
+            FIRMWARE / "ascendc/add.cpp", "-o", "add.elf"]
+    with subprocess.Popen(line, start_new_session=True) as process:
+        while not os.listdir("tmp") and process.poll() is None:
+            time.sleep(0.005)
+        os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(timeout=60) == -signal.SIGINT
+    assert not os.listdir("tmp") and not Path("add.elf").exists()
 
 
 def test_ctrl_c_says_where_the_cores_are():

@@ -1,0 +1,2 @@
+        .kernel empty, aiv
+        ret
