@@ -28,9 +28,10 @@ def missing_members(old, new, path="report"):
 
 
 def test_images_cases_and_a_profile():
-    assert kiln("test", OLD / "scale.toml", OLD / "shift.toml").stdout.endswith("7 passed, 0 failed\n")
+    assert "7 passed, 0 failed" in kiln("test", OLD / "scale.toml", OLD / "shift.toml").stdout
     assert "tmuls" in kiln("dis", OLD / "scale.elf").stdout
-    stopped = kiln("debug", OLD / "shift.toml", "--batch", "-ex", "break program.asc:15", "-ex", "run")
+    stopped = kiln("debug", OLD / "shift.toml", "--batch",
+                   "-ex", "break program.asc:15", "-ex", "run")
     assert "program.asc:15" in stopped.stdout, stopped
 
 

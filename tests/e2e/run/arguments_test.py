@@ -29,8 +29,8 @@ def test_any_other_is_refused():
         (0, "u32:64", "the integer 64"), (0, "f32:1", "a float"), (1, "scratch:64", "a buffer"),
         (1, "u64:4294967296", "the integer 4294967296"), (1, "i64:-1", "the integer -1"),
         (1, "struct:short.bin", "a structure"), (2, "u32:128", "the integer 128"),
-        (3, "f64:0.5", "a float (f64)"), (3, "f16:0.5", "a float (f16)"), (3, "u32:1", "the integer"),
-        (4, "f32:1.5", "a float (f32)"), (5, "u8:2", "the integer 2"),
+        (3, "f64:0.5", "a float (f64)"), (3, "f16:0.5", "a float (f16)"),
+        (3, "u32:1", "the integer"), (4, "f32:1.5", "a float (f32)"), (5, "u8:2", "the integer 2"),
         (6, "struct:short.bin", "a structure of 16 bytes"), (6, "scratch:24", "a buffer"),
     ):
         run_with(position, spec, status=2, says=[f"argument {position} of 'k'", f"but {given}"])

@@ -24,7 +24,8 @@ def refused(phrase, *words, status=2, megabytes=MEGABYTES):
                           stderr=subprocess.STDOUT, text=True, preexec_fn=cap) as process:
         said = process.stdout.read()
         _, ended, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(ended) == status and phrase in said, (phrase, ended, said[:500])
+    ended = os.waitstatus_to_exitcode(ended)
+    assert ended == status and phrase in said, (phrase, ended, said[:500])
     assert usage.ru_maxrss < megabytes << 10, (phrase, usage.ru_maxrss)
 
 
