@@ -124,7 +124,7 @@ void rewrite_statements(const Tokens& tokens, Target target, Edits& edits) {
     } else if (token == "__attribute__") {
       place_on_chip(tokens, at, edits);
     } else if (token == "InitBuffer" && tokens[at + 1] == "(" &&
-               is_one_of(tokens[at - 1], {".", "->"})) {
+               is_one_of(tokens[at - 1], {".", "->"}) && !tokens.in_library(at)) {
       name_buffer(tokens, at + 1, edits);
     }
   }

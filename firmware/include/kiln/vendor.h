@@ -28,6 +28,8 @@ struct vector_address {};
 #include "kiln/vendor/351x.h"
 
 #ifdef __CCE_AICORE__
+#include "kiln/vendor/buffers.h"
+#include "kiln/vendor/calls.h"
 #include "kiln/vendor/entry.h"
 #include "kiln/vendor/printing.h"
 #endif

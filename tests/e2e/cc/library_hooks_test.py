@@ -1,0 +1,68 @@
+"""What the checker learns from the vendor's queues, on a stand-in with the same names."""
+import subprocess
+
+from command_line import kiln, report_of, run_tests, write
+
+write("library/impl/basic_api/pipe.h", """\
+namespace AscendC {
+enum class TPosition { GM, CO2 = 8, VECIN, TSCM = 13 };
+constexpr kiln::Space GetPhyType(TPosition) { return kiln::Space::ub; }
+constexpr uint32_t TOTAL_UB_SIZE = 1024;
+struct Record { uint32_t address, dataLen; };
+struct TQueBind {
+  static constexpr auto srcPosition = TPosition::GM, dstPosition = TPosition::VECIN;
+  static constexpr bool isTQue = true;
+  static constexpr int queDepth = 1;
+  Record bufStart[1];
+  uint32_t bufNum = 1, bufUsedCount = 0;
+  __aicore__ void AllocBuffer() { ++bufUsedCount; }
+  __aicore__ uint32_t Buf2Tensor(Record* record) { return record->address; }
+  __aicore__ uint32_t Take() { AllocBuffer(); return Buf2Tensor(bufStart); }
+  __aicore__ void FreeBuffer(Record*) { --bufUsedCount; }
+};
+struct TPipe {
+  template <class Queue> __aicore__ void InitBuffer(Queue& queue, int, uint32_t bytes) {
+    queue.bufStart[0] = {0, bytes};
+  }
+};
+}
+""")
+write("library/include/kernel_operator.h", '#include "../impl/basic_api/pipe.h"\n')
+
+KERNEL = """\
+#include "kernel_operator.h"
+__global__ __vector__ void k() {
+  AscendC::TPipe pipe;
+  AscendC::TQueBind rows;
+  pipe.InitBuffer(rows, 1, 256);
+  rows.Take();
+  rows.FreeBuffer(rows.bufStart);
+  rows.FreeBuffer(rows.bufStart);
+}
+"""
+
+SHORT_FLOATS = """\
+#include <cstdio>
+#include "opdev/bfloat16.h"
+#include "opdev/fp16_t.h"
+int main() {
+  const op::fp16_t half = op::fp16_t(2049.0f) + op::fp16_t(1.0f);
+  const op::fp16_t one(uint16_t{0x3c00});
+  std::printf("%g %g %g", float(half), float(op::bfloat16(259.0f)), float(one));
+}
+"""
+
+
+def test_a_queue_goes_by_the_users_name():
+    report = report_of("run", write("twice.cpp", KERNEL), "--ascendc", "library", status=1,
+                       says="rows")
+    (finding,) = report["findings"]
+    assert (finding["kind"], finding["sites"][0]["line"]) == ("queue", 8), finding
+
+
+def test_the_hosts_short_floats_round_to_even():
+    kiln("cc", write("floats.cpp", SHORT_FLOATS), "-o", "floats")
+    assert subprocess.check_output(["./floats"], text=True) == "2048 260 1"
+
+
+run_tests(globals())
