@@ -89,6 +89,30 @@ __global__ __vector__ void soft_sync(GM_ADDR y, uint32_t wrong, GM_ADDR signals)
   if (GetBlockIdx() == 0) store(y, copy, 8);
 }
 
+// Five floats, and three more of padding.
+__global__ __vector__ void random_padding(GM_ADDR y, uint32_t wrong) {
+  TPipe pipe;
+  const LocalTensor<float> row = take<float>(pipe, 8);
+  Duplicate(row, 1.0f, 8);
+  order<HardEvent::V_MTE2>();
+  const DataCopyPadExtParams<float> padding(!wrong, 0, 3, 0);
+  DataCopyPad(row, tensor_at<float>(y), DataCopyExtParams(1, 20, 0, 0, 0), padding);
+  order<HardEvent::MTE2_MTE3>();
+  DataCopy(tensor_at<float>(y), row, 8);  // @random_padding
+}
+
+__global__ __vector__ void null_tensor(GM_ADDR y, uint32_t wrong) {
+  GlobalTensor<int32_t> words;
+  if (!wrong) words = tensor_at<int32_t>(y);
+  words.SetValue(3, 1);  // @null_tensor
+}
+
+__global__ __vector__ void no_size(GM_ADDR y, uint32_t wrong) {
+  GlobalTensor<int32_t> words = tensor_at<int32_t>(y);
+  if (!wrong) words.SetGlobalBuffer((__gm__ int32_t*)y, 8);
+  words.SetValue(0, words.GetSize());  // @no_size
+}
+
 __global__ __vector__ void silu_in_place(GM_ADDR y, uint32_t wrong) {
   TPipe pipe;
   const LocalTensor<float> values = take<float>(pipe, 16);

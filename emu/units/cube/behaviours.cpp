@@ -2,6 +2,7 @@
 #include "emu/issue/issue.h"
 #include "emu/units/cube/fixpipe.h"
 #include "emu/units/cube/mad.h"
+#include "emu/units/dma/limits.h"
 #include "isa/table/cube.names.h"
 #include "isa/types/layout.h"
 
@@ -129,6 +130,23 @@ Fixpipe fixpipe_of(Issue& issue, Space to) {
   return request;
 }
 
+void submit_fixpipe(Issue& issue, const Fixpipe& request) {
+  const uint64_t columns = request.split_channels ? kFractalRows / 2 : kFractalRows;
+  if (request.layout == Layout::nz && request.n % columns != 0) {
+    issue.report(FindingKind::align, Severity::warning,
+                 fmt::format("Fixpipe writes {} columns as NZ, which is documented only for "
+                             "multiples of {}",
+                             request.n, columns),
+                 "round nSize up, or write ND");
+  }
+  Payload payload = fixpipe(request);
+  if (request.layout == Layout::nd && !request.atomic.active()) {
+    check_own_overlap(issue, payload, request.dst.run(bytes_of(request.dst_type, request.n)),
+                      Loops{Loop{request.m, request.dst_step}, request.matrices});
+  }
+  issue.submit(Pipe::fix, std::move(payload));
+}
+
 }  // namespace
 
 void mad(Issue& issue) {
@@ -159,12 +177,17 @@ void mad_sp(Issue& issue) {
 }
 
 void copy_matrix_cc_to_gm(Issue& issue) {
-  issue.submit(Pipe::fix, fixpipe(fixpipe_of(issue, Space::gm)));
+  const Fixpipe request = fixpipe_of(issue, Space::gm);
+  if (request.layout == Layout::nz && request.dst.address % kBlockBytes != 0) {
+    issue.report(FindingKind::align, Severity::error,
+                 fmt::format("Fixpipe writes NZ to GM {:#x}, which is not a multiple of 32",
+                             request.dst.address),
+                 "align the destination to 32 bytes, or write ND");
+  }
+  submit_fixpipe(issue, request);
 }
 
-void copy_matrix_cc_to_cbuf(Issue& issue) {
-  issue.submit(Pipe::fix, fixpipe(fixpipe_of(issue, Space::l1)));
-}
+void copy_matrix_cc_to_cbuf(Issue& issue) { submit_fixpipe(issue, fixpipe_of(issue, Space::l1)); }
 
 void copy_matrix_cc_to_ub(Issue& issue) {
   Fixpipe request = fixpipe_of(issue, Space::ub);
@@ -174,7 +197,7 @@ void copy_matrix_cc_to_ub(Issue& issue) {
     return issue.submit(Pipe::fix, fixpipe_to_both(request, halves, issue.core()));
   }
   request.dst.owner = aiv_of(issue.core(), target);
-  issue.submit(Pipe::fix, fixpipe(request));
+  submit_fixpipe(issue, request);
 }
 
 }  // namespace kiln::emu::behaviour

@@ -4,7 +4,7 @@
 #include "emu/issue/issue.h"
 #include "emu/units/dma/copy.h"
 #include "emu/units/dma/image.h"
-#include "emu/units/dma/to_nz.h"
+#include "emu/units/dma/limits.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/dma.names.h"
 
@@ -15,7 +15,11 @@ using isa::SpecialRegister;
 
 void submit_copy(Issue& issue, Copy request) {
   if (request.dst.space == Space::gm) request.atomic = atomic_mode(issue);
-  issue.submit(transfer_pipe(issue, request.src.space, request.dst.space), copy(request));
+  Payload payload = copy(request);
+  if (!request.atomic.active()) {
+    check_own_overlap(issue, payload, request.dst.run(request.bytes), request.loops);
+  }
+  issue.submit(transfer_pipe(issue, request.src.space, request.dst.space), std::move(payload));
 }
 
 Copy bursts_of(const Issue& issue, Space to, Space from) {
@@ -45,7 +49,10 @@ void submit_padded(Issue& issue, PaddedCopy request, uint64_t left, uint64_t rig
                             bytes_of(type)),
                 "give the length in bytes, not in elements");
   }
-  issue.submit(Pipe::mte2, padded_copy(request));
+  request.undefined = request.filler == Filler::value && issue.operand(arg::unset) != 0;
+  Payload payload = padded_copy(request);
+  check_own_overlap(issue, payload, request.copy.dst.run(request.copy.bytes), request.copy.loops);
+  issue.submit(Pipe::mte2, std::move(payload));
 }
 
 // The size register holds two counts of 21 bits, or 0 for no loops. A stride register holds GM's
@@ -85,17 +92,26 @@ void copy_to_nz(Issue& issue, Layout layout) {
     throw Fault(FindingKind::illegal, fmt::format("C0 = 4 takes at most 4 columns, not {}", cols),
                 "use the usual C0");
   }
-  issue.submit(Pipe::mte2, to_nz({.dst = {Space::l1, dst},
-                                  .src = {Space::gm, src},
-                                  .type = issue.type(),
-                                  .src_layout = layout,
-                                  .rows = rows,
-                                  .cols = cols,
-                                  .src_step = src_stride,
-                                  .column_blocks = column_blocks,
-                                  .row_blocks = row_blocks,
-                                  .matrices = {matrices, dst_matrix_stride, src_matrix_stride},
-                                  .four_channels = four_channels != 0}));
+  const ToNz request{.dst = {Space::l1, dst},
+                     .src = {Space::gm, src},
+                     .type = issue.type(),
+                     .src_layout = layout,
+                     .rows = rows,
+                     .cols = cols,
+                     .src_step = src_stride,
+                     .column_blocks = column_blocks,
+                     .row_blocks = row_blocks,
+                     .matrices = {matrices, dst_matrix_stride, src_matrix_stride},
+                     .four_channels = four_channels != 0};
+  check_ranges(issue, request);
+  Payload payload = to_nz(request);
+  if (!request.four_channels) {
+    const uint64_t blocks = ceil_div(bytes_of(request.type, cols), kBlockBytes);
+    check_own_overlap(issue, payload, request.dst.run(kBlockBytes),
+                      Loops{Loop{rows, row_blocks * kBlockBytes},
+                            Loop{blocks, column_blocks * kBlockBytes}, request.matrices});
+  }
+  issue.submit(Pipe::mte2, std::move(payload));
 }
 
 void fill_units(Issue& issue, Space space, uint64_t unit) {

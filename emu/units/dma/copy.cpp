@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "emu/model/doubt.h"
 #include "emu/units/dma/footprint.h"
 #include "isa/numbers/convert.h"
 #include "isa/support/arithmetic.h"
@@ -107,6 +108,16 @@ Payload padded_copy(const PaddedCopy& request) {
                  {Type::u8});
   } else {
     add_accesses(payload, data.dst.run(end), groups, Mode::write, format);
+  }
+  if (request.undefined) {
+    Payload padding;
+    add_accesses(padding, data.dst.run(request.left), groups, Mode::write, format);
+    add_accesses(padding, data.dst.plus(data_end).run(end - data_end), groups, Mode::write, format);
+    Doubt doubt;
+    for (const Access& access : padding.accesses) {
+      if (!access.region.empty()) doubt.bytes.push_back(access.region);
+    }
+    payload.doubt = std::make_shared<Doubt>(std::move(doubt));
   }
   payload.action = [request, group, groups, data_end, end,
                     type = format.type](const Memories& memories) {

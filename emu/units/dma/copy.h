@@ -38,6 +38,7 @@ struct PaddedCopy {
   uint64_t value = 0;
   // The innermost loop's bursts lie end to end, whatever its dst_step, and are padded once.
   bool compact = false;
+  bool undefined = false;  // `value` is written, but nothing promises it
 };
 Payload padded_copy(const PaddedCopy& request);
 

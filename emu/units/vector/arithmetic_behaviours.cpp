@@ -1,4 +1,5 @@
 // Lane-by-lane arithmetic and logic.
+#include "emu/compute/estimates.h"
 #include "emu/issue/issue.h"
 #include "emu/units/vector/mode.h"
 #include "emu/units/vector/operands.h"
@@ -38,7 +39,9 @@ void run_unary(Issue& issue, Unary what, Types everywhere, VectorClass kind = Ve
   if (what == Unary::bit_not) type = bits_type(type);
   const Mode mode = what >= Unary::exp ? mode_unless_exact(issue) : mode_for(issue, type);
   Operation operation = one_source(issue, kind, type, type);
-  operation.compute = [=](const Arrays& a) { unary(what, type, a.out, a.in[0], a.count, mode); };
+  const bool estimates = issue.has(arg::estimate) && issue.operand(arg::estimate) != 0;
+  const auto run = estimates ? estimate : unary;
+  operation.compute = [=](const Arrays& a) { run(what, type, a.out, a.in[0], a.count, mode); };
   submit(issue, std::move(operation));
 }
 

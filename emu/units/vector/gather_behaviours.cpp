@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <span>
 
 #include "emu/compute/arithmetic.h"
 #include "emu/issue/issue.h"
@@ -68,6 +69,18 @@ struct Indexed {
                 "offsets count bytes from the base; write every one that an active lane uses");
   }
 
+  // `payload` has the accesses of known(), then those at the offsets.
+  [[nodiscard]] bool meets_regular(const Payload& payload) const {
+    std::vector<Access> walked;
+    regular.add_accesses(walked, Access::Mode::read);
+    const auto indexed = std::span(payload.accesses).subspan(known().accesses.size());
+    return std::ranges::any_of(indexed, [&](const Access& piece) {
+      if (piece.region.end() <= regular.base || piece.region.base >= regular.limit()) return false;
+      return std::ranges::any_of(
+          walked, [&](const Access& run) { return overlap(run.region, piece.region); });
+    });
+  }
+
   Payload operator()(Resolution& start) const {
     std::vector<Move> list = moves(start.memories().at(Space::ub, 0));
     std::vector<uint64_t> addresses;
@@ -83,6 +96,11 @@ struct Indexed {
           {{Space::ub, addresses[i], addresses[next - 1] + bytes - addresses[i]},
            scatters ? Access::Mode::write : Access::Mode::read,
            {regular.type}});
+    }
+    if (meets_regular(payload)) {
+      Finding warning = overlap_warning(mnemonic);
+      warning.sites = {Site{start.origin()}};
+      start.report(std::move(warning));
     }
     payload.action = [list = std::move(list), bytes, base = base,
                       scatters = scatters](const Memories& memories) {

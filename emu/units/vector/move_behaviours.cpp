@@ -128,6 +128,12 @@ void vbrcb(Issue& issue) {
       fill(type, a.out + i * kBlockBytes, load_element(type, a.in[0], i), block_lanes);
     }
   };
+  // submit() reports the worse overlaps.
+  const Overlap shared = overlap_of(operation.destination, operation.sources[0]);
+  if (shared == Overlap::in_place || (shared == Overlap::behind && dst == src)) {
+    const Finding warning = overlap_warning(issue.mnemonic());
+    issue.report(warning.kind, warning.severity, warning.message, warning.fix);
+  }
   submit(issue, std::move(operation));
 }
 

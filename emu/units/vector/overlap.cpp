@@ -68,4 +68,13 @@ Overlap overlap_of(const Stream& destination, const Stream& source, uint64_t* fi
   return worst;
 }
 
+Finding overlap_warning(std::string_view mnemonic) {
+  return {.kind = FindingKind::race,
+          .severity = Severity::warning,
+          .message = std::string(mnemonic) +
+                     " writes bytes that it also reads, which the vendor's documents forbid; here "
+                     "it reads them first",
+          .fix = "give the destination a buffer of its own"};
+}
+
 }  // namespace kiln::emu::vector

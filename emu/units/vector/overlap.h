@@ -1,5 +1,6 @@
 #pragma once
 
+#include "emu/model/finding.h"
 #include "emu/units/vector/lanes.h"
 
 namespace kiln::emu::vector {
@@ -16,5 +17,8 @@ enum class Overlap : uint8_t {
 // If that is `dependent`, `first_dependent` gets the first repeat that is so.
 Overlap overlap_of(const Stream& destination, const Stream& source,
                    uint64_t* first_dependent = nullptr);
+
+// For an instruction whose page forbids any overlap, which shipped kernels have all the same.
+Finding overlap_warning(std::string_view mnemonic);
 
 }  // namespace kiln::emu::vector

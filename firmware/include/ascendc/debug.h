@@ -19,14 +19,6 @@ KILN_INLINE void PRINTF(const char* format, Values... values) {
 
 namespace detail {
 
-template <class T>
-KILN_INLINE void dump(kiln::Space space, uint64_t address, uint32_t label, uint32_t count) {
-  constexpr const char* kMemories[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
-  kiln::print("DumpTensor: desc=%u, addr=%lx, position=%s, dump_size=%u\n", label, address,
-              kMemories[static_cast<int>(space)], count);
-  __kiln_print_memory<kiln::type_of<T>>(space, address, count);
-}
-
 template <class... Values>
 KILN_INLINE void check(bool holds, const char* condition, const char* format = nullptr,
                        Values... values) {
@@ -40,12 +32,12 @@ KILN_INLINE void check(bool holds, const char* condition, const char* format = n
 template <class T>
 KILN_INLINE void DumpTensor(const LocalTensor<T>& tensor, uint32_t label, uint32_t count) {
   if (tensor.space() == kiln::Space::ub ? kiln::kRunsVector : kiln::kRunsCube) {
-    detail::dump<T>(tensor.space(), tensor.address(), label, count);
+    kiln::dump<T>(tensor.space(), tensor.address(), label, count);
   }
 }
 template <class T>
 KILN_INLINE void DumpTensor(const GlobalTensor<T>& tensor, uint32_t label, uint32_t count) {
-  detail::dump<T>(kiln::Space::gm, (uint64_t)tensor.GetPhyAddr(), label, count);
+  kiln::dump<T>(kiln::Space::gm, (uint64_t)tensor.GetPhyAddr(), label, count);
 }
 template <class Tensor>
 KILN_INLINE void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t first,

@@ -25,7 +25,7 @@ class GlobalTensor {
  public:
   using PrimType = T;
 
-  KILN_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = 0) {
+  KILN_INLINE void SetGlobalBuffer(__gm__ T* buffer, uint64_t size = kNoSize) {
     data_ = buffer;
     size_ = size;
   }
@@ -33,21 +33,29 @@ class GlobalTensor {
   KILN_INLINE __gm__ T* GetPhyAddr(uint64_t offset) const {
     return (__gm__ T*)((__gm__ uint8_t*)data_ + kiln::bytes_of<T>(offset));
   }
-  KILN_INLINE T GetValue(uint64_t offset) const { return *GetPhyAddr(offset); }
-  KILN_INLINE __gm__ T& operator()(uint64_t offset) const { return *GetPhyAddr(offset); }
-  KILN_INLINE void SetValue(uint64_t offset, T value) const { *GetPhyAddr(offset) = value; }
-  KILN_INLINE uint64_t GetSize() const { return size_; }
+  KILN_INLINE T GetValue(uint64_t offset) const { return *element(offset); }
+  KILN_INLINE __gm__ T& operator()(uint64_t offset) const { return *element(offset); }
+  KILN_INLINE void SetValue(uint64_t offset, T value) const { *element(offset) = value; }
+  KILN_INLINE uint64_t GetSize() const {
+    if (size_ != kNoSize) return size_;
+    __kiln_report_finding(kiln::Finding::uninit, kiln::Severity::error,
+                          "GetSize() is asked of a GlobalTensor that was given no size",
+                          "pass the number of elements to SetGlobalBuffer");
+    return 0;
+  }
 
   KILN_INLINE GlobalTensor operator[](uint64_t offset) const {
     GlobalTensor rest = *this;
-    rest.SetGlobalBuffer(GetPhyAddr(offset), size_ > offset ? size_ - offset : 0);
+    rest.data_ = GetPhyAddr(offset);
+    if (size_ != kNoSize) rest.size_ = size_ > offset ? size_ - offset : 0;
     return rest;
   }
 
   template <class U>
   KILN_INLINE GlobalTensor<U> ReinterpretCast() const {
     GlobalTensor<U> other;
-    other.SetGlobalBuffer((__gm__ U*)data_, size_ * kiln::bits_of<T> / kiln::bits_of<U>);
+    other.SetGlobalBuffer((__gm__ U*)data_);
+    if (size_ != kNoSize) other.size_ = size_ * kiln::bits_of<T> / kiln::bits_of<U>;
     other.l2_hint_ = l2_hint_;
     return other;
   }
@@ -64,6 +72,13 @@ class GlobalTensor {
   template <class U>
   friend class GlobalTensor;
 
+  static constexpr uint64_t kNoSize = UINT64_MAX;
+
+  KILN_INLINE __gm__ T* element(uint64_t offset) const {
+    kiln::rules::check_gm_tensor((uint64_t)data_);
+    return GetPhyAddr(offset);
+  }
+
   __gm__ T* data_ = nullptr;
   uint64_t size_ = 0;
   uint64_t l2_hint_ = 0;
@@ -76,7 +91,11 @@ class LocalTensor {
 
   LocalTensor() = default;
   KILN_INLINE LocalTensor(TPosition position, uint32_t address, uint32_t size)
-      : address_(address), bytes_(kiln::bytes_of<T>(size)), position_(position) {}
+      : address_(address), bytes_(kiln::bytes_of<T>(size)), position_(position) {
+    if (space() == kiln::Space::ub ? kiln::kRunsVector : kiln::kRunsCube) {
+      __kiln_tensor_at(space(), address_, bytes_);
+    }
+  }
 
   KILN_INLINE uint64_t GetPhyAddr() const { return address_; }
   KILN_INLINE uint64_t GetPhyAddr(uint32_t offset) const {
@@ -123,7 +142,11 @@ class LocalTensor {
     const uint32_t skipped = kiln::bytes_of<T>(offset);
     LocalTensor rest = *this;
     rest.address_ += skipped;
-    rest.bytes_ = bytes_ > skipped ? bytes_ - skipped : 0;
+    rest.bytes_ -= skipped;
+    if (skipped >= bytes_) {
+      rest.address_ = __kiln_stray_slice(space(), address_, bytes_, rest.address_);
+      rest.bytes_ = 0;
+    }
     return rest;
   }
 

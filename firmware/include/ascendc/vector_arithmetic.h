@@ -30,24 +30,25 @@ KILN_DEFINE(Relu, vrelu, kRelu)
 KILN_DEFINE(Not, vnot, kNot)
 #undef KILN_DEFINE
 
-#define KILN_DEFINE(Name, row, fallback)                                                           \
-  template <class T, const Name##Config& config = fallback>                                        \
-  KILN_INLINE void Name(KILN_ONE_SOURCE, int32_t count) {                                          \
-    KILN_COUNT_FORM(true, __kiln_##row<kiln::type_of<T>>(dst.address(), src.address(), 1, 1, 1, 8, \
-                                                         8, config.keeps_subnormals()))            \
-  }                                                                                                \
-  template <class T, bool isSetMask = true, const Name##Config& config = fallback>                 \
-  KILN_INLINE void Name(KILN_ONE_SOURCE, KILN_UNARY_REPEATS) {                                     \
-    KILN_MASK_FORM(                                                                                \
-        T, T,                                                                                      \
-        __kiln_##row<kiln::type_of<T>>(dst.address(), src.address(), KILN_PASS_UNARY_REPEATS,      \
-                                       config.keeps_subnormals()))                                 \
+#define KILN_DEFINE(Name, row, fallback, ...)                                                   \
+  template <class T, const Name##Config& config = fallback>                                     \
+  KILN_INLINE void Name(KILN_ONE_SOURCE, int32_t count) {                                       \
+    KILN_COUNT_FORM(true,                                                                       \
+                    __kiln_##row<kiln::type_of<T>>(dst.address(), src.address(), 1, 1, 1, 8, 8, \
+                                                   config.keeps_subnormals(), ##__VA_ARGS__))   \
+  }                                                                                             \
+  template <class T, bool isSetMask = true, const Name##Config& config = fallback>              \
+  KILN_INLINE void Name(KILN_ONE_SOURCE, KILN_UNARY_REPEATS) {                                  \
+    KILN_MASK_FORM(                                                                             \
+        T, T,                                                                                   \
+        __kiln_##row<kiln::type_of<T>>(dst.address(), src.address(), KILN_PASS_UNARY_REPEATS,   \
+                                       config.keeps_subnormals(), ##__VA_ARGS__))               \
   }
 KILN_DEFINE(Exp, vexp, DEFAULT_EXP_CONFIG)
 KILN_DEFINE(Ln, vln, DEFAULT_LN_CONFIG)
 KILN_DEFINE(Sqrt, vsqrt, DEFAULT_SQRT_CONFIG)
-KILN_DEFINE(Rsqrt, vrsqrt, DEFAULT_RSQRT_CONFIG)
-KILN_DEFINE(Reciprocal, vrec, DEFAULT_RECIPROCAL_CONFIG)
+KILN_DEFINE(Rsqrt, vrsqrt, DEFAULT_RSQRT_CONFIG, kiln::kEstimates)
+KILN_DEFINE(Reciprocal, vrec, DEFAULT_RECIPROCAL_CONFIG, kiln::kEstimates)
 #undef KILN_DEFINE
 
 #define KILN_DEFINE(Name, row, set)                                                               \

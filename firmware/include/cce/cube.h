@@ -259,9 +259,20 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
                 (uint64_t)c >> 32, unit_flag);
 }
 
+namespace kiln {
+
+// Libraries pass enumerations of their own, scoped ones too, or plain numbers.
+struct Choice {
+  template <class T>
+  KILN_INLINE Choice(T value) : number(static_cast<uint8_t>(value)) {}
+  uint8_t number;
+};
+
+}  // namespace kiln
+
 #define KILN_FIX_SHAPE uint8_t sid, uint16_t n, uint16_t m, uint32_t dst_stride, uint16_t src_rows
 #define KILN_FIX_MODES \
-  uint8_t unit_flag, uint64_t mode, uint8_t activation, bool split, bool to_rows
+  uint8_t unit_flag, uint64_t mode, kiln::Choice activation, bool split, bool to_rows
 #define KILN_FIX_POST_STAGE                                                                       \
   uint64_t post_mode, uint8_t post_activation, bool post_clip, bool enhance, uint8_t elementwise, \
       bool antiquantise, bool merge, bool pad_c0, bool winograd, bool broadcast, bool to_columns
@@ -279,7 +290,7 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
     kiln::rules::check_fixpipe_result<Result>(mode);                                              \
     __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
         dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, false),                   \
-        kiln::fix_mode(mode), activation, unit_flag, split, 0, !to_rows);                         \
+        kiln::fix_mode(mode), activation.number, unit_flag, split, 0, !to_rows);                  \
   }                                                                                               \
   template <class T>                                                                              \
   KILN_INLINE void name(to void* dst, __cc__ T* src, KILN_FIX_SHAPE, uint8_t cache, uint8_t clip, \
@@ -287,7 +298,7 @@ KILN_INLINE void mad_sp(__cc__ int32_t* c, __ca__ int8_t* a, __cb__ int8_t* b, u
     KILN_REFUSE_POST_STAGE;                                                                       \
     __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
         dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns),              \
-        kiln::fix_mode(mode), activation, unit_flag, split, clip);                                \
+        kiln::fix_mode(mode), activation.number, unit_flag, split, clip);                         \
   }                                                                                               \
   template <class T>                                                                              \
   KILN_INLINE void name(to void* dst, __cc__ T* src, uint64_t sizes, uint64_t modes) {            \
@@ -319,7 +330,8 @@ KILN_INLINE void copy_matrix_cc_to_ub(__ubuf__ void* dst, __cc__ T* src, KILN_FI
   KILN_REFUSE_POST_STAGE;
   __kiln_copy_matrix_cc_to_ub<kiln::accumulator_type_of<T>>(
       dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns),
-      kiln::fix_mode(mode), activation, unit_flag, split, clip, 0, kiln::fix_target(dual, aiv));
+      kiln::fix_mode(mode), activation.number, unit_flag, split, clip, 0,
+      kiln::fix_target(dual, aiv));
 }
 #undef KILN_FIX_SHAPE
 #undef KILN_FIX_MODES

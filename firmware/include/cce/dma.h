@@ -65,6 +65,12 @@ struct NdDmaState {
 };
 inline NdDmaState nddma_state;
 
+// Until it is, UB gets whatever padding an earlier kernel left in the register.
+inline bool pad_value_set;
+KILN_INLINE bool pads_at_random(uint32_t left, uint32_t right) {
+  return (left | right) != 0 && !pad_value_set;
+}
+
 }  // namespace kiln
 
 KILN_INLINE void set_atomic_none() {
@@ -90,8 +96,6 @@ KILN_INLINE void set_atomic_s8() { kiln::set_atomic_type(kiln::Type::i8); }
 
 #define KILN_REGISTER_SETTER(function, name) \
   KILN_INLINE void function(uint64_t value) { __kiln_sreg_set(kiln::SpecialRegister::name, value); }
-KILN_REGISTER_SETTER(set_mov_pad_val, pad_value)
-KILN_REGISTER_SETTER(set_pad_val_outtoub, pad_value)
 KILN_REGISTER_SETTER(set_pad_val_outtol1, pad_value_l1)
 KILN_REGISTER_SETTER(set_mte2_nz_para, nd2nz)
 KILN_REGISTER_SETTER(set_loop1_stride_outtoub, loop_in_stride1)
@@ -100,6 +104,12 @@ KILN_REGISTER_SETTER(set_loop1_stride_ubtoout, loop_out_stride1)
 KILN_REGISTER_SETTER(set_loop2_stride_ubtoout, loop_out_stride2)
 KILN_REGISTER_SETTER(set_loop1_stride_outtol1, loop_l1_stride1)
 KILN_REGISTER_SETTER(set_loop2_stride_outtol1, loop_l1_stride2)
+
+KILN_INLINE void set_mov_pad_val(uint64_t value) {
+  kiln::pad_value_set = true;
+  __kiln_sreg_set(kiln::SpecialRegister::pad_value, value);
+}
+KILN_INLINE void set_pad_val_outtoub(uint64_t value) { set_mov_pad_val(value); }
 
 KILN_INLINE void set_loop_size_outtoub(uint64_t sizes) {
   kiln::set_loop_sizes(kiln::SpecialRegister::loop_in_size, sizes);
@@ -193,7 +203,8 @@ KILN_INLINE void copy_cbuf_to_fbuf(__fbuf__ void* dst, const __cbuf__ void* src,
       __ubuf__ void* dst, const __gm__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,  \
       uint8_t left, uint8_t right, uint32_t src_gap, uint32_t dst_gap) {                         \
     __kiln_copy_gm_to_ubuf_align<kiln::Type::u##bits>(dst, src, bursts, bytes, src_gap, dst_gap, \
-                                                      left, right);                              \
+                                                      left, right,                               \
+                                                      kiln::pads_at_random(left, right));        \
   }                                                                                              \
   KILN_INLINE void copy_ubuf_to_gm_align_b##bits(                                                \
       __gm__ void* dst, const __ubuf__ void* src, uint8_t sid, uint16_t bursts, uint32_t bytes,  \
@@ -205,16 +216,16 @@ KILN_BYTE_COPIES(16)
 KILN_BYTE_COPIES(32)
 #undef KILN_BYTE_COPIES
 
-#define KILN_STRIDED_COPY(name, to)                                                                \
+#define KILN_STRIDED_COPY(name, to, unset)                                                         \
   template <class T>                                                                               \
   KILN_INLINE void name(to T* dst, const __gm__ void* src, uint8_t sid, uint32_t bursts,           \
                         uint32_t bytes, uint8_t left, uint8_t right, bool constant, uint8_t cache, \
                         uint64_t src_stride, uint32_t dst_stride) {                                \
-    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(dst, src, bursts, bytes, src_stride,      \
-                                                         dst_stride, left, right, constant);       \
+    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(                                          \
+        dst, src, bursts, bytes, src_stride, dst_stride, left, right, constant, unset);            \
   }
-KILN_STRIDED_COPY(copy_gm_to_ubuf_align_v2, __ubuf__)
-KILN_STRIDED_COPY(copy_gm_to_cbuf_align_v2, __cbuf__)
+KILN_STRIDED_COPY(copy_gm_to_ubuf_align_v2, __ubuf__, kiln::pads_at_random(left, right))
+KILN_STRIDED_COPY(copy_gm_to_cbuf_align_v2, __cbuf__, false)
 #undef KILN_STRIDED_COPY
 
 KILN_INLINE void copy_ubuf_to_gm_align_v2(__gm__ void* dst, const __ubuf__ void* src, uint8_t sid,

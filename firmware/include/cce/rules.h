@@ -14,6 +14,14 @@ KILN_INLINE void check_copy_count(uint32_t count, uint64_t bytes) {
                         bytes, bytes / 32 * 32);
 }
 
+// A scalar access near address 0 would land in UB.
+KILN_INLINE void check_gm_tensor(uint64_t address) {
+  if (address != 0) return;
+  __kiln_report_finding(Finding::bounds, Severity::fatal, "this GlobalTensor has no address",
+                        "call SetGlobalBuffer first, with a pointer that is not null");
+  __builtin_unreachable();
+}
+
 KILN_INLINE void check_mask_count(uint64_t count, uint64_t lanes) {
   if (count <= lanes || __kiln_sreg_get(SpecialRegister::mask_mode) != 0) return;
   __kiln_report_finding(Finding::bounds, Severity::warning,

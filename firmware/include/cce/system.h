@@ -45,6 +45,10 @@ inline constexpr Type kUnsignedOfSize = sizeof(T) == 1   ? Type::u8
                                         : sizeof(T) == 4 ? Type::u32
                                                          : Type::u64;
 
+template <class T, class... U>
+inline constexpr bool kIsScalarPair =
+    sizeof...(U) == 1 && std::is_scalar_v<T> && (std::is_scalar_v<U> && ...);
+
 // As the variadic printf would pass it.
 template <class T>
 KILN_INLINE uint64_t printed(T value) {
@@ -63,6 +67,14 @@ template <class... Values>
 KILN_INLINE void print(const char* format, Values... values) {
   const uint64_t words[] = {printed(values)..., 0};
   __kiln_print_list(format, words, sizeof...(values));
+}
+
+template <class T>
+KILN_INLINE void dump(Space space, uint64_t address, uint32_t label, uint32_t count) {
+  constexpr const char* kMemories[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
+  print("DumpTensor: desc=%u, addr=%lx, position=%s, dump_size=%u\n", label, address,
+        kMemories[static_cast<int>(space)], count);
+  __kiln_print_memory<type_of<T>>(space, address, count);
 }
 
 }  // namespace kiln
@@ -249,14 +261,15 @@ KILN_INLINE void set_ctrl(uint64_t value) {
 }
 
 #ifdef __CCE_AICORE__
-// Templates, so that the C library's and the user's own functions of these names win.
-template <class T, class U, class = std::enable_if_t<std::is_scalar_v<T> && std::is_scalar_v<U>>>
-constexpr auto max(T a, U b, ...) {
-  return a < b ? b : a;
+// The least specialised of templates, so that the C library's and the user's own functions of these
+// names win.
+template <class T, class... U, class = std::enable_if_t<kiln::kIsScalarPair<T, U...>>>
+constexpr auto max(T a, U... b) {
+  return ((a < b ? b : a), ...);
 }
-template <class T, class U, class = std::enable_if_t<std::is_scalar_v<T> && std::is_scalar_v<U>>>
-constexpr auto min(T a, U b, ...) {
-  return b < a ? b : a;
+template <class T, class... U, class = std::enable_if_t<kiln::kIsScalarPair<T, U...>>>
+constexpr auto min(T a, U... b) {
+  return ((b < a ? b : a), ...);
 }
 template <class T, class = std::enable_if_t<std::is_arithmetic_v<T>>>
 constexpr T abs(T value, ...) {

@@ -27,14 +27,14 @@
   if (repeat_stride_mode || stride_size_mode) \
   kiln::refuse("this chip has no repeat stride mode or stride size mode", "pass false for both")
 
-#define KILN_DEFINE(name)                                                     \
-  template <class T>                                                          \
-  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, KILN_ONE_WALK) { \
-    __kiln_##name<kiln::type_of<T>>(dst, src, KILN_PASS_ONE_WALK);            \
-  }                                                                           \
-  template <class T>                                                          \
-  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, uint64_t walk) { \
-    name(dst, src, KILN_UNPACK_ONE_WALK(walk));                               \
+#define KILN_DEFINE(name, ...)                                                    \
+  template <class T>                                                              \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, KILN_ONE_WALK) {     \
+    __kiln_##name<kiln::type_of<T>>(dst, src, KILN_PASS_ONE_WALK, ##__VA_ARGS__); \
+  }                                                                               \
+  template <class T>                                                              \
+  KILN_INLINE void name(__ubuf__ T* dst, kiln::UbSource src, uint64_t walk) {     \
+    name(dst, src, KILN_UNPACK_ONE_WALK(walk));                                   \
   }
 KILN_DEFINE(vabs)
 KILN_DEFINE(vrelu)
@@ -42,8 +42,8 @@ KILN_DEFINE(vnot)
 KILN_DEFINE(vexp)
 KILN_DEFINE(vln)
 KILN_DEFINE(vsqrt)
-KILN_DEFINE(vrsqrt)
-KILN_DEFINE(vrec)
+KILN_DEFINE(vrsqrt, false, kiln::kEstimates)
+KILN_DEFINE(vrec, false, kiln::kEstimates)
 KILN_DEFINE(vcopy)
 #undef KILN_DEFINE
 

@@ -8,6 +8,9 @@ namespace kiln {
 // Any pointer into UB, where another operand already gives the type.
 using UbSource = const volatile __ubuf__ void*;
 
+// 220x gives reciprocals and reciprocal roots to 8 bits.
+inline constexpr bool kEstimates = KILN_ARCH == 2201;
+
 namespace detail {
 
 // Whether the mask is one that an Ascend C call set for itself, which the kernel need not undo.

@@ -48,6 +48,9 @@ COUNTED = "sreg_set mask_mode, 1\n{}vabs.f32 0, 0"
 check("bounds", "more than UB holds", COUNTED.format(""), COUNTED.format("sreg_set mask_low, 99\n"))
 check("bounds", f"offset 0 of vgather.u32 is {TOP}", gather(TOP), gather(4))
 check("align", "not a multiple of 4", gather(2), gather(0))
+IN_PLACE = gather(4).replace("vgather.u32 512", "vgather.u32 0")
+check("race", "writes bytes that it also reads", IN_PLACE, gather(4))
+check("race", "writes bytes that it also reads", "vbrcb.u32 0, 0", "vbrcb.u32 32, 0")
 check("align", "not a multiple of 8", "vcmax.f32 4, 256", "vcmax.f32 4, 256, order=value")
 check("unsupported", "vadd.u8", "vadd.u8 0, 0, 0", "vadd.u8 0, 0, 0", "351x")
 check("illegal", "block stride of 0", "vabs.f32 0, 256, dst_block_stride=0",

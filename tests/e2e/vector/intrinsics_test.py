@@ -135,7 +135,7 @@ def conversions():
     case.put("f16", DST, np.stack([pairs << 4 >> 4, pairs >> 4], 1))
     walked("vconv_s322s16", lambda d, a, b: a, "s16", "s32", "unary", WALKS[0])
     case = batch.cases[-1]
-    case.code = f"set_ctrl(sbitset1(get_ctrl(), 59)); {case.code}; set_ctrl(0)"
+    case.code = f"auto old = get_ctrl(); set_ctrl(sbitset1(old, 59)); {case.code}; set_ctrl(old)"
     steps = {
         "vaddreluconv": lambda a, b: relu(a + b),
         "vsubreluconv": lambda a, b: relu(a - b),

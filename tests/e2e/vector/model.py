@@ -166,7 +166,9 @@ class Batch:
                         "--arg", "in:pools.bin", "--arg", f"out:u8:{starts[-1]}:out.bin",
                         "--report", "report.json"], check=True)
         with open("report.json") as report:
-            assert json.load(report)["findings"] == []
+            messages = [finding["message"] for finding in json.load(report)["findings"]]
+        # The cases reuse their addresses on purpose.
+        assert all(message.startswith("two tensors share") for message in messages), messages
         out = np.fromfile("out.bin", np.uint8)
         wrong = [case.code for case, start, count in zip(self.cases, starts, blocks)
                  if not matches(case, out[start:start + 32 * count])]
@@ -195,6 +197,26 @@ def multiply_add(a, b, c):
     return wide(a) * b + c if Batch.chip == "351x" else a.astype(c.dtype) * b + c
 
 
+def reciprocal(x):
+    """On 220x, by the integer steps of A64's RecipEstimate."""
+    if Batch.chip != "220x":
+        return 1 / wide(x)
+    fraction, exponent = np.frexp(wide(x))
+    steps = 2 * (fraction * 512).astype(int) + 1
+    return np.ldexp((2**19 // steps + 1) // 2, -8 - exponent)
+
+
+def reciprocal_root(x):
+    """On 220x, by those of RecipSqrtEstimate."""
+    if Batch.chip != "220x":
+        return 1 / np.sqrt(wide(x))
+    fraction, exponent = np.frexp(wide(x))
+    odd = exponent % 2
+    steps = (2 * (fraction * 256).astype(int) + 1) * (2 - odd)
+    largest = np.ceil(np.sqrt(2**28 / steps)).astype(int) - 1
+    return np.ldexp((largest + 1) // 2, -8 - (exponent + odd) // 2)
+
+
 # Name of the intrinsic, name in Ascend C, types, and the function of (dst, src0, src1).
 FLOATS, SIGNED, WORDS = "f16 f32", "f16 f32 s16 s32", "s16 u16"
 UNARY = [
@@ -204,8 +226,8 @@ UNARY = [
     ("vexp", "Exp", FLOATS, lambda d, a, b: np.exp(wide(a))),
     ("vln", "Ln", "f16+ f32+", lambda d, a, b: np.log(wide(a))),
     ("vsqrt", "Sqrt", "f16+ f32+", lambda d, a, b: np.sqrt(wide(a))),
-    ("vrsqrt", "Rsqrt", "f16+ f32+", lambda d, a, b: 1 / np.sqrt(wide(a))),
-    ("vrec", "Reciprocal", "f16+ f32+", lambda d, a, b: 1 / wide(a)),
+    ("vrsqrt", "Rsqrt", "f16+ f32+", lambda d, a, b: reciprocal_root(a)),
+    ("vrec", "Reciprocal", "f16+ f32+", lambda d, a, b: reciprocal(a)),
 ]
 APPROXIMATE = ("vexp", "vrsqrt")
 BINARY = [

@@ -47,14 +47,15 @@ KILN_INLINE void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& s
     kiln::refuse_path("DataCopyPad");
   } else if constexpr (kiln::kRunsVector) {
     if (padding.isPad) set_mov_pad_val(kiln::bits_in(padding.paddingValue));
+    const bool unset = kiln::pads_at_random(left, right);
     if constexpr (KILN_ARCH == 2201 && !kCompact) {
       __kiln_copy_gm_to_ubuf_align<kType>(dst.address(), src.address(), params.blockCount,
                                           params.blockLen, params.srcStride, params.dstStride, left,
-                                          right);
+                                          right, unset);
     } else {
       __kiln_copy_gm_to_ubuf_align_v2<kType>(dst.address(), src.address(), params.blockCount,
                                              params.blockLen, src_stride, dst_stride, left, right,
-                                             padding.isPad);
+                                             padding.isPad, unset);
     }
   }
 }

@@ -86,13 +86,13 @@ KILN_INLINE void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src,
     kiln::refuse_path("DataCopy from ND to NZ");
   } else if constexpr (kiln::kRunsVector) {
     const uint64_t pad_value = __kiln_sreg_get(kiln::SpecialRegister::pad_value);
-    set_mov_pad_val(0);
+    __kiln_sreg_set(kiln::SpecialRegister::pad_value, 0);
     kiln::for_each_block_column(copy, [&](uint64_t to, uint64_t from, uint64_t bytes) {
       __kiln_copy_gm_to_ubuf_align<kiln::raw_type_of<T>>(
           to, from, copy.rows, bytes, copy.src_stride - bytes, copy.row_blocks - 1, 0,
           (32 - bytes) / sizeof(T));
     });
-    set_mov_pad_val(pad_value);
+    __kiln_sreg_set(kiln::SpecialRegister::pad_value, pad_value);
   }
 }
 

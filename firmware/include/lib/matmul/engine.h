@@ -84,9 +84,9 @@ struct Staging {
 
   KILN_INLINE void reserve(uint32_t needed) {
     if (needed <= bytes) return;
-    AscendC::TBuf<AscendC::TPosition::A1> matmul_tiles;
-    pipe->InitBuffer(matmul_tiles, needed);
-    address = matmul_tiles.Get<uint8_t>().address();
+    AscendC::TBuf<AscendC::TPosition::A1> buffer;
+    pipe->InitBuffer(named(buffer, "Matmul's tiles"), needed);
+    address = buffer.Get<uint8_t>().address();
     bytes = needed;
   }
 };
