@@ -9,7 +9,12 @@ enum addr_cal_mode_t : uint8_t { inc, dec };
 using ::copy_ubuf_to_gm_align_v2;
 using ::copy_ubuf_to_ubuf;
 }  // namespace __cce_scalar
+// The vendor's library names `inc` and `dec` bare. Without it, a kernel may have such a name.
+#ifdef KILN_VENDOR_LIBRARY
 using namespace __cce_scalar;
+#else
+using __cce_scalar::addr_cal_mode_t;
+#endif
 
 namespace kiln {
 
