@@ -1,6 +1,7 @@
 #include "emu/checker/scalar_code.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "isa/a64/register_flow.h"
@@ -44,6 +45,10 @@ Effect a64_effect(uint32_t word, uint64_t pc) {
       effect.displacement = static_cast<int64_t>(instruction.immediate);
     }
   }
+  const bool masks = instruction.is_between(a64::Opcode::bit_and, a64::Opcode::ands) &&
+                     instruction.m == a64::kZero;
+  if (masks) effect.low_bits_used = static_cast<unsigned>(std::bit_width(instruction.immediate));
+  if (instruction.opcode == a64::Opcode::ubfm) effect.low_bits_used = 64U - instruction.amount;
   effect.next = pc + 4;
   if (instruction.is_branch() && instruction.has_target()) effect.target = instruction.target(pc);
   return effect;
@@ -81,6 +86,20 @@ const Effect& ScalarCode::at(const linker::ImagePtr& image, uint64_t pc) {
   const auto [entry, is_new] = effects_[image].try_emplace(pc);
   if (is_new) entry->second = decode(*image, pc);
   return entry->second;
+}
+
+bool ScalarCode::is_bare_intrinsic(const linker::ImagePtr& image, uint64_t pc) {
+  if (image->language != linker::Language::cpp) return false;
+  Calls& calls = calls_[image];
+  const auto [entry, is_new] = calls.bare.try_emplace(pc);
+  if (!is_new) return entry->second;
+  if (!calls.map) calls.map = std::make_unique<linker::SourceMap>(image);
+  const std::vector<linker::SourceFrame>& frames = calls.map->frames(pc);
+  const auto user = std::ranges::find(frames, false, &linker::SourceFrame::library);
+  if (user == frames.begin() || user == frames.end()) return false;
+  const std::string& callee = std::prev(user)->file;
+  return entry->second = callee.find("include/cce/") != std::string::npos ||
+                         callee.find("/c_api/") != std::string::npos;
 }
 
 Effect ScalarCode::decode(const linker::Image& image, uint64_t pc) {

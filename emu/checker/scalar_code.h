@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "isa/table/op.h"
-#include "linker/image.h"
+#include "linker/source_map.h"
 
 namespace kiln::emu::checker {
 
@@ -25,6 +25,7 @@ struct Effect {
   Registers stepped = 0;    // a base register that a load or store moves on
   bool selects = false;     // one of two registers, by the flags
   bool on_stack = false;
+  unsigned low_bits_used = 64;  // fewer for a mask or a bit field
   int64_t displacement = 0;
   uint64_t next = 0;
   uint64_t target = 0;  // 0 if it comes from a register
@@ -36,11 +37,20 @@ struct Effect {
 class ScalarCode {
  public:
   const Effect& at(const linker::ImagePtr& image, uint64_t pc);
+  // Whether the user's C++ calls the instruction's intrinsic itself, on pointers, and not through a
+  // library of tensors.
+  bool is_bare_intrinsic(const linker::ImagePtr& image, uint64_t pc);
 
  private:
+  struct Calls {
+    std::unique_ptr<linker::SourceMap> map;
+    std::unordered_map<uint64_t, bool> bare;
+  };
+
   static Effect decode(const linker::Image& image, uint64_t pc);
 
   std::map<linker::ImagePtr, std::unordered_map<uint64_t, Effect>> effects_;
+  std::map<linker::ImagePtr, Calls> calls_;
 };
 
 }  // namespace kiln::emu::checker

@@ -46,6 +46,7 @@ void WrongValues::follow(Context& context, const Origin& origin, Reach reach, Fi
 
 void WrongValues::narrowed(Context& context, const Marker& marker, Cycle cycle) {
   const auto bits = static_cast<unsigned>(8 * marker.bytes);
+  if (marker.value >> bits == 0) return;
   const bool may_be_offset = bits > 8 && marker.value >> (bits + kSpareBitsOfOffset) == 0;
   const bool may_be_count = bits < 32 && marker.value >> (bits + kSpareBitsOfCount) == 0;
   if ((!may_be_offset && !may_be_count) || !wants(marker.origin)) return;
@@ -60,6 +61,7 @@ void WrongValues::narrowed(Context& context, const Marker& marker, Cycle cycle) 
                             : "split the work into several calls, or use a form with wider fields",
           .sites = {{marker.origin, "cuts it down"}},
           .cycle = cycle});
+  followed_.back().kept_bits = bits;
 }
 
 void WrongValues::sliced(Context& context, const Marker& marker, Cycle cycle) {
@@ -84,6 +86,7 @@ void WrongValues::instruction(Context& context, const Origin& origin) {
       use = "takes it for an address";
     }
     value.trail.step(effect);
+    if (effect.low_bits_used < value.kept_bits) value.trail.drop(effect.writes);
     if (use.empty()) return false;
     value.finding.sites.push_back({origin, use});
     context.machine->report(value.finding);

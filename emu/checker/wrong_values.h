@@ -27,6 +27,7 @@ class WrongValues {
     Trail trail;
     Reach reach = Reach::counts;
     Finding finding;
+    unsigned kept_bits = 0;  // a mask of fewer gives what it would have given anyway
   };
 
   bool wants(const Origin& origin);

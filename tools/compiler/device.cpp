@@ -10,6 +10,7 @@
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/host_side.h"
 #include "tools/compiler/link_image.h"
+#include "tools/compiler/narrowing.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {
@@ -183,7 +184,9 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
       unit.text.bytes += instantiations(launched(unit.source, unit.found));
     }
     jobs.push_back(std::async(std::launch::async, [&] {
-      return compile_text(rewrite(unit.text.bytes, how), device_compiler(unit.side, options));
+      const Narrowing watched{defines(options, kWrapsMacro), unit.text.library_roots};
+      return compile_text(rewrite(unit.text.bytes, how), device_compiler(unit.side, options),
+                          &watched);
     }));
   }
   for (const auto& job : jobs) job.wait();

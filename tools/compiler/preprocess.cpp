@@ -10,6 +10,7 @@
 #include "isa/support/files.h"
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/builtins.h"
+#include "tools/compiler/narrowing.h"
 #include "tools/compiler/tokens.h"
 #include "tools/compiler/toolchain.h"
 #include "tools/compiler/user_files.h"
@@ -180,19 +181,27 @@ Arguments cache_key(const char* purpose, const Arguments& paths, const Options& 
   return key;
 }
 
-Product compile_text(const std::string& text, const Arguments& command) {
+Product compile_text(const std::string& text, const Arguments& command, const Narrowing* watched) {
   constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 30;
   // Debug information names the working folder.
   const bool debug =
       std::ranges::any_of(command, [](auto& flag) { return flag.starts_with("-g"); });
-  const CacheEntry entry(command +
-                         Arguments{file_stamp(command[0]), text, debug ? fs::current_path() : ""});
+  const char* watching = watched == nullptr ? "" : watched->wraps ? "wraps" : "narrows";
+  const CacheEntry entry(
+      command + Arguments{file_stamp(command[0]), text, debug ? fs::current_path() : "", watching});
   if (auto found = entry.find()) return *found;
   const WorkFolder work;
-  write_file(work.file("in.ii"), text);
+  std::string input = work.file("in.ii");
+  write_file(input, text);
   Product object;
-  object.warnings =
-      run_or_throw(command + Arguments{"-c", work.file("in.ii"), "-o", work.file("out.o")});
+  if (watched != nullptr) {
+    const std::string ir = work.file("in.ll");
+    object.warnings = run_or_throw(command + Arguments{"-S", "-emit-llvm", "-Xclang",
+                                                       "-disable-llvm-passes", input, "-o", ir});
+    input = work.file("watched.ll");
+    write_file(input, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
+  }
+  object.warnings += run_or_throw(command + Arguments{"-c", input, "-o", work.file("out.o")});
   object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
   entry.store(object);
   return object;

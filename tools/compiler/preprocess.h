@@ -7,6 +7,8 @@
 
 namespace kiln::compiler {
 
+struct Narrowing;
+
 enum class Side : uint8_t {
   aic,
   aiv,
@@ -34,6 +36,7 @@ Arguments search_flags(const Options& options, const WorkFolder& work, Product& 
 Arguments cache_key(const char* purpose, const Arguments& paths, const Options& options);
 
 // Compiles preprocessed text to an object file, unless the cache has it.
-Product compile_text(const std::string& text, const Arguments& command);
+Product compile_text(const std::string& text, const Arguments& command,
+                     const Narrowing* watched = nullptr);
 
 }  // namespace kiln::compiler

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "isa/support/error.h"
+#include "tools/compiler/narrowing.h"
 #include "tools/run/arguments.h"
 
 namespace kiln::run {
@@ -21,6 +24,9 @@ Plan plan_kernel(const RunOptions& options) {
   add_goldens(plan, options);
   host::Program program = plan.build;
   program.path = options.path;
+  const auto is_huge = [](const BufferPlan& buffer) { return buffer.spec.bytes() > INT32_MAX; };
+  if (std::ranges::any_of(plan.buffers, is_huge))
+    program.defines.emplace_back(compiler::kWrapsMacro);
   const linker::ImagePtr image = host::build_program(program, *plan.chip);
   for (LaunchPlan& planned : launches) planned.launch.image = image;
   return plan;
