@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
+#include "isa/support/arithmetic.h"
 
 namespace kiln::emu::checker {
 namespace {
@@ -12,9 +14,23 @@ constexpr uint64_t kNotInMemory = UINT64_MAX;
 
 }  // namespace
 
+// Equal for two cores that ran the same stores after the same reads, and wrote back the same bytes.
+uint64_t CacheRules::digest_of(Context& context, const Region& region, const Line& line) {
+  if (line.stores.empty() || context.machine->options().timing_only) return 0;
+  const std::byte* bytes = context.machine->storage().find(region);
+  if (bytes == nullptr) return 0;
+  uint64_t digest =
+      std::hash<std::string_view>{}({reinterpret_cast<const char*>(bytes), kLineBytes});
+  for (const Store& store : line.stores) {
+    digest = scramble(digest + store.event->origin.pc) + scramble(store.event->inputs + store.mask);
+  }
+  return digest;
+}
+
 void CacheRules::judge(Context& context, Conflicts& conflicts, uint64_t address, Line& line,
                        Tick flushed, uint64_t serial) {
   const Region region = line_region({}, address);
+  const uint64_t written_back = serial == kNotInMemory ? 0 : digest_of(context, region, line);
   for (Store& store : line.stores) {
     if (std::exchange(store.judged, true)) {
       conflicts.mark_flushed(context, region, *store.event, flushed, serial);
@@ -25,7 +41,8 @@ void CacheRules::judge(Context& context, Conflicts& conflicts, uint64_t address,
                       .mode = Access::Mode::write,
                       .path = Path::cached,
                       .flushed = flushed,
-                      .serial = serial};
+                      .serial = serial,
+                      .written_back = written_back};
     conflicts.add(context,
                   {.region = region, .entry = entry, .fill = line.fill.get(), .dirty = line.dirty});
   }

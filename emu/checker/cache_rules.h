@@ -35,6 +35,7 @@ class CacheRules {
     std::vector<Store> stores;
   };
 
+  static uint64_t digest_of(Context& context, const Region& region, const Line& line);
   static void judge(Context& context, Conflicts& conflicts, uint64_t address, Line& line,
                     Tick flushed, uint64_t serial);
   void clean(Context& context, Conflicts& conflicts, CoreId core, uint64_t address);

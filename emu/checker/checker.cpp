@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "emu/checker/all_core_barriers.h"
 #include "emu/checker/cache_rules.h"
 #include "emu/checker/deadlock.h"
 #include "emu/checker/flag_rules.h"
@@ -72,6 +73,7 @@ struct Checker::State {
   Context context;
   std::vector<Core> cores;
   Conflicts conflicts;
+  AllCoreBarriers barriers;
   LayoutRules layouts;
   UndefinedData undefined;
   bool follows_data;
@@ -104,7 +106,8 @@ void Checker::State::complete_sync(const Command& command) {
     flags.fire(*context.machine, command, order.last_set(set->flag));
   } else if (const auto* wait = std::get_if<CrossWait>(&command.body)) {
     flags.pass_cross_wait(wait->counter, stamp);
-  } else if (std::holds_alternative<CrossSet>(command.body)) {
+  } else if (const auto* cross = std::get_if<CrossSet>(&command.body)) {
+    if (cross->mode == 0) barriers.meet(context, command);
     context.agents.note_signal(stamp.agent);
   }
 }
@@ -180,13 +183,22 @@ Checker::Checker(const Checker& other) : state_(std::make_unique<State>(*other.s
 Checker::~Checker() = default;
 
 Checker& Checker::operator=(const Checker& other) {
-  if (this != &other) *state_ = *other.state_;
+  if (this == &other) return *this;
+  // What is known of the code holds in any state, and is costly to work out.
+  const auto code = state_->context.code;
+  *state_ = *other.state_;
+  state_->context.code = code;
   return *this;
 }
 
 void Checker::treat_as_undefined(uint64_t address) {
   const GmBuffer* buffer = state_->context.machine->storage_layout().buffer_at(address);
   if (buffer != nullptr) state_->undefined.treat_as_undefined(*buffer);
+}
+
+void Checker::treat_as_scratch(uint64_t address) {
+  const GmBuffer* buffer = state_->context.machine->storage_layout().buffer_at(address);
+  if (buffer != nullptr) state_->undefined.treat_as_scratch(*buffer);
 }
 
 std::vector<QueueView> Checker::queues(CoreId core) const {
@@ -218,6 +230,7 @@ void Checker::on_task_end(const Task& task, Cycle cycle) {
     state_->cores[core].flags.end_task(*state_->context.machine, static_cast<CoreId>(core), task.id,
                                        cycle);
   }
+  state_->barriers.end_task(task.id);
   state_->retire();
 }
 
@@ -373,6 +386,10 @@ void Checker::on_marker(const Marker& marker, Cycle cycle) {
       return core.tensors.place(marker);
     case Marker::Kind::identity:
       return state_->context.orders[marker.origin.core].note_identity();
+    case Marker::Kind::overflow_mode:
+      return core.modes.name_overflow_mode(marker.origin);
+    case Marker::Kind::whole_start:
+      return state_->barriers.note_whole_start(marker.origin.task);
     case Marker::Kind::claim_cross:
     case Marker::Kind::own_cross:
       return core.flags.mark(machine, marker, cycle);

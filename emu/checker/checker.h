@@ -53,6 +53,8 @@ class Checker final : public Observer {
 
   // The GM buffer at this address holds nothing until it is written, as on a card.
   void treat_as_undefined(uint64_t address);
+  // The buffer is no result, so undefined bytes may pass through it: only their use is a finding.
+  void treat_as_scratch(uint64_t address);
 
   // The queues of the block that the core is running.
   [[nodiscard]] std::vector<QueueView> queues(CoreId core) const;

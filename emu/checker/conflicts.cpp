@@ -23,14 +23,22 @@ bool commute(const Entry& a, const Entry& b) {
                                  a.event->stamp.lane != b.event->stamp.lane);
 }
 
+// The vendor's compiler orders what its tensor calls do, and knows nothing of pointers.
+bool is_pointer_style(const Context& context, const Origin& origin) {
+  return origin.pipe != Pipe::s && context.code->is_bare_intrinsic(
+                                       context.machine->task(origin.task).launch.image, origin.pc);
+}
+
 // The machine holds such an access back until the earlier one is complete.
 bool is_supplied(const Context& context, const Entry& earlier, const Event& later, Space space) {
   const Event& first = *earlier.event;
   if (first.stamp.agent != later.stamp.agent || later.stamp.agent == kHost) return false;
   if (earlier.cached_store() && earlier.flushed == kNeverTick) return false;
   const CoreId core = later.origin.core;
-  return supplies_order(context.orders[core].mode(), kind_of(core), first.origin.pipe,
-                        later.origin.pipe, space);
+  const SyncMode mode = context.orders[core].mode();
+  return supplies_order(mode, kind_of(core), first.origin.pipe, later.origin.pipe, space) &&
+         (mode != SyncMode::vendor ||
+          (!is_pointer_style(context, first.origin) && !is_pointer_style(context, later.origin)));
 }
 
 void follow(Event& later, const Entry& earlier) {

@@ -37,10 +37,13 @@ bool holds_its_pipe(const Command& command, const Profile& chip) {
   if (chip.ordered_pipe[index_of(command.origin.pipe)]) return true;
   // The vendor's Matmul lets each transposing load overwrite the tail of the one before.
   if (command.origin.pipe == Pipe::mte1) return true;
-  // The documented test rounds down.
   const auto* work = std::get_if<MatrixWork>(&payload->work);
-  return work != nullptr &&
-         (work->m / kFractalRows) * (work->n / kFractalRows) >= chip.ordered_mad_fractals;
+  if (work == nullptr) return false;
+  // The documented test rounds down. A tile product adds whatever barrier it needs.
+  const bool of_tiles = !payload->accesses.empty() && payload->accesses[0].tile != kNoTile;
+  const uint64_t spare = of_tiles ? kFractalRows - 1 : 0;
+  return (work->m + spare) / kFractalRows * ((work->n + spare) / kFractalRows) >=
+         chip.ordered_mad_fractals;
 }
 
 void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
@@ -234,7 +237,8 @@ Clock CoreOrder::take_cross_set(uint64_t sequence) {
 
 std::shared_ptr<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, Cycle cycle) {
   scalar_.own[kIssueLane] = now_;
-  return std::make_shared<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_);
+  return std::make_shared<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_, 0,
+                                 inputs_, knows_its_block_);
 }
 
 bool CoreOrder::will_write(const Region& region, uint64_t sequence) const {

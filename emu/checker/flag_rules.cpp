@@ -125,7 +125,8 @@ void FlagRules::fire(Machine& machine, const Command& set, const Clock& known) {
                  {reuse.wait, "waits for the set before"},
                  {held_by.origin, "can hold that pipe up until then"}},
        .notes = {"a flag is one bit, and the vendor leaves a second set undefined"},
-       .cycle = set.issued});
+       .cycle = set.issued,
+       .blame = Blame::setter});
 }
 
 void FlagRules::use_mutex(Machine& machine, const Command& command, uint8_t id, bool locks) {

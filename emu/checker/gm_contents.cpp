@@ -1,6 +1,7 @@
 #include "emu/checker/gm_contents.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "emu/memory/storage.h"
@@ -11,6 +12,7 @@ namespace {
 // A listed write takes as much room as the bits for this many bytes.
 constexpr uint64_t kBytesPerListedWrite = 8 * sizeof(Region);
 constexpr uint64_t kShortestList = 16;
+constexpr size_t kRepeatsNoticed = 4;
 
 Region from_start_of(const GmBuffer& buffer, Region region) {
   region.base -= buffer.address;
@@ -41,6 +43,15 @@ void GmContents::treat_as_undefined(const GmBuffer& buffer) {
   may_be_undefined_ = true;
 }
 
+void GmContents::treat_as_scratch(const GmBuffer& buffer) {
+  buffers_[buffer.index].edit().scratch = true;
+}
+
+bool GmContents::is_scratch(const GmBuffer& buffer) const {
+  const auto found = buffers_.find(buffer.index);
+  return found != buffers_.end() && found->second.get()->scratch;
+}
+
 void GmContents::write(const GmBuffer& buffer, const Region& region) {
   Contents& contents = buffers_[buffer.index].edit();
   if (!contents.spoilt.empty()) {
@@ -49,6 +60,8 @@ void GmContents::write(const GmBuffer& buffer, const Region& region) {
   if (contents.all_written) return;
   std::vector<Region>& listed = contents.listed;
   const Region part = from_start_of(buffer, region);
+  auto latest = listed | std::views::reverse | std::views::take(kRepeatsNoticed);
+  if (std::ranges::find(latest, part) != latest.end()) return;
   if (part.contiguous() && !listed.empty() && listed.back().contiguous() &&
       listed.back().base + listed.back().run == part.base) {
     listed.back().run += part.run;

@@ -19,6 +19,8 @@ class GmContents {
  public:
   // Until they are written, the buffer's bytes hold whatever was there before.
   void treat_as_undefined(const GmBuffer& buffer);
+  void treat_as_scratch(const GmBuffer& buffer);
+  [[nodiscard]] bool is_scratch(const GmBuffer& buffer) const;
   void write(const GmBuffer& buffer, const Region& region);
   // The bytes have just been written, but with undefined values.
   void spoil(const GmBuffer& buffer, Span span, const Source& source);
@@ -43,6 +45,7 @@ class GmContents {
   // Addresses in `written` and `listed` count from the start of the buffer.
   struct Contents {
     bool starts_undefined = false;
+    bool scratch = false;
     bool all_written = false;
     ByteSet written;
     std::vector<Region> listed;

@@ -18,10 +18,11 @@ struct Entry {
   ByteMask mask = kWholeLine;  // in a cell that is a line
   Access::Mode mode = Access::Mode::read;
   Path path = Path::unit;
-  uint8_t atomic_op = 0;         // as in Format
-  bool unnoticeable = false;     // wrote to a polled word the value that it had already
-  Tick flushed = kNeverTick;     // for a cached store, the `dcci` that wrote it back
-  uint64_t serial = 0;           // when it reached memory, in this run
+  uint8_t atomic_op = 0;      // as in Format
+  bool unnoticeable = false;  // wrote to a polled word the value that it had already
+  Tick flushed = kNeverTick;  // for a cached store, the `dcci` that wrote it back
+  uint64_t serial = 0;        // when it reached memory, in this run
+  uint64_t written_back = 0;  // for a cached store: a digest of its line's stores and bytes, or 0
   std::vector<Stamp> seen = {};  // polling reads that found this write
 
   [[nodiscard]] bool writes() const { return mode != Access::Mode::read; }

@@ -159,7 +159,7 @@ Poll PollFinder::classify(const Machine& machine, ScalarCode& code, const Origin
   std::vector<uint64_t> returns = machine.call_stack(read.stack);
   if (returns.size() > kMaxCallDepth / 2) returns.resize(kMaxCallDepth / 2);
   std::ranges::reverse(returns);
-  const auto [entry, is_new] = known_.try_emplace({image.get(), read.pc, returns});
+  const auto [entry, is_new] = known_.try_emplace({image, read.pc, returns});
   if (!is_new) return entry->second;
   // An instruction that waits on a GM word is a polling loop in itself.
   const isa::Op* op = code.at(image, read.pc).op;

@@ -22,7 +22,7 @@ class PollFinder {
   Poll classify(const Machine& machine, ScalarCode& code, const Origin& read);
 
  private:
-  std::map<std::tuple<const linker::Image*, uint64_t, std::vector<uint64_t>>, Poll> known_;
+  std::map<std::tuple<linker::ImagePtr, uint64_t, std::vector<uint64_t>>, Poll> known_;
 };
 
 }  // namespace kiln::emu::checker

@@ -85,6 +85,7 @@ void make_error(Finding& finding) {
 
 void StickyModes::begin_block(const Machine& machine, CoreId core) {
   control_at_start_ = value_of(machine, core, SpecialRegister::ctrl);
+  overflow_settings_ = 0;
 }
 
 void StickyModes::check_inherited(Machine& machine, const Command& command) {
@@ -107,6 +108,13 @@ void StickyModes::check_control(Machine& machine, const Origin& exit, Cycle cycl
   const uint64_t value = value_of(machine, exit.core, SpecialRegister::ctrl);
   const uint64_t reset = isa::kSpecialRegisterResets[index_of(SpecialRegister::ctrl)];
   const uint64_t changed = (value ^ control_at_start_) & (value ^ reset) & kControlModes;
+  if (overflow_settings_ == 1) {
+    Finding finding = mode_left(fmt::format("CTRL[48] changed to {}", value >> 48 & 1),
+                                "put back the value that it had", overflow_setter_, exit, cycle);
+    finding.notes = {"the runtime had chosen that mode too; under the other one this is an error"};
+    if (((value ^ control_at_start_) & kOverflowBit) != 0) make_error(finding);
+    return machine.report(std::move(finding));
+  }
   if (changed == 0) return;
   const bool outlasts_start_up = (changed & kOverflowBit) != 0;
   const int bit = std::countr_zero(outlasts_start_up ? kOverflowBit : changed);

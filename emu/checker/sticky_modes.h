@@ -20,6 +20,10 @@ class StickyModes {
     writers_[special] = origin;
     written_ |= uint64_t{1} << special;
   }
+  void name_overflow_mode(const Origin& origin) {
+    overflow_setter_ = origin;
+    ++overflow_settings_;
+  }
   void payload(Machine& machine, const Command& command) {
     if (!left_.empty()) check_inherited(machine, command);
   }
@@ -37,7 +41,9 @@ class StickyModes {
   uint64_t written_ = 0;  // a bit for each special register, in this block
   std::array<Origin, 64> writers_ = {};
   uint64_t control_at_start_ = 0;
-  std::vector<Left> left_;  // by earlier blocks
+  Origin overflow_setter_;
+  unsigned overflow_settings_ = 0;  // in this block
+  std::vector<Left> left_;          // by earlier blocks
 };
 
 }  // namespace kiln::emu::checker

@@ -25,7 +25,8 @@ bool chip_keeps_order(const Party& a, const Party& b) {
   const Event& other = *b.entry.event;
   if (one.stamp.agent != other.stamp.agent || one.origin.pipe != other.origin.pipe) return false;
   const Event& first = one.stamp.tick < other.stamp.tick ? one : other;
-  return a.region.space == Space::fb || first.trusted;
+  const bool two_fills = one.trusted && other.trusted && one.origin.pipe == Pipe::mte2;
+  return a.region.space == Space::fb || (first.trusted && !two_fills);
 }
 
 // `store` is cached; `other` is any write to its line, which neither wholly precedes nor follows.
@@ -55,19 +56,25 @@ void judge_line(Context& context, const Party& store, const Party& other, bool s
                   verdict == Verdict::old_line_store ? fill : nullptr);
 }
 
-// Whether two cores make one write from the same inputs. Equal bytes alone could be luck, as when
-// the inputs are zeros and each block scales them by its own index.
-bool are_twins(const Agents& agents, const Party& a, const Party& b) {
-  const Event& first = *a.entry.event;
-  const Event& second = *b.entry.event;
-  if (first.stamp.agent == second.stamp.agent || a.entry.path == Path::host) return false;
+// Whether two cores have worked from the same inputs. Equal bytes alone could be luck, as when the
+// inputs are zeros and each block scales them by its own index.
+bool are_twins(const Agents& agents, const Event& first, const Event& second) {
+  if (first.stamp.agent == second.stamp.agent || first.stamp.agent == kHost) return false;
   const Agents::Agent& one = agents[first.stamp.agent];
   const Agents::Agent& other = agents[second.stamp.agent];
   const bool cannot_differ = one.block == other.block || first.inputs == 0 ||
                              (!first.knows_its_block && !second.knows_its_block);
-  return one.task == other.task && first.origin.pc == second.origin.pc &&
-         first.inputs == second.inputs && cannot_differ && a.entry.mode == Access::Mode::write &&
+  return one.task == other.task && cannot_differ;
+}
+
+bool make_one_write(const Party& a, const Party& b) {
+  return a.entry.event->origin.pc == b.entry.event->origin.pc &&
+         a.entry.event->inputs == b.entry.event->inputs && a.entry.mode == Access::Mode::write &&
          b.entry.mode == Access::Mode::write && a.region == b.region;
+}
+
+bool write_back_one_line(const Entry& a, const Entry& b) {
+  return a.written_back != 0 && a.written_back == b.written_back;
 }
 
 void judge_writes(Context& context, const Party& earlier, const Party& later, Order order) {
@@ -162,13 +169,16 @@ void Suspects::judge(Context& context, const Command* completing) {
     const Party now = later_of(suspect);
     const Order order = order_of(context.agents, earlier.entry, now.region.space, *now.entry.event);
     if (order == Order::complete && settle_by_fill(context, suspect)) continue;
+    const bool twins = are_twins(context.agents, *earlier.entry.event, *now.entry.event);
     if (!now.entry.writes() || !earlier.entry.writes()) {
       judge_read(context, suspect);
+    } else if (twins && write_back_one_line(earlier.entry, now.entry)) {
+      if (suspect.shared != 0) report_conflict(context, Verdict::same_work, now, earlier);
     } else if (now.entry.cached_store()) {
       judge_line(context, now, earlier, suspect.shared != 0, suspect.arrival.fill);
     } else if (earlier.entry.cached_store()) {
       judge_line(context, earlier, now, suspect.shared != 0, nullptr);
-    } else if (are_twins(context.agents, earlier, now) && changes_nothing()) {
+    } else if (twins && make_one_write(earlier, now) && changes_nothing()) {
       report_conflict(context, Verdict::same_work, now, earlier);
     } else {
       judge_writes(context, earlier, now, order);

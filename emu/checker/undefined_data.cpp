@@ -249,6 +249,8 @@ void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
   }
   note_gm_write(context, region);
   if (value == nullptr) return;
+  const GmBuffer* buffer = context.machine->storage_layout().buffer_at(region.base);
+  if (buffer != nullptr && gm_.is_scratch(*buffer)) return gm_.spoil(*buffer, span, *value);
   const Places& places = context.places[access.origin.core];
   report("reaches " + places.describe(*context.machine, access.origin, Space::gm, span), *value);
 }

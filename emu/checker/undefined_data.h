@@ -26,7 +26,8 @@ class UndefinedData {
   // All that can be said of a payload's doubt, if it has one, without following data.
   static void warn_of_doubt(Context& context, const Command& command);
 
-  void treat_as_undefined(const GmBuffer& buffer);
+  void treat_as_undefined(const GmBuffer& buffer) { gm_.treat_as_undefined(buffer); }
+  void treat_as_scratch(const GmBuffer& buffer) { gm_.treat_as_scratch(buffer); }
   void note_gm_write(Context& context, const Region& region);
   void host_access(Context& context, const HostAccess& access);
 

@@ -46,8 +46,6 @@ std::string arrival_text(const Context& context, const Command& command, const R
 
 }  // namespace
 
-void UndefinedData::treat_as_undefined(const GmBuffer& buffer) { gm_.treat_as_undefined(buffer); }
-
 void UndefinedData::note_gm_write(Context& context, const Region& region) {
   if (const GmBuffer* buffer = buffer_of(context, region)) gm_.write(*buffer, region);
 }
@@ -110,6 +108,13 @@ void UndefinedData::reach_gm(Context& context, const Command& command,
   // Nor can the spare bits at the end of a packed mask be left out.
   const bool only_bits =
       std::ranges::none_of(outputs, [](const Piece& output) { return output.bits == kAllBits; });
+  if (gm_.is_scratch(*buffer)) {
+    gm_.write(*buffer, region);
+    for (const Piece& output : outputs) {
+      if (output.bits == kAllBits) gm_.spoil(*buffer, span_of_output(output), source);
+    }
+    return;
+  }
   const bool harmless_padding = !only_bits && is_padding(region, outputs) &&
                                 std::ranges::none_of(outputs, [&](const Piece& output) {
                                   return gm_.holds_data(*buffer, span_of_output(output));

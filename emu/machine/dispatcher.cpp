@@ -6,6 +6,7 @@
 #include "emu/machine/cache_port.h"
 #include "emu/machine/calling_convention.h"
 #include "emu/machine/chip.h"
+#include "isa/table/special_registers.h"
 
 namespace kiln::emu {
 namespace {
@@ -79,6 +80,14 @@ void start_due_tasks(Chip& chip) {
   }
 }
 
+// The vendor's runtime starts each kernel in its default mode, in which fp16 keeps infinities and
+// NaN. Assembly has no runtime.
+void set_overflow_mode(const Task& task, CoreState& core) {
+  constexpr uint64_t kKeepsInfinities = uint64_t{1} << 48;
+  if (task.launch.image->language != linker::Language::cpp) return;
+  core.special[index_of(isa::SpecialRegister::ctrl)] |= kKeepsInfinities;
+}
+
 void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
   const unsigned per_device = chip.profile->cores_per_device();
   const unsigned first = task.launch.device * per_device;
@@ -97,6 +106,7 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
       const auto core = static_cast<CoreId>(member);
       const Cycle start = chip.state.now + start_delay(chip, core, block, position);
       begin_block(chip, core, block, start);
+      set_overflow_mode(task, chip.state.cores[core]);
       ++progress.cores_running;
       chip.tell(&Observer::on_block_begin, core, block, start);
     }

@@ -27,6 +27,8 @@ struct Marker {
     slice,          // its result, `value`, points past the `bytes` at `address` of `space`
     tensor,         // the source has placed a tensor on `bytes` at `address` of `space`
     identity,       // the kernel has asked which block it is, so blocks may now differ
+    whole_start,    // the launch takes all of its cores at once
+    overflow_mode,  // the next write to CTRL is meant to set bit 48
   };
 
   // As the address of a step: the queue had no buffer to give.

@@ -11,9 +11,10 @@ constexpr unsigned kMaxScopeDepth = 256;
 
 // Words whose parentheses are not a function's parameters.
 bool takes_own_parentheses(std::string_view word) {
-  return is_one_of(word, {"__attribute__", "__attribute", "alignas", "decltype", "noexcept",
-                          "__typeof__", "typeof", "explicit", "requires", "static_assert", "asm",
-                          "__asm__", "__kiln_cores", "__launch_bounds__", "throw"});
+  return is_one_of(
+      word, {"__attribute__", "__attribute", "alignas", "decltype", "noexcept", "__typeof__",
+             "typeof", "explicit", "requires", "static_assert", "asm", "__asm__", "__kiln_cores",
+             "__kiln_schedule", "__launch_bounds__", "throw"});
 }
 
 bool is_qualifier(std::string_view word) {

@@ -18,6 +18,14 @@ std::string each_as(const std::vector<NamedParameter>& parameters, std::string_v
   return text;
 }
 
+// For __schedmode__(1).
+bool starts_whole(const Tokens& tokens, const Declaration& kernel) {
+  for (size_t at = kernel.specifiers; at < kernel.body; ++at) {
+    if (tokens[at] == "__kiln_schedule") return tokens[at + 2] != "0";
+  }
+  return false;
+}
+
 }  // namespace
 
 struct Entries::Kernel {
@@ -119,6 +127,7 @@ void Entries::write_entry(const Kernel& kernel) {
     text += fmt::format(" __attribute__((nodebug)) const ::kiln::KernelScope __kiln_scope({});{}",
                         cores.aivs, workspace_statements(kernel));
   }
+  if (starts_whole(tokens_, kernel.declared)) text += " __kiln_whole_start();";
   edits_.insert_after(kernel.declared.body, text);
 }
 

@@ -79,7 +79,7 @@ bool is_kernel(const Tokens& tokens, const Declaration& declared) {
 bool is_marker(const Tokens& tokens, size_t at) {
   return is_place_marker(tokens, at) ||
          is_one_of(tokens[at], {"__kiln_global", "__kiln_host", "__kiln_workspace", "__kiln_gm",
-                                "__kiln_cores", "__kiln_mixed", "__kiln_simd_vf",
+                                "__kiln_cores", "__kiln_schedule", "__kiln_mixed", "__kiln_simd_vf",
                                 "__kiln_simd_callee", "__kiln_simt_vf", "__kiln_simt_callee"});
 }
 
@@ -102,7 +102,8 @@ std::string replace_markers(std::string_view text, const Rewriting& how) {
     } else if (tokens[at] == "__kiln_mixed") {
       edits.replace(at, at, how.target == Target::both_core_kinds ? "true" : "false");
     } else {
-      edits.replace(at, tokens.closer(tokens[at] == "__kiln_cores" ? at + 1 : at), "");
+      const bool has_operands = is_one_of(tokens[at], {"__kiln_cores", "__kiln_schedule"});
+      edits.replace(at, tokens.closer(has_operands ? at + 1 : at), "");
     }
   }
   // Unrolling gains nothing here, and a macro in the count is not expanded by preprocessing.

@@ -13,6 +13,7 @@
 #include "linker/memory_map.h"
 #include "tools/host/option_table.h"
 #include "tools/report/json.h"
+#include "tools/report/known.h"
 #include "tools/run/delivery.h"
 #include "tools/runtime/environment.h"
 
@@ -206,6 +207,8 @@ void Process::fold_into_total(const report::Result& result) {
     }
   }
   all.suppressed += result.findings.suppressed;
+  all.known += result.findings.known;
+  report::merge_known(all.fingerprints, result.findings.fingerprints);
   all.dropped += result.findings.dropped;
 }
 
@@ -232,6 +235,9 @@ int Process::finish(int status) {
     total_.seed = settings_->options.seed;
     if (!options_.report.empty() && !forked_)
       write_file(options_.report, report::report_json(total_));
+    if (!options_.save_known.empty() && !forked_) {
+      write_file(options_.save_known, report::known_json(total_.findings.fingerprints));
+    }
   } catch (const std::exception& error) {
     complain(error.what());
   }

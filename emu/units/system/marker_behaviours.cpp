@@ -131,6 +131,10 @@ void claim_cross(Issue& issue) {
 
 void own_cross(Issue& issue) { issue.mark({.kind = Kind::own_cross}); }
 
+void whole_start(Issue& issue) { issue.mark({.kind = Kind::whole_start}); }
+
+void sets_overflow_mode(Issue& issue) { issue.mark({.kind = Kind::overflow_mode}); }
+
 void report_finding(Issue& issue) {
   constexpr uint64_t kFatal = 2;
   constexpr size_t kOperands = 8;

@@ -86,6 +86,7 @@ KILN_INLINE int64_t GetCtrlSpr() {
 template <int8_t kFirst, int8_t kLast>
 KILN_INLINE void SetCtrlSpr(int64_t value) {
   constexpr uint64_t kMask = detail::ctrl_mask<kFirst, kLast>();
+  if constexpr (kFirst <= 48 && 48 <= kLast) __kiln_sets_overflow_mode();
   set_ctrl((get_ctrl() & ~kMask) | (static_cast<uint64_t>(value) << kFirst & kMask));
 }
 template <int8_t kFirst, int8_t kLast>

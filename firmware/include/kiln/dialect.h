@@ -58,7 +58,7 @@
 #define __sync_alias__
 #define __sync_noalias__
 #define __check_sync_alias__
-#define __schedmode__(mode)
+#define __schedmode__(mode) __kiln_schedule(mode)
 #define __no_simd_vf_fusion__
 #define __BLOCK_LOCAL__  // every global is
 #define __cce_get_tile_ptr(tile) (tile)

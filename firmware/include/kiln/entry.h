@@ -20,26 +20,15 @@ namespace kiln {
 template <class... Configuration>
 void launch(const Configuration&...) {}
 
-// Kernels that ACL launches start with CTRL[48] set, so fp16 keeps its infinities. Assumed: PTO's
-// tests expect this of the chip without setting it.
-KILN_BUILTIN void set_overflow_mode([[maybe_unused]] bool keep_infinities) {
-#ifdef KILN_HOST_LAUNCHED
-  const uint64_t ctrl = __kiln_sreg_get(SpecialRegister::ctrl);
-  __kiln_sreg_set(SpecialRegister::ctrl, keep_infinities ? sbitset1(ctrl, 48) : sbitset0(ctrl, 48));
-#endif
-}
-
 // Lives as long as the kernel's body runs.
 struct KernelScope {
   KILN_BUILTIN explicit KernelScope(uint8_t aivs = 2) {
     if constexpr (kIsAic && !kRunsVector) aivs_per_block = aivs;
-    set_overflow_mode(true);
     const KilnConstructor* end = kIsAic ? __kiln_aic_constructors_end : __kiln_aiv_constructors_end;
     const KilnConstructor* next = kIsAic ? __kiln_aic_constructors : __kiln_aiv_constructors;
     for (; next < end; ++next) (*next)();
   }
   KILN_BUILTIN ~KernelScope() {
-    set_overflow_mode(false);
     if constexpr (!kIsAic) detail::release_library_mask();
   }
 };

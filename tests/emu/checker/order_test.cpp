@@ -26,7 +26,7 @@ TEST_CASE("a race names both lines, the bytes and the instructions to add") {
   run.launch(kAiv + "tload t, x0, 64\ntadd u, t, t");
   CHECK(run.kinds() == "race");
   CHECK(run.says("k.s:3: error: nothing orders this read of bytes 0..255 of tile 't'"));
-  CHECK(run.says("add `set_flag mte2, v, 0` after k.s:2, and `wait_flag mte2, v, 0` before k.s:3"));
+  CHECK(run.says("add `set_flag mte2, v, 0` then `wait_flag mte2, v, 0` before k.s:3"));
 }
 
 TEST_CASE("a copy that is made twice is only a warning") {
@@ -61,7 +61,7 @@ TEST_CASE("blocks race in GM even when one core runs them in turn") {
                                      "core_info x2, block; mov x3, 96; cmp x2, x3\n"
                                      "ccmp x2, 0, 4, ne; b.eq 1f; ret\n1: " +
                                      kStore;
-  CHECK(kinds_of(first_and_last, {.blocks = 97}) == "race");
+  CHECK(kinds_of(first_and_last, {.blocks = 97}) == "race?");
   CHECK(kinds_of(first_and_last, {.blocks = 96}) == "");
 }
 
@@ -82,7 +82,7 @@ TEST_CASE("task edges order tasks, also through others") {
     const emu::TaskId middle =
         run.launch(kAiv, linked ? std::vector{writer} : std::vector<emu::TaskId>{});
     run.launch(kAiv + "tload t, x0, 64", {middle});
-    CHECK(run.kinds() == (linked ? "" : "race"));
+    CHECK(run.kinds() == (linked ? "" : "race?"));
     CHECK(run.says("no edge leads from task") == !linked);
   }
 }
@@ -136,7 +136,7 @@ TEST_CASE("a transfer that signals must wait for the one that carries the data")
         {.blocks = 2});
   };
   CHECK(with("pipe_barrier mte3") == "");
-  CHECK(with("nop") == "race");
+  CHECK(with("nop") == "race?");
 }
 
 TEST_CASE("a write-back with no fence is a warning, and an error before a bypass store") {

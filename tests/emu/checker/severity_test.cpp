@@ -36,6 +36,16 @@ TEST_CASE("blocks may store the same bytes, if the inputs cannot be the reason")
         "race");
 }
 
+TEST_CASE("so may their scalar stores") {
+  const auto storing = [](const std::string& code) {
+    return kinds_of(kTiles + "core_info x2, block; mov x3, 7\n" + code, {.blocks = 3});
+  };
+  CHECK(storing("str x3, [x0]\nstr x3, [x0, 8]") == "race? race?");
+  CHECK(storing("str x2, [x0]") == "race");
+  CHECK(storing("str xzr, [x0, x2, lsl 3]") == "false-sharing");
+  CHECK(storing("ldr x3, [x1]; mul x3, x3, x2; str x3, [x0]") == "race");
+}
+
 TEST_CASE("padding after a stored result matters if it is used, or buries data") {
   const std::string sum =
       kTiles + "texpands t, 1.0; pipe_barrier v; vcadd.f32 u, t; sync v, mte3\n";
@@ -109,6 +119,19 @@ TEST_CASE("undefined GM holds nothing until it is written") {
   CHECK(with_undefined_g(written + "ldr w2, [x0, 256]; cbz w2, 1f\n1:") == "uninit");
 }
 
+TEST_CASE("undefined bytes may pass through a workspace") {
+  const auto through_g = [](int blocks) {
+    CheckedRun run;
+    run.checker.treat_as_scratch(run.g);
+    run.launch(kTiles + "copy_gm_to_ubuf t, x1, 1, 2; sync mte2, mte3; tstore t, x0, 64\n" +
+               "sync mte3, mte2; tload u, x0, 64; sync mte2, mte3; copy_ubuf_to_gm x1, u, 1, " +
+               std::to_string(blocks));
+    return run.kinds();
+  };
+  CHECK(through_g(2) == "");
+  CHECK(through_g(3) == "uninit");
+}
+
 TEST_CASE("a set can overtake a wait that stands behind another") {
   const auto reusing = [](const std::string& between) {
     return kinds_of(kTiles + "tload t, x0, 64; sync mte2, mte3\ntstore t, x1, 64; sync mte3, v\n" +
@@ -122,7 +145,7 @@ TEST_CASE("a write to another core's UB is bounded by that core's buffers") {
   const auto with_buffer = [](int bytes) {
     return kinds_of(
         ".tile c, l0c, f32, 16x16; .kernel k, mix\ncore_info x2, is_aic; cbz x2, 1f\n"
-        "cross_wait 0\ncopy_matrix_cc_to_ub.f32.f32 0, c, 16, 16, 16, 16\ncross_set fix, 2, "
+        "cross_wait 0\ncopy_matrix_cc_to_ub.f32 0, c, 16, 16, 16, 16\ncross_set fix, 2, "
         "1\nret\n"
         "1: region_begin ub, 0, " +
             std::to_string(bytes) + ", \"result\"; cross_set v, 2, 0; cross_wait 1",

@@ -9,7 +9,7 @@ namespace {
 
 // The statements on the line that holds `Copy`, in [], {} or () by their roles.
 std::string marked(const std::string& body, const std::string& callee = "Copy") {
-  const std::string source = "void f() {\n" + body + "\n}\n";
+  const std::string source = "void f() {\n" + body + "\nreturn;\n}\n";
   const size_t at = source.rfind("Copy");
   std::string text;
   for (const Statement& found :
