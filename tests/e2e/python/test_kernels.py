@@ -129,7 +129,7 @@ def test_the_next_launch_works_after_any_failure(module, tensor):
     values = np.zeros(4, np.int32)
     before = module.increment(tensor(values), tensor(values), 4)
     for status, launch in [("deadlock", lambda: module.hang(None)),
-                           ("fault", lambda: module.increment(None, tensor(values), 4)),
+                           ("fault", lambda: module.follow(np.array([1 << 50]), tensor(values))),
                            ("limit", lambda: module.count_up(None, 10**6, max_cycles=9999))]:
         with pytest.raises(kiln.KernelError) as caught:
             launch()

@@ -81,7 +81,8 @@ def test_expect_names_the_instruction_behind_a_wrong_element(source):
 
 
 def test_a_case_runs_as_on_the_command_line():
-    assert "matches its golden" in kiln.run(FIRMWARE / "vector/add.toml").summary
+    result = kiln.run(FIRMWARE / "vector/add.toml", case="220x/N=1,B=1")
+    assert "matches its golden" in result.summary
 
 
 def test_a_profile_shows_swim_lanes(source):
