@@ -16,7 +16,9 @@ python: program | packages-python
 
 # The .dist-info folder is how pytest finds the plug-in.
 python-files: $(PACKAGE)/_native.$(PYTHON_TAG).so
-	@mkdir -p $(PACKAGE)/bin $(PACKAGE)-0.dist-info
+	@mkdir -p $(PACKAGE)/bin $(PACKAGE)/share/kiln $(PACKAGE)-0.dist-info
+	@ln -sfnr firmware $(PACKAGE)/share/kiln/examples
+	@ln -sfnr emu/chip $(PACKAGE)/share/kiln/profiles
 	@ln -sfr -t $(PACKAGE) $(filter-out %__pycache__,$(wildcard tools/python/kiln/*))
 	@ln -sfr -t $(PACKAGE)/bin $(BUILD)/kiln
 	@printf 'Metadata-Version: 2.1\nName: kiln\nVersion: 0\n' >$(PACKAGE)-0.dist-info/METADATA

@@ -4,6 +4,8 @@
     result = module.add[blocks](x, y, z, n)
     y = kiln.operator("my_op")(x, shift, scale=3.0)
 """
+from pathlib import Path as _Path
+
 from ._arguments import out, per_device, scratch
 from ._binding import native as _compiled
 from ._device import Buffer, Device
@@ -14,9 +16,12 @@ from ._session import defaults
 from ._tuning import Ranking, Trial, autotune
 
 __version__: str = _compiled.version
+# The kernels and operators that come with Kiln, and its chip profiles.
+examples = _Path(__file__).parent / "share/kiln/examples"
+profiles = _Path(__file__).parent / "share/kiln/profiles"
 
 __all__ = [
     "Buffer", "Device", "Finding", "InputError", "Kernel", "KernelError", "KernelWarning", "Module",
-    "Operator", "Ranking", "Result", "Site", "Trial", "autotune", "defaults", "load", "operator",
-    "out", "per_device", "run", "scratch",
+    "Operator", "Ranking", "Result", "Site", "Trial", "autotune", "defaults", "examples", "load",
+    "operator", "out", "per_device", "profiles", "run", "scratch",
 ]
