@@ -5,7 +5,7 @@ reuse=()
 if [ -z "${KILN_FULL_INSTALL_TEST:-}" ]; then
   mkdir clone/build
   cp "$KILN" "$(dirname "$KILN")/libkiln.so.1" clone/build
-  reuse=(-o all)
+  reuse=(-o program)
 fi
 make -C clone "${reuse[@]}" install DESTDIR="$PWD/staged" PREFIX="/opt/my kiln"
 make -C clone "${reuse[@]}" package
