@@ -109,6 +109,7 @@ std::shared_ptr<const MachineState> Machine::save() {
 }
 
 void Machine::restore(const MachineState& state) {
+  chip_->tell_all_quiet_accesses();  // in case the last run ended in an exception
   chip_->executor.catch_up();
   chip_->state = state;
   chip_->pausing = false;

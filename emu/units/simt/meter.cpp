@@ -24,8 +24,7 @@ void Meter::access(size_t word, uint64_t address, bool loads) {
   const bool in_ub = memory_map::kUb.contains(address);
   if (loads && !in_ub) loads_gm_[word] = true;
   const uint64_t line = address / kAccessBytes;
-  if (std::exchange(recent_lines_[scramble(line) % recent_lines_.size()], line + 1) == line + 1)
-    return;
+  if (std::exchange(recent_lines_[recent_slot(line)], line + 1) == line + 1) return;
   if (warp_lines_.insert(line).second) ++(in_ub ? ub_lines_ : gm_lines_);
 }
 

@@ -93,7 +93,7 @@ SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
 SharedMemory::Line& SharedMemory::line_of(Actor actor, uint64_t address, unsigned bytes,
                                           Mode mode) {
   const uint64_t start = address - address % kLine;
-  Line*& recent = recent_[scramble(start) % recent_.size()];
+  Line*& recent = recent_[recent_slot(start / kLine)];
   if (recent == nullptr || recent->address != start) recent = &find_line(start);
   if (address + bytes > start + recent->present) {
     throw Fault(FindingKind::bounds,
@@ -236,10 +236,13 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
 }
 
 Payload SharedMemory::payload() const {
+  std::vector<std::pair<uint64_t, const Line*>> by_address;
+  by_address.reserve(lines_.size());
+  for (const auto& [address, line] : lines_) by_address.emplace_back(address, &line);
+  std::ranges::sort(by_address, {}, &std::pair<uint64_t, const Line*>::first);
   std::vector<const Line*> lines;
   lines.reserve(lines_.size());
-  for (const auto& [address, line] : lines_) lines.push_back(&line);
-  std::ranges::sort(lines, {}, &Line::address);
+  for (const auto& [address, line] : by_address) lines.push_back(line);
   Payload payload;
   list(lines, Mode::read, &Line::read, payload.accesses);
   list(lines, Mode::atomic, &Line::updated, payload.accesses);
@@ -257,6 +260,10 @@ Payload SharedMemory::payload() const {
   payload.action = [stores](const Memories& memories) {
     for (const Store& store : *stores) {
       std::byte* line = memories.at(space_at(store.address), store.address);
+      if (store.bytes == UINT32_MAX) {
+        std::ranges::copy(store.values, line);
+        continue;
+      }
       for (unsigned i = 0; i < kLine; ++i) {
         if ((store.bytes >> i & 1) != 0) line[i] = store.values[i];
       }

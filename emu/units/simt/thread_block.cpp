@@ -18,6 +18,7 @@
 #include "emu/units/simt/printing.h"
 #include "emu/units/simt/shared_memory.h"
 #include "emu/units/simt/thread_cpu.h"
+#include "emu/units/simt/thread_operands.h"
 #include "isa/numbers/numbers.h"
 #include "isa/support/arithmetic.h"
 #include "isa/table/rows.h"
@@ -115,6 +116,7 @@ class ThreadBlock {
 
   void run_thread(ThreadId id) {
     current_ = id;
+    identity_ = identity();
     Thread& thread = threads_[id];
     if (!thread.context) thread.next_pc = call_.entry;
     cpu_.bring_in(thread.context.get());
@@ -136,14 +138,18 @@ class ThreadBlock {
     }
   }
 
+  void run_on_cpu(Thread& thread, uint64_t slice_end) {
+    const Cpu::Progress progress =
+        cpu_.run(thread.next_pc, std::min(slice_end, budget_) - executed_);
+    executed_ += progress.instructions;
+    if (progress.instructions != 0) thread.pc = progress.last_pc;
+    thread.next_pc = progress.pc;
+  }
+
   void run_slice(Thread& thread) {
     const uint64_t slice_end = executed_ + kSliceInstructions;
     while (thread.state == State::ready) {
-      const Cpu::Progress progress =
-          cpu_.run(thread.next_pc, std::min(slice_end, budget_) - executed_);
-      executed_ += progress.instructions;
-      if (progress.instructions != 0) thread.pc = progress.last_pc;
-      thread.next_pc = progress.pc;
+      if (program_.slot(thread.next_pc).kind == Slot::Kind::a64) run_on_cpu(thread, slice_end);
       if (thread.next_pc == memory_map::kExit) thread.state = State::done;
       if (thread.state == State::done || executed_ == slice_end) return;
       step(thread);
@@ -250,17 +256,16 @@ class ThreadBlock {
     if (!kGm.contains(address) && !kUb.contains(address) && !kImageGm.contains(address)) {
       throw out_of_reach(address, stores);
     }
+    const uint64_t shared = shared_address(address);
     std::array<std::byte, cpu::kMaxTransferBytes> bytes;
     if (stores) cpu::stored_bytes(access, registers, bytes.data());
     const unsigned size = std::min<unsigned>(access.element, 8);
     for (unsigned at = 0; at < access.bytes; at += size) {
       meter_.access(word(), address + at, !stores);
       if (stores) {
-        memory_.store(actor(), shared_address(address + at), size,
-                      cpu::read_integer(&bytes[at], size));
+        memory_.store(actor(), shared + at, size, cpu::read_integer(&bytes[at], size));
       } else {
-        cpu::write_integer(&bytes[at], size,
-                           memory_.load(actor(), shared_address(address + at), size));
+        cpu::write_integer(&bytes[at], size, memory_.load(actor(), shared + at, size));
       }
     }
     if (stores) {
@@ -271,33 +276,10 @@ class ThreadBlock {
   }
 
   [[nodiscard]] uint64_t operand(const isa::Instruction& instruction, isa::OperandName name) const {
-    const size_t index = instruction.op->position(name);
-    const isa::Argument& argument = instruction.arguments[index];
-    const isa::Operand& row = instruction.op->operands[index];
-    if (argument.source == isa::Source::absent) return static_cast<uint64_t>(row.fallback);
-    if (argument.source != isa::Source::x_register) return static_cast<uint64_t>(argument.value);
-    const auto value =
-        static_cast<int64_t>(argument.value == 31 ? 0 : cpu_.registers().x[argument.value]);
-    if (value < row.min || value > row.max) {
-      throw Fault(FindingKind::illegal,
-                  fmt::format("{}: operand '{}' is {}", instruction.op->mnemonic, row.name, value),
-                  fmt::format("keep it within {}..{}", row.min, row.max));
-    }
-    return static_cast<uint64_t>(value);
+    return operand_of(instruction, name, cpu_.registers());
   }
-
   [[nodiscard]] uint64_t number(const isa::Instruction& instruction, isa::OperandName name) const {
-    const Type type = instruction.types[0];
-    const isa::Argument& argument = instruction.argument(name);
-    uint64_t bits = operand(instruction, name);
-    if (argument.source == isa::Source::s_register) {
-      bits = convert_number(type, Type::f32, cpu_.registers().v[argument.value][0] & low_mask(32));
-    } else if (argument.source == isa::Source::real) {
-      bits = convert_number(type, Type::f32, bits);
-    } else if (argument.source == isa::Source::integer && is_float(type)) {
-      bits = convert_number(type, Type::i64, bits);
-    }
-    return bits & low_mask(bits_of(type));
+    return number_of(instruction, name, cpu_.registers());
   }
 
   void give(const isa::Instruction& instruction, uint64_t value) {
@@ -305,19 +287,12 @@ class ThreadBlock {
     if (result != 31) cpu_.registers().x[result] = value;
   }
 
-  [[nodiscard]] uint64_t identity(uint64_t fact) const {
+  // What `simt.id` gives, by fact.
+  [[nodiscard]] std::array<uint64_t, 9> identity() const {
     const auto [x, y, z] = call_.size;
-    const unsigned id = current_, row = id / static_cast<unsigned>(x),
-                   plane = row / static_cast<unsigned>(y);
-    return std::array<uint64_t, 9>{id,
-                                   threads_.size(),
-                                   id % kWarpThreads,
-                                   id - row * x,
-                                   row - plane * y,
-                                   plane,
-                                   x,
-                                   y,
-                                   z}[fact];
+    const unsigned id = current_, row = id / static_cast<unsigned>(x);
+    const unsigned plane = row / static_cast<unsigned>(y);
+    return {id, threads_.size(), id % kWarpThreads, id - row * x, row - plane * y, plane, x, y, z};
   }
 
   void atomic(const isa::Instruction& instruction, Atomic operation) {
@@ -356,7 +331,7 @@ class ThreadBlock {
         offer(instruction);
         return State::at_warp_op;
       case Row::simt_id:
-        give(instruction, identity(operand(instruction, arg::fact)));
+        give(instruction, identity_[operand(instruction, arg::fact)]);
         break;
       case Row::simt_atomic:
         atomic(instruction, static_cast<Atomic>(operand(instruction, arg::operation)));
@@ -408,6 +383,7 @@ class ThreadBlock {
   uint64_t budget_;
   uint64_t executed_ = 0;
   ThreadId current_ = 0;
+  std::array<uint64_t, 9> identity_ = {};
 };
 
 }  // namespace
