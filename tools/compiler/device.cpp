@@ -28,8 +28,9 @@ Arguments own_mathematics(const Options& options) {
   return flags;
 }
 
+// For -O0, see debug_build.h.
 Arguments device_compiler(Side side, const Options& options) {
-  return clang_for(side) + Arguments{fmt::format("-O{}", options.optimisation)} +
+  return clang_for(side) + Arguments{options.optimisation == 2 ? "-O2" : "-O1"} +
          Arguments{"-g", "-gdwarf-4", "-fforce-dwarf-frame", "-ffunction-sections",
                    "-fdata-sections",
                    // Scalar accesses stay as the source wrote them, and UB starts at address 0.
@@ -176,7 +177,8 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
                       ascendc_folders(options),
                       workspace_from_end(options),
                       options.pure_simt,
-                      !options.ascendc.empty()};
+                      !options.ascendc.empty(),
+                      options.optimisation == 0};
   std::vector<std::future<Product>> jobs;
   for (Unit& unit : units) {
     if (!wanted) break;

@@ -1,6 +1,7 @@
 #include "tools/compiler/rewrite.h"
 
 #include "tools/compiler/contexts.h"
+#include "tools/compiler/debug_build.h"
 #include "tools/compiler/entries.h"
 #include "tools/compiler/hooks.h"
 #include "tools/compiler/markers.h"
@@ -136,7 +137,9 @@ Survey survey(std::string_view preprocessed, const std::vector<std::string>& lib
 }
 
 std::string rewrite(std::string_view preprocessed, const Rewriting& how) {
-  return replace_markers(leave_out_unused(Rewriter(preprocessed, how).run(), how), how);
+  const std::string text =
+      replace_markers(leave_out_unused(Rewriter(preprocessed, how).run(), how), how);
+  return how.for_debugging ? with_user_code_unoptimised(text) : text;
 }
 
 }  // namespace kiln::compiler

@@ -45,6 +45,7 @@ struct Rewriting {
   unsigned workspace_from_end = 0;        // if not 0: which parameter of a kernel is its workspace
   bool pure_simt = false;
   bool vendor_library = false;
+  bool for_debugging = false;
 };
 
 std::string rewrite(std::string_view preprocessed, const Rewriting& how);

@@ -30,6 +30,15 @@ def test_flags_that_change_the_image():
     assert kiln("run", "off.elf", "--sync", "vendor").stdout.startswith("0\n")
 
 
+def test_a_debug_build_still_knows_a_poll():
+    write("poll.cpp", """__global__ __vector__ void k(__gm__ int* word) {
+  if (block_idx == 0) st_dev(1, word, 0);
+  while (block_idx == 1 && ld_dev(word, 0) == 0) {}
+}""")
+    report = report_of("run", "poll.cpp", "-O0", "--blocks", 2, "--arg", "scratch:64")
+    assert report["findings"] == []
+
+
 def test_flags_that_are_refused_by_name():
     for flag in ("--cce-unheard-of", "-funheard-of", "--cce-auto-sync=maybe", "-emit-llvm"):
         kiln("cc", "k.cpp", "-o", "k.elf", flag, status=2, says=flag)

@@ -1,0 +1,37 @@
+#include "tools/compiler/debug_build.h"
+
+#include "isa/support/text.h"
+#include "tools/compiler/tokens.h"
+
+namespace kiln::compiler {
+namespace {
+
+// Clang optimises a function that must be inlined, whatever a pragma says.
+std::string without_forced_inlining(std::string_view line) {
+  if (line.find("always_inline") == std::string_view::npos) return std::string(line);
+  const Tokens tokens(line);
+  Edits edits(tokens);
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    if (is_one_of(tokens[at], {"always_inline", "__always_inline__"})) edits.replace(at, at, "");
+  }
+  return edits.apply();
+}
+
+}  // namespace
+
+std::string with_user_code_unoptimised(std::string_view preprocessed) {
+  std::string text;
+  bool optimising = true;
+  for (const std::string_view line : split(preprocessed, '\n')) {
+    const auto marker = parse_line_marker(line);
+    // Clang wants a marker first. Each one sets the line number, so a line before it is free.
+    if (marker && marker->system != optimising && !text.empty()) {
+      optimising = marker->system;
+      text += optimising ? "#pragma clang optimize on\n" : "#pragma clang optimize off\n";
+    }
+    text.append(optimising ? line : without_forced_inlining(line)) += '\n';
+  }
+  return text;
+}
+
+}  // namespace kiln::compiler
