@@ -38,7 +38,8 @@ HostSide compile_host_side(const std::string& path, const Options& options, Dial
                                    {.target = Target::host,
                                     .dialect = dialect,
                                     .library = ascendc_folders(options),
-                                    .pure_simt = options.pure_simt});
+                                    .pure_simt = options.pure_simt,
+                                    .vendor_library = !options.ascendc.empty()});
   const Arguments quiet{"-w", "-Wno-c++11-narrowing"};
   HostSide object{compile_text(text, clang_for(Side::host) + options.flags + quiet), symbol};
   object.depend_on(source);

@@ -1,5 +1,9 @@
 #include "tools/compiler/markers.h"
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 namespace kiln::compiler {
 namespace {
 
@@ -40,21 +44,50 @@ bool is_whole_specialisation(const Tokens& tokens, size_t at) {
          tokens[at - 4] == ">" && tokens[at - 5] != "<" && tokens[at + 2] == ">";
 }
 
+// One letter for each parameter: g if it names GM, p for a plain pointer or reference, else -.
+std::string memories_of_parameters(const Tokens& tokens, size_t open) {
+  std::string letters;
+  for (const Parameter& parameter : find_parameters(tokens, open, tokens.closer(open))) {
+    const std::string text = tokens.joined(parameter.begin, parameter.end);
+    const bool plain = text.find_first_of("*&") != std::string::npos &&
+                       text.find("address_space") == std::string::npos;
+    letters += text.find("__kiln_gm") != std::string::npos ? 'g' : plain ? 'p' : '-';
+  }
+  return letters;
+}
+
+bool may_differ_only_in_gm(std::string first, std::string second) {
+  if (first == second) return false;
+  std::ranges::replace(first, 'g', 'p');
+  std::ranges::replace(second, 'g', 'p');
+  return first == second;
+}
+
 // The host passes its own pointers where a kernel or a struct has `__gm__` ones. It must still
-// tell apart the device functions and the specialisations that differ only in that word.
+// tell apart the specialisations and the device functions that differ only in that word.
 std::vector<bool> where_host_needs_distinct_gm(const Tokens& tokens) {
   std::vector<bool> distinct(tokens.size());
-  for (const Declaration& declared : find_declarations(tokens)) {
-    size_t first = declared.parameters;
-    size_t last = tokens.closer(first);
-    if (first == kNoToken) {
-      if (declared.name == kNoToken || tokens[declared.name + 1] != "<") continue;
-      first = declared.name + 1;
-      last = closing_angle(tokens, first);
-    } else if (!is_device_only(tokens, declared) || is_kernel(tokens, declared)) {
-      continue;
-    }
+  const auto mark = [&](size_t first, size_t last) {
     for (size_t at = first; at < std::min(last, tokens.size()); ++at) distinct[at] = true;
+  };
+  std::map<std::string_view, std::set<std::string>> overloads;
+  std::vector<Declaration> functions;
+  for (const Declaration& declared : find_declarations(tokens)) {
+    const size_t name = declared.name;
+    if (declared.parameters == kNoToken) {
+      if (name != kNoToken && tokens[name + 1] == "<")
+        mark(name + 1, closing_angle(tokens, name + 1));
+    } else if (is_device_only(tokens, declared) && !is_kernel(tokens, declared)) {
+      overloads[tokens[name]].insert(memories_of_parameters(tokens, declared.parameters));
+      functions.push_back(declared);
+    }
+  }
+  for (const Declaration& function : functions) {
+    const std::string own = memories_of_parameters(tokens, function.parameters);
+    for (const std::string& other : overloads[tokens[function.name]]) {
+      if (may_differ_only_in_gm(own, other))
+        mark(function.parameters, tokens.closer(function.parameters));
+    }
   }
   return distinct;
 }

@@ -98,8 +98,7 @@ class Rewriter {
     if (deduces_its_type(tokens_, declared)) return;
     // The host's `__gm__` parameters of a device function do not convert to its members' types.
     const size_t close = tokens_.closer(declared.parameters);
-    if (how_.dialect == Dialect::strict && declared.constructs_or_destroys &&
-        tokens_[close + 1] == ":" &&
+    if (how_.vendor_library && declared.constructs_or_destroys && tokens_[close + 1] == ":" &&
         tokens_.joined(declared.parameters, close).find("__kiln_gm") != std::string::npos) {
       return edits_.replace(declared.in_class ? close + 1 : declared.begin, declared.end, ";");
     }

@@ -12,6 +12,11 @@ CALLER = """\
 #include "acl/acl.h"
 [aicore] int side();
 [aicore] inline int Run(int value) { return value + side(); }
+[aicore] inline int pick(__gm__ int*) { return 1; }
+[aicore] inline int pick(int*) { return 2; }
+[aicore] inline void visit(__gm__ int*) {}
+template <void (*kCallback)(__gm__ int*)> struct Visitor {};
+Visitor<visit> visitor;
 namespace space {
 struct Job { GM_ADDR data; };
 template <class T, int kValue> __global__ __mix__(1, 1) void show(T job) {
