@@ -4,7 +4,7 @@
 
 namespace kiln::linker {
 
-// DWARF 4 for one compilation unit: its functions and its line table.
+// DWARF 4 for one compilation unit: its functions, its names for registers and its line table.
 struct DebugSections {
   std::string abbreviations;
   std::string info;

@@ -82,6 +82,12 @@ class Pass : public Scope {
   void instruction(const Statement& statement);
   [[nodiscard]] std::string why_no_instruction(const Statement& statement) const;
   void list_symbols();
+  [[nodiscard]] std::optional<Register> named_register(std::string_view name) const;
+  [[nodiscard]] std::vector<std::string_view> register_names() const;
+  [[nodiscard]] std::string why_parameter_has_no_register(std::string_view name) const;
+  size_t begin_name(RegisterName name);
+  void end_name(size_t position);
+  void name_parameters(const Signature& signature);
 
   const Pass* previous_;
   bool explains_;
@@ -94,7 +100,9 @@ class Pass : public Scope {
   std::unordered_map<std::string, Definition> symbols_;
   std::unordered_map<std::string_view, uint32_t> local_counts_;
   std::unordered_map<std::string_view, uint16_t> tiles_;
-  std::map<std::string_view, Register> aliases_;
+  // Positions in Program::register_names.
+  std::map<std::string, size_t, std::less<>> aliases_;
+  std::map<std::string, size_t, std::less<>> parameters_;
   std::vector<std::string_view> globals_;
   std::set<std::string_view> functions_;
   std::map<std::string_view, uint64_t> sizes_;

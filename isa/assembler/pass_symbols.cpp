@@ -1,4 +1,4 @@
-// Labels, constants, register aliases and tiles.
+// Labels, constants and tiles.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -55,12 +55,12 @@ std::string Pass::why_unknown(std::string_view name) const {
                        looks_forward(name) ? "below" : "above");
   }
   if (find_register(name)) return in_quotes(name) + " is a register; a constant is needed here";
-  std::vector<std::string_view> names;
+  if (std::string reason = why_parameter_has_no_register(name); !reason.empty()) return reason;
+  std::vector<std::string_view> names = register_names();
   for (const auto& [symbol, definition] : previous_->symbols_) {
     if (!symbol.starts_with(".L ")) names.emplace_back(symbol);
   }
   for (const auto& [tile, number] : previous_->tiles_) names.push_back(tile);
-  for (const auto& [alias, target] : aliases_) names.push_back(alias);
   // Sorted, so that a tie between two near names always goes one way.
   if (nearest_name(name, names)) std::ranges::sort(names);
   return "undefined symbol " + in_quotes(name) + did_you_mean(name, names);
@@ -99,21 +99,6 @@ int64_t Pass::tile_bytes(std::string_view name) const {
   return static_cast<int64_t>((tile != nullptr ? *tile : program_.tiles[number].tile).buffer_bytes);
 }
 
-std::optional<Register> Pass::find_register(std::string_view text) const {
-  if (const auto plain = parse_register(text)) return plain;
-  const bool half = text.ends_with(".w") || text.ends_with(".W");
-  const auto found = aliases_.find(half ? text.substr(0, text.size() - 2) : text);
-  if (found == aliases_.end() || (half && found->second.kind != 'x')) return std::nullopt;
-  return half ? Register{'w', found->second.number, found->second.is_sp} : found->second;
-}
-
-std::string Pass::register_hint(std::string_view text) const {
-  if (!explains_) return {};
-  std::vector<std::string_view> names;
-  for (const auto& [alias, target] : aliases_) names.push_back(alias);
-  return did_you_mean(text, names);
-}
-
 void Pass::claim(std::string_view name) const {
   if (!is_symbol_name(name)) throw SyntaxError{name, in_quotes(name) + " is not a valid name"};
   const auto symbol = symbols_.find(std::string(name));
@@ -138,22 +123,6 @@ void Pass::define_constant(std::string_view name, Value value, bool once) {
   symbols_[std::string(name)] = {value, std::nullopt, statement_->user};
 }
 
-void Pass::define_alias(std::string_view name, Register target) {
-  if (!is_symbol_name(name) || parse_register(name)) {
-    throw SyntaxError{name,
-                      in_quotes(name) + " cannot be an alias; choose a name that is no register"};
-  }
-  if (aliases_.try_emplace(name, target).first->second != target) {
-    throw SyntaxError{name, in_quotes(name) + " already names another register; .unreq it first"};
-  }
-}
-
-void Pass::remove_alias(std::string_view name) {
-  if (aliases_.erase(name) == 0) {
-    throw SyntaxError{name, in_quotes(name) + " is not a register alias" + register_hint(name)};
-  }
-}
-
 void Pass::declare_tile(const TileRequest& request) {
   const std::string_view name = request.statement->operands[0];
   claim(name);
@@ -169,6 +138,7 @@ void Pass::declare_kernel(Kernel kernel) {
     throw SyntaxError{statement_->operands[0],
                       fmt::format("a file may declare at most {} kernels", kMaxKernels)};
   }
+  name_parameters(kernel.signature);
   program_.kernels.push_back(std::move(kernel));
 }
 

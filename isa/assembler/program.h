@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "isa/assembler/instruction.h"
 #include "isa/assembler/statement.h"
 #include "isa/table/program_info.h"
 
@@ -42,6 +43,19 @@ struct CodeLine {
   Position position;
 };
 
+// What `.req` or a kernel's parameter calls a register, in the code from `begin` up to `end`.
+struct RegisterName {
+  enum class Holds : uint8_t { integer, natural, real, address };
+
+  std::string name;
+  Register target;
+  Holds holds = Holds::integer;
+  unsigned bytes = 8;
+  bool is_parameter = false;
+  uint64_t begin = 0;
+  uint64_t end = UINT64_MAX;
+};
+
 struct Program {
   std::vector<std::string> files;
   std::vector<Section> sections;
@@ -50,6 +64,7 @@ struct Program {
   std::vector<Kernel> kernels;
   std::vector<NamedRange> ranges;
   std::vector<CodeLine> lines;
+  std::vector<RegisterName> register_names;  // by `begin`
 };
 
 }  // namespace kiln::isa
