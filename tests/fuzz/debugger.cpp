@@ -74,7 +74,7 @@ std::vector<std::string_view> first_lines(const std::string& input) {
 bool is_safe(std::string_view command) { return command.find("so") == std::string_view::npos; }
 
 void run_commands(const std::string& input) {
-  debugger::SessionTarget target(run::plan_kernel(kernel_options()), kernel_options());
+  debugger::SessionTarget target(run::plan_kernel, kernel_options());
   debugger::Debugger debugger(target);
   std::string output, errors;
   debugger::Console console(
@@ -111,7 +111,7 @@ std::string stream_of(const std::string& input) {
 }
 
 void run_packets(const std::string& input) {
-  debugger::SessionTarget target(run::plan_kernel(kernel_options()), kernel_options());
+  debugger::SessionTarget target(run::plan_kernel, kernel_options());
   debugger::Debugger debugger(target);
   // The pipe stays open, since gdb's going away would cut every `continue` short.
   const std::string stream = stream_of(input);

@@ -36,7 +36,7 @@ std::unique_ptr<debugger::Target> make_target(const run::RunOptions& options) {
     throw InputError(
         "no kernel is named; write `kiln debug K`, or give \"program\" in an editor's launch");
   }
-  return std::make_unique<debugger::SessionTarget>(cases::make_plan(options), options);
+  return std::make_unique<debugger::SessionTarget>(cases::make_plan, options);
 }
 
 class Debug final : public Subcommand {

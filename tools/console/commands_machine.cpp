@@ -63,8 +63,8 @@ void show_buffers(Console& console, std::string_view) {
 
 void show_findings(Console& console, std::string_view) {
   report::FindingResolver resolver(console.debugger.machine());
-  const std::string text = report::format_findings(
-      resolver.collect(console.debugger.target().suppressions()), console.colour);
+  const std::string text =
+      report::format_findings(resolver.collect(console.debugger.target().policy()), console.colour);
   console.say("{}", text.empty() ? "No findings so far." : text.substr(0, text.size() - 1));
 }
 

@@ -9,7 +9,7 @@
 #include "emu/memory/storage.h"
 #include "isa/support/error.h"
 #include "linker/memory_map.h"
-#include "tools/debugger/value.h"
+#include "tools/debugger/twin.h"
 
 namespace kiln::debugger {
 
@@ -26,10 +26,20 @@ Debugger::Debugger(Target& target, uint64_t history_bytes)
   attach();
 }
 
+Debugger::~Debugger() = default;
+
+Twin* Debugger::twin() {
+  if (is_edited_) return nullptr;
+  if (!twin_) twin_ = Twin::of(target_);
+  return twin_->get();
+}
+
 void Debugger::attach() {
+  is_edited_ = false;
   emu::History::Subject subject = target_.subject();
   inspector_.follow_restart();
-  written_types_.clear();
+  used_types_.clear();
+  named_buffers_ = target_.buffers();
   history_ = std::make_unique<emu::History>(std::move(subject), history_bytes_);
   machine().attach(*this);
   trails_.assign(machine().core_count(), {});
@@ -123,7 +133,7 @@ void Debugger::add_findings(Halt& halt) {
   if (news_.findings.empty()) return;
   report::FindingResolver resolver(machine());
   const bool ended_early = halt.state != Stop::paused && halt.state != Stop::finished;
-  const report::Findings reported = resolver.collect(target_.suppressions(), ended_early);
+  const report::Findings reported = resolver.collect(target_.policy(), ended_early);
   for (const emu::Finding& finding : news_.findings) {
     report::ResolvedFinding resolved = resolver.resolve(finding);
     const auto is_same = [&](const report::ResolvedFinding& shown) {
@@ -132,7 +142,9 @@ void Debugger::add_findings(Halt& halt) {
                                          &report::ResolvedSite::place,
                                          &report::ResolvedSite::place);
     };
-    if (!ended_early && std::ranges::none_of(reported.shown, is_same)) continue;
+    const auto shown = std::ranges::find_if(reported.shown, is_same);
+    if (!ended_early && shown == reported.shown.end()) continue;
+    if (shown != reported.shown.end()) resolved.severity = shown->severity;
     halt.findings.push_back(std::move(resolved));
     if (halt.findings.size() > 1) continue;
     for (const emu::Site& site : finding.sites) halt.sites.push_back(site.origin);
@@ -152,7 +164,7 @@ Halt Debugger::run(Motion motion, const std::function<bool()>& has_arrived, emu:
     halt.arrived = has_arrived && has_arrived();
     halt.completed = news_.completed;
     const bool work_remains = machine().state().first_open_task < machine().task_count();
-    if (news_.block_ended && !halt.arrived && work_remains) {
+    if (news_.block_ended && !halt.arrived && work_remains && motion.commands == 0) {
       halt.note = fmt::format("{} has finished its block.", look().core_name(selected));
     }
     count_hits(halt);
@@ -232,6 +244,10 @@ Halt Debugger::step(Stride stride) {
   });
 }
 
+Halt Debugger::run_past_commands(uint64_t count) {
+  return run({.core = selected, .commands = count}, [&] { return news_.instruction.has_value(); });
+}
+
 Halt Debugger::step_cycles(emu::Cycle count) {
   const emu::Cycle until = machine().now() + count;
   return run({}, [&] { return history_->now().end_of_cycle == until; }, until);
@@ -241,9 +257,9 @@ Halt Debugger::step_completion(Pipe pipe) {
   return run({.pipe = pipe}, [&] { return news_.completed != nullptr; });
 }
 
-Type Debugger::written_type(const emu::Region& start) const {
-  const auto found = written_types_.find({start.owner, start.space, start.base});
-  if (found == written_types_.end()) return Type::none;
+Type Debugger::used_type(const emu::Region& start) const {
+  const auto found = used_types_.find({start.owner, start.space, start.base});
+  if (found == used_types_.end()) return Type::none;
   const auto later = found->second.upper_bound(history_->now().tick);
   return later == found->second.begin() ? Type::none : std::prev(later)->second;
 }
@@ -258,6 +274,7 @@ void Debugger::write_register(CoreId core, unsigned index, uint64_t value) {
   if (look().has_returned(core)) throw InputError("This core has returned from its kernel.");
   machine().write_register(core, index, value);
   history_->note_edit();
+  is_edited_ = true;
 }
 
 void Debugger::write_memory(CoreId core, uint64_t address, std::span<const std::byte> bytes) {
@@ -266,6 +283,7 @@ void Debugger::write_memory(CoreId core, uint64_t address, std::span<const std::
   const emu::Region region = look().region(core, address, bytes.size());
   std::ranges::copy(bytes, machine().storage().find(region));
   history_->note_edit(region);
+  is_edited_ = true;
 }
 
 }  // namespace kiln::debugger

@@ -70,16 +70,22 @@ enum class Stride : uint8_t { instruction, over_instruction, line, next, until, 
 
 inline constexpr uint64_t kDefaultHistoryMegabytes = 512;
 
+class Twin;
+
 class Debugger : private emu::Observer {
  public:
   // It must outlive the last run of the target's machine.
   explicit Debugger(Target& target, uint64_t history_bytes = kDefaultHistoryMegabytes << 20);
+  ~Debugger() override;
   void restart();
 
   [[nodiscard]] Target& target() { return target_; }
   [[nodiscard]] Inspector& look() { return inspector_; }
   [[nodiscard]] emu::Machine& machine() { return inspector_.machine(); }
   [[nodiscard]] const emu::History& history() const { return *history_; }
+
+  // Made at the first call. Null if the target has none, or once the machine has been edited.
+  [[nodiscard]] Twin* twin();
 
   // Those of gdb get numbers below zero, and those of add() above.
   std::map<int, Breakpoint> breakpoints;
@@ -100,6 +106,8 @@ class Debugger : private emu::Observer {
   // Until the selected core gets there, or leaves its present function.
   Halt run_to(Breakpoint goal);
   Halt step(Stride stride);
+  // To the selected core's first instruction after it has issued this many commands in all.
+  Halt run_past_commands(uint64_t count);
   Halt step_cycles(emu::Cycle count);
   // Until the selected core completes a command: on this pipe, or with `all` on any.
   Halt step_completion(Pipe pipe);
@@ -112,8 +120,8 @@ class Debugger : private emu::Observer {
   // Replays to find out, and comes back.
   std::optional<Hit> last_write(Breakpoint watch);
 
-  // What the latest command that wrote at this address on chip took its elements for, if any.
-  [[nodiscard]] Type written_type(const emu::Region& start) const;
+  // What the latest command that used this address on chip took its elements for, if any.
+  [[nodiscard]] Type used_type(const emu::Region& start) const;
 
   // Both start the history again.
   void write_memory(CoreId core, uint64_t address, std::span<const std::byte> bytes);
@@ -131,6 +139,7 @@ class Debugger : private emu::Observer {
     bool is_replay = true;
     std::optional<CoreId> core = {};  // its instructions and its end; kNoCore: any core's
     std::optional<Pipe> pipe = {};
+    uint64_t commands = 0;  // that the core must have issued before its instructions count
   };
   struct News {
     std::vector<Hit> hits;
@@ -180,9 +189,12 @@ class Debugger : private emu::Observer {
     uint64_t complete_after = 0;
   };
   std::vector<Trail> trails_;
-  // By owner, space and address: the ticks at which the type of what is written there changed.
-  std::map<std::tuple<CoreId, Space, uint64_t>, std::map<uint64_t, Type>> written_types_;
+  // By owner, space and address: the ticks at which the type of what lies there changed.
+  std::map<std::tuple<CoreId, Space, uint64_t>, std::map<uint64_t, Type>> used_types_;
+  std::vector<NamedBuffer> named_buffers_;
   int last_number_ = 0;
+  std::optional<std::unique_ptr<Twin>> twin_;  // once it has been asked for
+  bool is_edited_ = false;
 };
 
 // Whether the two are on one source line, in frames of one depth.

@@ -38,7 +38,9 @@ void Debugger::on_instruction(const emu::Origin& origin, emu::Cycle cycle) {
     trail.complete_after = trail.visits.front().tick;
     trail.visits.pop_front();
   }
-  if (motion_.core == origin.core || motion_.core == emu::kNoCore) news_.instruction = origin;
+  const bool is_followed = motion_.core == origin.core || motion_.core == emu::kNoCore;
+  if (is_followed && look().core(origin.core).commands_issued >= motion_.commands)
+    news_.instruction = origin;
   if (motion_.watches) {
     for (const auto& [number, breakpoint] : breakpoints) {
       if (!breakpoint.addresses.contains(origin.pc) || !applies(breakpoint, origin)) continue;
@@ -86,15 +88,23 @@ void Debugger::note_access(const emu::Origin& origin, const emu::Region& region,
 void Debugger::on_issue(const emu::CommandPtr& command) {
   const emu::Payload* payload = command->payload();
   if (payload == nullptr) return;
+  // A plain copy calls everything u8, but the GM buffer at its other end may have a type.
+  Type copied = Type::none;
   for (const emu::Access& access : payload->accesses) {
     const emu::Region& region = access.region;
-    // A plain copy calls everything u8.
-    const Type type = access.format.type;
-    if (!access.writes() || region.space == Space::gm || type == Type::none || type == Type::u8)
-      continue;
-    auto& changes = written_types_[{region.owner, region.space, region.base}];
-    if (changes.empty() || changes.rbegin()->second != type)
-      changes.emplace(history_->now().tick, type);
+    const auto holds = [&](const NamedBuffer& buffer) {
+      return region.base - buffer.address < buffer.bytes;
+    };
+    const auto buffer = std::ranges::find_if(named_buffers_, holds);
+    if (region.space == Space::gm && buffer != named_buffers_.end()) copied = buffer->type;
+  }
+  for (const emu::Access& access : payload->accesses) {
+    const emu::Region& region = access.region;
+    const bool is_typed = access.format.type != Type::none && access.format.type != Type::u8;
+    const Type type = is_typed ? access.format.type : copied;
+    if (region.space == Space::gm || type == Type::none) continue;
+    auto& changes = used_types_[{region.owner, region.space, region.base}];
+    if (changes.empty() || changes.rbegin()->second != type) changes[history_->now().tick] = type;
   }
 }
 

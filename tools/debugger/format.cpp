@@ -76,7 +76,7 @@ std::string format_children(const Value& value, const Scope& scope, const Style&
   return format_list(child_count(value), limit, [&](uint64_t index) {
     const Child child = child_of(value, index, scope);
     const std::string text = format_child(child, scope, inner, depth + 1);
-    if (value.form == Form::queue) return fmt::format("{} {}", value.buffers[index].remark, text);
+    if (value.form == Form::queue) return fmt::format("{} {}", value.buffers[index].state, text);
     return is_numbered ? text : fmt::format("{} = {}", child.name, text);
   });
 }

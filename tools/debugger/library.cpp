@@ -35,15 +35,15 @@ Value elements_at(const Place& place, Type type) {
   const uint64_t address = address_in(place.space, place.address);
   const uint64_t count = place.bytes * 8 / width_of(type);
   Value value = count == 0 ? pointer_value(type, address) : array_value(type, address, {count});
-  value.remark = place.state;
+  value.state = place.state;
   return value;
 }
 
-// A buffer has no type of its own, so it takes that of the latest command that wrote it.
+// A buffer has no type of its own, so it takes that of the latest command that used it.
 Value buffer_value(const Place& place, const Scope& scope) {
-  const Type written = scope.debugger.written_type(
+  const Type used = scope.debugger.used_type(
       {place.space, place.address, 1, {}, emu::owner_of(place.space, scope.core)});
-  return elements_at(place, written == Type::none ? Type::u8 : written);
+  return elements_at(place, used == Type::none ? Type::u8 : used);
 }
 
 // Few kernels give a GlobalTensor its size. Without one, it reaches to the end of its buffer.

@@ -91,10 +91,8 @@ Value converted(const Value& value, Type type) {
 Value apply(std::string_view operation, const Value& left, const Value& right) {
   if (operation == "@") {
     if (!left.address) throw InputError("Only values in memory can be extended with '@'.");
-    Value all = array_value(left.type, *left.address,
-                            {checked_count(right.integer(), "The count after '@'")});
-    all.remark = left.remark;
-    return all;
+    return array_value(left.type, *left.address,
+                       {checked_count(right.integer(), "The count after '@'")});
   }
   if (left.is_real() || right.is_real()) return apply_real(operation, left.real(), right.real());
   const bool moves = operation == "-" || (operation == "+" && right.form == Form::number);

@@ -13,6 +13,11 @@ namespace kiln::debugger {
 
 SessionTarget::SessionTarget(run::Plan plan, run::RunOptions options)
     : options_(std::move(options)), plan_(std::move(plan)) {
+  SessionTarget::restart();
+}
+
+SessionTarget::SessionTarget(MakePlan make_plan, run::RunOptions options)
+    : make_plan_(make_plan), options_(std::move(options)), plan_(make_plan(options_)) {
   const run::Delivery trial(plan_, options_);  // refuses now what could not be written later
   plan_.notes.clear();
   if (options_.explore) {
@@ -20,6 +25,24 @@ SessionTarget::SessionTarget(run::Plan plan, run::RunOptions options)
     fmt::print(stderr, "kiln: note: debugging the worst of the schedules explored\n");
   }
   SessionTarget::restart();
+}
+
+// The buffers are those of the first plan, as an input may have been overwritten since.
+std::unique_ptr<Target> SessionTarget::unoptimised() {
+  if (make_plan_ == nullptr || options_.optimisation == 0) return nullptr;
+  run::RunOptions options = options_;
+  options.optimisation = 0;
+  options.no_check = true;
+  run::Plan rebuilt = make_plan_(options);
+  rebuilt.buffers = plan_.buffers;
+  rebuilt.options.seed = plan_.options.seed;
+  auto other = std::make_unique<SessionTarget>(std::move(rebuilt), options);
+  const auto bytes_of_image = [](const linker::ImagePtr& image) {
+    return std::string_view(image->elf);
+  };
+  const bool is_same =
+      std::ranges::equal(other->images(), images(), {}, bytes_of_image, bytes_of_image);
+  return is_same ? nullptr : std::move(other);
 }
 
 void SessionTarget::restart() {

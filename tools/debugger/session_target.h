@@ -8,18 +8,24 @@ namespace kiln::debugger {
 // The run that `kiln run` would make with the same options.
 class SessionTarget : public Target {
  public:
+  using MakePlan = run::Plan (*)(const run::RunOptions&);
+
   // Throws InputError.
+  SessionTarget(MakePlan make_plan, run::RunOptions options);
+  // For a plan that cannot be made again, and so has no unoptimised form.
   SessionTarget(run::Plan plan, run::RunOptions options);
 
   emu::History::Subject subject() override;
   std::vector<NamedBuffer> buffers() override;
-  std::vector<report::Suppression> suppressions() override { return plan_.suppressions; }
+  report::Policy policy() override { return plan_; }
   std::vector<linker::ImagePtr> images() override;
+  std::unique_ptr<Target> unoptimised() override;
   void restart() override;
   // Writes and prints what `kiln run` would.
   int deliver(emu::Stop stop) override;
 
  private:
+  MakePlan make_plan_ = nullptr;
   run::RunOptions options_;
   run::Plan plan_;
   std::unique_ptr<run::Session> session_;

@@ -27,7 +27,7 @@ std::vector<linker::ImagePtr> Target::images() {
 }
 
 int Target::deliver(emu::Stop stop) {
-  return report::summarise(subject().machine, stop, suppressions()).exit_status();
+  return report::summarise(subject().machine, stop, policy()).exit_status();
 }
 
 void Target::restart() { throw InputError("Only the host program can start this kernel again."); }

@@ -24,9 +24,11 @@ class Target {
   [[nodiscard]] virtual emu::History::Subject subject() = 0;
   // By default those of the machine, as plain bytes.
   [[nodiscard]] virtual std::vector<NamedBuffer> buffers();
-  [[nodiscard]] virtual std::vector<report::Suppression> suppressions() { return {}; }
+  [[nodiscard]] virtual report::Policy policy() { return {}; }
   // By default those of the launches so far.
   [[nodiscard]] virtual std::vector<linker::ImagePtr> images();
+  // The same run, built with -O0 and not checked. Null if there is no such other run.
+  [[nodiscard]] virtual std::unique_ptr<Target> unoptimised() { return nullptr; }
   // Replaces the machine with a fresh one. By default it throws InputError.
   virtual void restart();
   // When the run has ended: writes its outputs, and gives its exit status.

@@ -37,7 +37,8 @@ struct Value {
   const linker::DataType* data_type = nullptr;  // of a number, an object, or what a pointer is to
   Storage storage = {};                         // of an object
   std::vector<Value> buffers = {};              // of a queue
-  std::string remark = {};                      // such as the state of a queue's buffer
+  std::string state = {};                       // of a queue's buffer
+  bool is_from_twin = false;
 
   [[nodiscard]] bool is_real() const { return form == Form::number && !is_integer(type); }
   [[nodiscard]] bool has_elements() const { return form == Form::array || form == Form::tile; }

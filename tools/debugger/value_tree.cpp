@@ -83,6 +83,7 @@ Child child_of(const Value& value, uint64_t index, const Scope& scope) {
 
 std::vector<Child> variables_in(VariableGroup group, const Scope& scope) {
   std::vector<Child> all;
+  std::set<std::string> seen;
   if (group == VariableGroup::buffers) {
     for (const NamedBuffer& buffer : scope.debugger.target().buffers())
       all.push_back({buffer.name, buffer_named(buffer.name, scope)});
@@ -93,8 +94,13 @@ std::vector<Child> variables_in(VariableGroup group, const Scope& scope) {
     for (const linker::Variable& variable : locals_of(scope)) {
       // Names with two underscores are the compiler's, such as those of a range-based `for`.
       if (variable.name.empty() || variable.name.starts_with("__")) continue;
-      if (variable.is_parameter == (group == VariableGroup::parameters))
-        all.push_back(child(variable.name, [&] { return value_of(variable, scope); }));
+      // An inner block may hide it, and then its name is another's.
+      const bool is_hidden = !seen.insert(variable.name).second;
+      if (variable.is_parameter != (group == VariableGroup::parameters)) continue;
+      all.push_back(child(variable.name, [&] {
+        const auto named = is_hidden ? std::nullopt : variable_named(variable.name, scope);
+        return named ? *named : value_of(variable, scope);
+      }));
     }
   }
   return all;
@@ -126,9 +132,10 @@ std::string type_name(const Value& value) {
 std::vector<std::string> cautions_about(const Value& value, const Scope& scope) {
   const bool is_in_memory = value.address || value.has_elements();
   const Extent extent = is_in_memory ? extent_of(value) : Extent{};
-  if (extent.bytes == 0 || memory_map::kCode.contains(extent.address)) return {};
-  Inspector& look = scope.look();
   std::vector<std::string> cautions;
+  if (value.is_from_twin) cautions.emplace_back("found by a second run at -O0");
+  if (extent.bytes == 0 || memory_map::kCode.contains(extent.address)) return cautions;
+  Inspector& look = scope.look();
   try {
     if (const auto writer =
             look.pending_write(look.region(scope.core, extent.address, extent.bytes))) {

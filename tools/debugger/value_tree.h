@@ -24,8 +24,8 @@ std::vector<Child> variables_in(VariableGroup group, const Scope& scope);
 std::string type_name(const Value& value);
 std::string type_name(const linker::DataType& type);
 
-// What to know before trusting the value: that a queued command has yet to write it, or that the
-// core's DataCache holds something else.
+// What to know before trusting the value: that a queued command has yet to write it, that the
+// core's DataCache holds something else, or that it comes from the twin.
 std::vector<std::string> cautions_about(const Value& value, const Scope& scope);
 
 }  // namespace kiln::debugger

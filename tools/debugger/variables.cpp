@@ -8,6 +8,7 @@
 #include "isa/support/text.h"
 #include "tools/debugger/library.h"
 #include "tools/debugger/names.h"
+#include "tools/debugger/twin.h"
 
 namespace kiln::debugger {
 namespace {
@@ -62,7 +63,9 @@ Value value_of(const Variable& variable, const Scope& scope) {
   return value_at(*variable.type, locate(variable, scope), scope);
 }
 
-std::optional<Value> variable_named(std::string_view name, const Scope& scope) {
+namespace {
+
+std::optional<Value> kept_variable(std::string_view name, const Scope& scope) {
   const std::vector<Variable> locals = locals_of(scope);
   const auto local = std::ranges::find(locals, name, &Variable::name);
   if (local != locals.end())
@@ -76,6 +79,24 @@ std::optional<Value> variable_named(std::string_view name, const Scope& scope) {
   const uint64_t pc = scope.look().origin(scope.core).pc;
   const auto global = scope.look().variables(scope.image()).global(pc, name);
   return global ? std::optional(value_of(*global, scope)) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Value> variable_named(std::string_view name, const Scope& scope) {
+  const auto from_twin = [&] {
+    Twin* twin = scope.debugger.twin();
+    return twin != nullptr ? twin->variable(name, scope) : std::nullopt;
+  };
+  try {
+    const std::optional<Value> kept = kept_variable(name, scope);
+    const bool is_partial =
+        kept && !std::ranges::all_of(kept->storage.bytes, &std::optional<std::byte>::has_value);
+    return is_partial ? from_twin().value_or(*kept) : kept;
+  } catch (const OptimisedOut&) {
+    if (auto recovered = from_twin()) return recovered;
+    throw;
+  }
 }
 
 // The narrow formats are classes, with the format in their name.

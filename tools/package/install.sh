@@ -25,6 +25,8 @@ done
 install -D -m 644 -t "$root/share/kiln/profiles" emu/chip/*.toml
 copy_tree tools/package/cmake "$root/share/cmake"
 tools/package/make-ascend-home.sh "$root" bin/kiln lib/libkiln.so
+copy_tree tools/dap/vscode "$root/share/kiln/vscode"
+chmod 755 "$root/share/kiln/vscode/kiln-dap"
 copy_tree docs "$root/share/doc/kiln/docs"
 [ ! -f README.md ] || install -m 644 README.md "$root/share/doc/kiln"
 

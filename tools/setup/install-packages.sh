@@ -11,7 +11,8 @@ case "${1:-}" in
   test) wanted=(python3-pytest python3-pytest-xdist
                 doctest-dev python3 python3-numpy binutils-aarch64-linux-gnu gdb-multiarch
                 libopenblas-dev qemu-user chromium cmake pkg-config git
-                dpkg-dev) ;;
+                dpkg-dev nodejs)
+        command -v npm >/dev/null || wanted+=(npm) ;;  # some builds of nodejs bring their own
   lint) wanted=(doctest-dev libopenblas-dev clang-format-19 clang-tidy-22 flake8 mypy
                 python3-numpy python3-pytest python3-dev pybind11-dev) ;;
   sanitize) wanted=(libclang-rt-19-dev llvm-19) ;;

@@ -66,12 +66,13 @@ continue                ==> exited with code 01
 """, lines_of(late))
 
 Path("scale.cpp").write_text("""#include "kernel_operator.h"
+__aicore__ __attribute__((noinline)) float halve(float value) { return value / 2; }
 __aicore__ inline int twice(int value) {
   return value * 2;  // @twice
 }
 extern "C" __global__ __aicore__ void scale(__gm__ int* out, int n) {
   out[0] = twice(n);  // @call
-  out[100000000] = 1;  // @fault
+  out[100000000] = halve(n);  // @fault
 }
 """)
 compiled = ["scale.cpp", "--cores", "aiv", "--arg", "out:i32:16:o.bin", "--arg", "i32:21"]
@@ -79,6 +80,11 @@ check_dialogue(over_stdio(compiled), r"""
 break scale.cpp:@twice
 continue                ==> twice \(value=21\)
 backtrace               ==> #1 +.*scale \(out=
+tbreak halve
+continue                ==> halve \(value=21\)
+backtrace               ==> #1 .* scale [^\n]*\n$
+print $v0.s.f[0]        ==> = 21
+print halve(5)          ==> = 2.5
 continue                ==> bounds ==> SIGSEGV ==> @fault\s
 """, lines_of("scale.cpp"))
 check_dialogue([KILN, "debug", *compiled], r"""

@@ -40,5 +40,6 @@ info locals             ==> No locals
 set var shape.scale = 2
 print own->scale        ==> = 2
 up
+print count             ==> = 4
 print out[0]            ==> = 0
 """, lines_of("rows.cpp"))
