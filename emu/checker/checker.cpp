@@ -214,8 +214,8 @@ uint64_t Checker::shadow_bytes() const {
 
 void Checker::watch_for_needless_sync() { state_->context.audit.emplace(); }
 
-std::vector<NeedlessSync> Checker::needless_sync() const {
-  return state_->context.audit ? state_->context.audit->verdicts() : std::vector<NeedlessSync>{};
+SyncVerdicts Checker::needless_sync(const SyncFilter& may_change) const {
+  return state_->context.audit ? state_->context.audit->verdicts(may_change) : SyncVerdicts{};
 }
 
 void Checker::on_launch(const Task& task) {

@@ -43,6 +43,12 @@ struct NeedlessSync {
   std::string message;
 };
 
+struct SyncVerdicts {
+  std::vector<NeedlessSync> needless;  // costliest first
+  size_t unexamined = 0;               // the cheapest, when there are very many
+};
+using SyncFilter = std::function<bool(const Origin&)>;
+
 // A copy is a snapshot, and assigning one back restores it.
 class Checker final : public Observer {
  public:
@@ -61,9 +67,9 @@ class Checker final : public Observer {
   // What the shadow state takes on the host, roughly.
   [[nodiscard]] uint64_t shadow_bytes() const;
 
-  // Call the first before the run, and the second after it. Costliest first.
+  // Call the first before the run, and the second after it. What `may_change` refuses stays.
   void watch_for_needless_sync();
-  [[nodiscard]] std::vector<NeedlessSync> needless_sync() const;
+  [[nodiscard]] SyncVerdicts needless_sync(const SyncFilter& may_change = {}) const;
 
   void on_launch(const Task& task) override;
   void on_task_end(const Task& task, Cycle cycle) override;

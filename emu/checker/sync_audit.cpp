@@ -18,6 +18,11 @@ using Log = SyncAudit::Log;
 // Blocks that begin after so many commands are not logged.
 constexpr uint64_t kMaxCommands = 1'000'000;
 
+// Each site that is examined costs a replay of all the logs, so the costliest come first, and only
+// so many of them: enough for any kernel that is not unrolled.
+constexpr size_t kFewestExamined = 64;
+constexpr size_t kStepsReplayed = 4'000'000;
+
 struct Knowledge {
   Ticks work = {};
   Ticks acquired = {};
@@ -131,10 +136,13 @@ bool holds(const std::vector<Trial>& trials, const std::vector<Change>& changes)
 std::vector<uint32_t> group_flags(const std::vector<Trial>& trials, uint32_t sites) {
   std::vector<uint32_t> group(sites + 1);
   std::iota(group.begin(), group.end(), 0);
+  const auto root_of = [&](uint32_t site) {
+    while (group[site] != site) site = group[site] = group[group[site]];
+    return site;
+  };
   const auto unite = [&](uint32_t a, uint32_t b) {
-    const uint32_t low = std::min(group[a], group[b]);
-    const uint32_t high = std::max(group[a], group[b]);
-    if (low != high) std::ranges::replace(group, low, high);
+    const uint32_t first = root_of(a), second = root_of(b);
+    group[std::min(first, second)] = std::max(first, second);
   };
   for (const Trial& trial : trials) {
     std::vector<Ring<uint32_t>> sets(kFlagCount);
@@ -145,6 +153,7 @@ std::vector<uint32_t> group_flags(const std::vector<Trial>& trials, uint32_t sit
       }
     }
   }
+  for (uint32_t site = 0; site < sites; ++site) group[site] = root_of(site);
   return group;
 }
 
@@ -257,7 +266,7 @@ void SyncAudit::link(const Event& source, const Event& poll) {
   if (Step* step = step_at(poll.stamp.agent, poll.stamp.tick)) step->acquires = true;
 }
 
-std::vector<NeedlessSync> SyncAudit::verdicts() const {
+SyncVerdicts SyncAudit::verdicts(const SyncFilter& may_change) const {
   const auto count = static_cast<uint32_t>(sites_.size());
   std::vector<Change> changes(count);
   std::vector<Trial> trials;
@@ -269,10 +278,21 @@ std::vector<NeedlessSync> SyncAudit::verdicts() const {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, std::greater{},
                            [&](uint32_t id) { return sites_[id].totals.cycles; });
-  std::vector<NeedlessSync> found;
+  // A group stays whole if any of its sites must stay.
+  std::vector<bool> is_fixed(count + 1);
+  is_fixed[count] = true;
+  for (uint32_t id = 0; may_change && id < count; ++id) {
+    if (!may_change(sites_[id].totals.origin)) is_fixed[group[id]] = true;
+  }
+  std::erase_if(
+      order, [&](uint32_t id) { return sites_[id].action == Action::none || is_fixed[group[id]]; });
+  size_t steps = 1;
+  for (const Trial& trial : trials) steps += trial.steps.size();
+  const size_t examined = std::min(order.size(), std::max(kFewestExamined, kStepsReplayed / steps));
+  SyncVerdicts found{{}, order.size() - examined};
+  order.resize(examined);
   for (const uint32_t id : order) {
     const Site& site = sites_[id];
-    if (site.action == Action::none || group[id] == count) continue;
     std::vector<Change> without = changes;
     for (uint32_t other = 0; other < count; ++other) {
       if (group[other] == group[id]) without[other].kind = Change::Kind::remove;
@@ -287,7 +307,7 @@ std::vector<NeedlessSync> SyncAudit::verdicts() const {
     } else {
       verdict.message = narrowed(trials, changes, id, site);
     }
-    if (!verdict.message.empty()) found.push_back(std::move(verdict));
+    if (!verdict.message.empty()) found.needless.push_back(std::move(verdict));
   }
   return found;
 }

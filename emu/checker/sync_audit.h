@@ -25,7 +25,7 @@ class SyncAudit {
   // `poll` has learned what `source` knew.
   void link(const Event& source, const Event& poll);
 
-  [[nodiscard]] std::vector<NeedlessSync> verdicts() const;
+  [[nodiscard]] SyncVerdicts verdicts(const SyncFilter& may_change) const;
 
   enum class Action : uint8_t { none, work, store, set, wait, barrier, barrier_all, signal };
 

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
 #include "emu/checker/checker.h"
+#include "isa/support/error.h"
+#include "isa/support/text.h"
 #include "tools/cases/case_plan.h"
 #include "tools/cli/run_flags.h"
 #include "tools/profile/page.h"
+#include "tools/profile/pipe_table.h"
 #include "tools/profile/recorder.h"
 #include "tools/profile/saved.h"
 #include "tools/report/json.h"
@@ -16,30 +19,43 @@ namespace {
 
 constexpr uint64_t kDefaultRows = 10;
 
-std::vector<std::string> describe_needless_sync(run::Session& session) {
-  std::vector<std::string> texts;
-  if (session.checker() == nullptr) return texts;
-  report::FindingResolver resolver(session.machine());
-  for (const emu::NeedlessSync& found : session.checker()->needless_sync()) {
-    texts.push_back(fmt::format("{}: {} ({}, {})", resolver.resolve(found.origin).place(),
-                                found.message, report::counted(found.times, "time"),
-                                report::counted(found.cycles, "cycle")));
-  }
-  return texts;
-}
+bool is_report(const std::string& path) { return lower_case(path).ends_with(".json"); }
 
 class Profile final : public Subcommand {
  public:
   void declare(Flags& flags) override {
     declare_run_flags(flags, options_);
+    flags.option("LATER", "[REPORT]", later_,
+                 "With a report as K: compare the two, and run nothing");
+    flags.output("--csv", "FILE", csv_, "Write each core's pipe times, as in PipeUtilization.csv");
     flags.output("--html", "FILE", html_, "Write a page with swim lanes, source and a roofline");
     flags.option("--compare", "REPORT", compare_, "Compare with the --report of an earlier run");
     flags.option("--top", "N", rows_, "Rows in each ranking (default 10)");
   }
 
   int run() override {
+    return is_report(options_.path) || !later_.empty() ? compare_reports() : measure();
+  }
+
+ private:
+  [[nodiscard]] int compare_reports() const {
+    const bool writes =
+        !html_.empty() || !csv_.empty() || !options_.report.empty() || !options_.trace.empty();
+    if (later_.empty() == compare_.empty() || writes || !options_.arguments.empty()) {
+      throw InputError(
+          "to compare reports, write `kiln profile BEFORE.json AFTER.json`; that runs nothing, so "
+          "it "
+          "takes no arguments and writes no file");
+    }
+    const auto before = profile::read_measured(later_.empty() ? compare_ : options_.path);
+    const auto after = profile::read_measured(later_.empty() ? options_.path : later_);
+    fmt::print("{}", profile::format_comparison(before, after, rows_.value_or(kDefaultRows)));
+    return kClean;
+  }
+
+  [[nodiscard]] int measure() const {
     run::Plan plan = cases::make_plan(options_);
-    const auto before = compare_.empty() ? profile::Figures{} : profile::read_figures(compare_);
+    const auto before = compare_.empty() ? profile::Measured{} : profile::read_measured(compare_);
     const auto page = html_.empty() ? nullptr : std::make_unique<AtomicFile>(html_);
     run::Delivery delivery(plan, options_);
     run::Exploration exploration;
@@ -56,7 +72,10 @@ class Profile final : public Subcommand {
     exploration.merge_into(result);
 
     profile::Summary summary = profile::summarise(recorder.timeline(), session.machine());
-    if (result.finished()) summary.needless_sync = describe_needless_sync(session);
+    if (result.finished() && session.checker() != nullptr) {
+      summary.needless_sync = profile::describe_needless_sync(
+          recorder.timeline(), session.machine(), *session.checker());
+    }
     const std::string json = profile::summary_json(summary);
     if (page) {
       profile::write_page(*page, options_.path, report::report_json(result, json), summary,
@@ -64,15 +83,18 @@ class Profile final : public Subcommand {
     }
     const int status = delivery.deliver(session, result, json);
     if (page) page->commit();
-    fmt::print("{}", profile::format_summary(summary, rows_.value_or(kDefaultRows)));
-    if (!before.empty()) {
-      fmt::print("{}", profile::format_comparison(before, profile::figures_of(summary)));
-    }
+    if (!csv_.empty())
+      write_file(csv_, profile::pipe_utilization_csv(recorder.timeline(), session.machine()));
+    const size_t rows = rows_.value_or(kDefaultRows);
+    fmt::print("{}", profile::format_summary(summary, rows));
+    if (!compare_.empty())
+      fmt::print("{}", profile::format_comparison(before, profile::measure(summary), rows));
     return status;
   }
 
- private:
   run::RunOptions options_;
+  std::string later_;
+  std::string csv_;
   std::string html_;
   std::string compare_;
   std::optional<uint64_t> rows_;

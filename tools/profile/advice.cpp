@@ -1,6 +1,6 @@
 // The bottleneck in a sentence, and what might be done about it. Each rule speaks only when what
 // it found takes a real share of the run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,6 +15,7 @@ namespace {
 constexpr double kSaturated = 0.7;     // of the time that the cores ran
 constexpr double kWorthSaying = 0.1;   // likewise
 constexpr double kTakingTurns = 1.15;  // pipes at work, on average
+constexpr double kHeldUp = 0.5;        // of the run
 constexpr size_t kSitesPerRule = 3;
 
 std::string_view role_of(Pipe pipe) {
@@ -44,11 +45,16 @@ class Adviser {
     const std::string figure =
         fmt::format("{} is busy for {:.0f}% of the run", top.name(), 100 * top.busy / whole);
     if (outside > 0.5 && machine_.task_count() == 1) {
+      summary_.bound_by = "launch";
       summary_.bottleneck = fmt::format(
           "Bound by the launch, which takes {:.0f}% of this short run; {}.", 100 * outside, figure);
     } else if (share(top) >= kSaturated) {
+      summary_.bound_by = top.name();
       summary_.bottleneck = fmt::format("Bound by {}: {}.", role_of(top.pipe), figure);
+      if (top.pipe == Pipe::mte2 || top.pipe == Pipe::mte3 || top.pipe == Pipe::fix)
+        name_shared_limit(whole * (1 - outside));
     } else {
+      summary_.bound_by = "waiting";
       const auto reason = std::ranges::max_element(top.stalls);
       summary_.bottleneck = fmt::format(
           "Bound by waiting, with no pipe saturated: {}, more than any other{}.", figure,
@@ -56,6 +62,43 @@ class Adviser {
                        : fmt::format(", and stalls for {:.0f}% ({})", 100 * *reason / whole,
                                      stall_name(static_cast<size_t>(reason - top.stalls.begin()))));
     }
+  }
+
+  // Whether the cores' transfers are slow in themselves, or wait for the memory that all share.
+  void name_shared_limit(double cycles) {
+    const Roofline& roof = summary_.roofline;
+    const double hbm = static_cast<double>(summary_.l2_miss_bytes) / (cycles * roof.hbm_bytes);
+    const double l2 = roof.gm_bytes / (cycles * roof.l2_bytes);
+    if (std::max(hbm, l2) < kSaturated) return;
+    summary_.bound_by = hbm >= l2 ? "hbm" : "l2";
+    summary_.bottleneck += fmt::format(
+        " The cores use {:.0f}% of the bandwidth of {}, so only moving fewer bytes helps.",
+        100 * std::min(std::max(hbm, l2), 1.0), hbm >= l2 ? "HBM" : "L2");
+  }
+
+  // Empty if there is nothing left to advise.
+  [[nodiscard]] std::string way_to_overlap(CoreKind kind) const {
+    const auto blocks = static_cast<uint64_t>(std::ranges::count(
+        timeline_.blocks, kind, [](const BlockSpan& block) { return emu::kind_of(block.core); }));
+    std::vector<std::string> single;
+    bool has_loop = false, has_own_transfer = false;
+    for (const size_t index : sites_by(&Site::busy)) {
+      const Site& site = timeline_.sites[index];
+      if (!site.buffer || emu::kind_of(site.origin.core) != kind) continue;
+      if (summary_.roles[index].is_inside_library) continue;
+      has_own_transfer = true;
+      has_loop |= site.count > blocks || site.has_other_buffers;
+      const bool is_single = summary_.roles[index].has_one_buffer;
+      if (is_single && single.size() < kSitesPerRule &&
+          std::ranges::count(single, place(index)) == 0)
+        single.push_back(place(index));
+    }
+    if (!has_own_transfer) return "";
+    if (!has_loop) return "Split the work into tiles, so that one is loaded while another is used";
+    if (single.empty()) return "";
+    return fmt::format(
+        "Double-buffer the tiles of {}, so that one is filled while the other is used",
+        fmt::join(single, ", "));
   }
 
   void check_overlap(CoreKind kind) {
@@ -69,9 +112,16 @@ class Adviser {
     std::ranges::stable_sort(units, std::greater(), &PipeUse::busy);
     if (units.size() < 2 || total > kTakingTurns) return;
     if (total - share(*units[0]) < kWorthSaying) return;
-    say("No overlap: {} and {} take turns. Double-buffer their tiles, so that one is filled while "
-        "the other is used; the busiest pipe alone needs {:.0f}% of these cores' time.",
-        units[0]->name(), units[1]->name(), 100 * share(*units[0]));
+    // While the scalar unit issues nothing, a second buffer would stay empty.
+    if (static_cast<double>(summary_.cycles_without_issue) >
+        kHeldUp * static_cast<double>(summary_.cycles))
+      return;
+    const std::string remedy = way_to_overlap(kind);
+    if (remedy.empty()) return;
+    say("No overlap: {} and {} take turns. {}; the busiest pipe alone needs {:.0f}% of these "
+        "cores' "
+        "time.",
+        units[0]->name(), units[1]->name(), remedy, 100 * share(*units[0]));
   }
 
   void check_transfers() {
@@ -80,6 +130,7 @@ class Adviser {
     for (const size_t index : sites_by(&Site::busy)) {
       const Site& site = timeline_.sites[index];
       if (site.gm_bursts == 0 || share(site, site.busy) < kWorthSaying) continue;
+      if (summary_.roles[index].is_inside_library) continue;
       if (++said > kSitesPerRule) return;
       if (const uint64_t burst = site.gm_bytes / site.gm_bursts; burst < full_burst) {
         say("Short bursts: {} moves {} bytes at a time in GM, and full rate needs {}. Make its "
@@ -115,6 +166,7 @@ class Adviser {
     size_t said = 0;
     for (const size_t index : sites_by(&Site::bank_conflicts)) {
       const Site& site = timeline_.sites[index];
+      if (summary_.roles[index].is_inside_library) continue;
       if (share(site, site.bank_conflicts) < kWorthSaying / 2 || ++said > kSitesPerRule) return;
       say("Bank conflicts: {} loses {} of its {} cycles. Offset an operand, or pad its rows, so "
           "that blocks read together lie in different bank groups.",

@@ -114,6 +114,7 @@ void Recorder::on_issue(const emu::CommandPtr& command) {
       {command->sequence, {core.scalar, command->issued + 1}});
   ++timeline_.sites[site_of(command->origin, command->mnemonic)].count;
   ++timeline_.commands;
+  if (command->payload() != nullptr) core.held_at.reset();
 }
 
 // Gives what the command was the last to wait for, a stall aside. Sets leave a queue without an
@@ -233,11 +234,19 @@ void Recorder::on_stall(const emu::Stall& stall) {
       add(origin, site, Kind::stall, begin, stall.to, cause, static_cast<uint8_t>(stall.reason));
   if (!pipe.queue.empty() && stall.reason < StallReason::queue_full) pipe.stall = span;
   if (origin.pipe != Pipe::s) return;
+  if (stall.reason < StallReason::queue_full) core.held_at = site;
   core.scalar = add(origin, site_of(origin, kScalar), Kind::scalar, stall.to, stall.to, span);
   core.instruction_began += stall.to - begin;
 }
 
-void Recorder::on_scalar_access(const emu::ScalarAccess& access) { traffic_.count(access); }
+void Recorder::on_scalar_access(const emu::ScalarAccess& access) {
+  traffic_.count(access);
+  const std::optional<uint32_t> held_at = cores_[access.origin.core].held_at;
+  if (!held_at || access.region.space != Space::ub || access.mode != emu::Access::Mode::read)
+    return;
+  const uint32_t load = site_of(access.origin, kScalar);
+  timeline_.sites[*held_at].later_load = load;
+}
 
 void Recorder::on_instruction(const emu::Origin& origin, Cycle cycle) {
   CoreState& core = cores_[origin.core];

@@ -48,9 +48,10 @@ class Recorder final : public emu::Observer {
     std::unordered_map<uint64_t, uint32_t> cross_sets;  // fired, and waiting for other cores
     uint32_t last_started = kNoSpan;
     uint32_t last_completed = kNoSpan;
-    uint32_t scalar = kNoSpan;       // the open span of the scalar unit
-    Cycle scalar_recorded = 0;       // in its closed spans
-    uint32_t instruction = kNoSpan;  // the site of the latest one, and when it began
+    uint32_t scalar = kNoSpan;        // the open span of the scalar unit
+    std::optional<uint32_t> held_at;  // the site of its last stall, until it issues a payload
+    Cycle scalar_recorded = 0;        // in its closed spans
+    uint32_t instruction = kNoSpan;   // the site of the latest one, and when it began
     Cycle instruction_began = 0;
     Event block_end;
     size_t block = 0;

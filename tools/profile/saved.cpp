@@ -34,6 +34,7 @@ Json line_json(const LineUse& line) {
   Json json;
   json["file"] = line.file;
   json["line"] = line.line;
+  json["text"] = line.text;
   json["runs"] = line.runs;
   json["busy"] = line.busy;
   json["stalled"] = line.stalled;
@@ -45,6 +46,7 @@ Json line_json(const LineUse& line) {
 Json to_json(const Summary& summary) {
   Json json;
   json["version"] = kProfileVersion;
+  json["bound_by"] = summary.bound_by;
   json["bottleneck"] = summary.bottleneck;
   json["ghz"] = summary.ghz;
   json["commands"] = summary.commands;
@@ -101,6 +103,17 @@ void add_figures(Figures& figures, const Json& profile) {
   figures.emplace_back("commands", profile.at("commands").get<double>());
 }
 
+Costs line_costs(const Json& profile) {
+  Costs costs;
+  for (const Json& line : profile.at("lines")) {
+    if (!line.contains("text")) return {};
+    costs.add_line(
+        fmt::format("{}:{}", line.at("file").get<std::string>(), line.at("line").get<unsigned>()),
+        line.at("text").get<std::string>(), line.at("busy"), line.at("stalled"));
+  }
+  return costs;
+}
+
 const double* find(const Figures& figures, const std::string& name) {
   const auto found = std::ranges::find(figures, name, &Figures::value_type::first);
   return found == figures.end() ? nullptr : &found->second;
@@ -112,14 +125,14 @@ std::string summary_json(const Summary& summary) {
   return to_json(summary).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-Figures figures_of(const Summary& summary) {
+Measured measure(const Summary& summary) {
   const auto cycles = static_cast<double>(summary.cycles);
   Figures figures{{"time, ns", cycles / summary.ghz}, {"cycles", cycles}};
   add_figures(figures, to_json(summary));
-  return figures;
+  return {figures, costs_of(summary)};
 }
 
-Figures read_figures(const std::string& report_path) {
+Measured read_measured(const std::string& report_path) {
   const std::string text = read_text_file(report_path);
   const auto refuse = [&] {
     return InputError(
@@ -134,20 +147,21 @@ Figures read_figures(const std::string& report_path) {
     if (report.at("version") != 1) throw refuse();
     Figures figures{{"time, ns", report.at("time_us").get<double>() * 1000},
                     {"cycles", report.at("cycles").get<double>()}};
-    if (!report.contains("profile")) return figures;
+    if (!report.contains("profile")) return {figures, {}};
     if (report.at("profile").at("version") != kProfileVersion) throw refuse();
     add_figures(figures, report.at("profile"));
-    return figures;
+    return {figures, line_costs(report.at("profile"))};
   } catch (const Json::exception&) {
     throw refuse();
   }
 }
 
-std::string format_comparison(const Figures& before, const Figures& after) {
-  const bool detailed = find(before, "commands") != nullptr;
-  Figures names = detailed ? after : before;
+std::string format_comparison(const Measured& earlier, const Measured& later, size_t rows) {
+  const Figures &before = earlier.figures, &after = later.figures;
+  Figures names = find(before, "commands") != nullptr ? after : before;
   for (const auto& figure : before) {
-    if (find(names, figure.first) == nullptr) names.push_back(figure);
+    if (find(after, "commands") != nullptr && find(names, figure.first) == nullptr)
+      names.push_back(figure);
   }
   std::string text =
       fmt::format("\n{:30}{:>14}{:>14}{:>10}\n", "Compared", "before", "now", "change");
@@ -158,8 +172,17 @@ std::string format_comparison(const Figures& before, const Figures& after) {
     text += fmt::format("  {:28}{:14.0f}{:14.0f}{:>10}\n", name, was, is,
                         was == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (is - was) / was));
   }
-  const double speed = before[0].second / after[0].second;
-  return text + fmt::format("  This run is {:.2f} times as fast as the one before.\n", speed);
+  text += fmt::format("  This run is {:.2f} times as fast as the one before.\n",
+                      before[0].second / after[0].second);
+  if (earlier.costs.lines.empty() || later.costs.lines.empty()) return text;
+  const auto section = [](std::string_view title, const std::string& lines) {
+    return lines.empty() ? "" : fmt::format("\n{}, in cycles over all cores\n{}", title, lines);
+  };
+  return text +
+         section("Lines that cost more now",
+                 describe_line_growth(earlier.costs, later.costs, rows)) +
+         section("Lines that cost more before",
+                 describe_line_growth(later.costs, earlier.costs, rows));
 }
 
 }  // namespace kiln::profile

@@ -47,6 +47,7 @@ void add_lines(Summary& summary, const Timeline& timeline, emu::Machine& machine
       line.use = {where.file, where.line, where.place(), std::string(trim(where.excerpt))};
     }
     line.sites.push_back(i);
+    summary.roles.push_back({library_call_at(where)});
     line.use.runs = std::max(line.use.runs, site.count);
     line.use.busy += site.busy;
     line.use.stalled += site.stalled;
@@ -123,7 +124,9 @@ Summary summarise(const Timeline& timeline, emu::Machine& machine) {
   add_pipes(summary, timeline, machine, CoreKind::aic);
   add_pipes(summary, timeline, machine, CoreKind::aiv);
   add_lines(summary, timeline, machine);
+  complete_roles(summary.roles, timeline, summary.line_of_site);
   trace_critical_path(summary, timeline);
+  name_stalls(summary, timeline);
   advise(summary, timeline, machine);
   return summary;
 }

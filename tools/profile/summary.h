@@ -1,8 +1,11 @@
 // What `kiln profile` makes of a timeline.
 #pragma once
 
-#include "tools/profile/timeline.h"
-#include "tools/report/findings.h"
+#include "tools/profile/roles.h"
+
+namespace kiln::emu {
+class Checker;
+}
 
 namespace kiln::profile {
 
@@ -65,12 +68,16 @@ struct Summary {
   std::vector<LineUse> lines;  // in the order of the source
   std::vector<PathStep> path;  // longest first
   Roofline roofline;
+  // "launch", "hbm", "l2", a pipe such as "aic m", or "waiting"; and the same in a sentence.
+  std::string bound_by;
   std::string bottleneck;
   std::vector<std::string> advice;
   std::vector<std::string> needless_sync;
 
   std::vector<uint32_t> line_of_site;
-  std::vector<bool> on_path;  // by span
+  std::vector<SiteRole> roles;     // by site
+  std::vector<bool> on_path;       // by span
+  Cycle cycles_without_issue = 0;  // in the stalls that the advice names
 
   // Bytes read for each byte brought in, or for GM, for each distinct byte. 0 if unknown.
   [[nodiscard]] double reuse(Space space) const;
@@ -81,7 +88,12 @@ Summary summarise(const Timeline& timeline, emu::Machine& machine);
 
 // The parts of summarise.
 void trace_critical_path(Summary& summary, const Timeline& timeline);
+void name_stalls(Summary& summary, const Timeline& timeline);
 void advise(Summary& summary, const Timeline& timeline, const emu::Machine& machine);
+
+// For Summary::needless_sync, after a run that the checker has watched for it.
+std::vector<std::string> describe_needless_sync(const Timeline& timeline, emu::Machine& machine,
+                                                const emu::Checker& checker);
 
 // For the terminal, with at most `rows` rows in each ranking.
 std::string format_summary(const Summary& summary, size_t rows);

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "isa/support/text.h"
+#include "tools/profile/costs.h"
 #include "tools/profile/summary.h"
 
 namespace kiln::profile {
@@ -31,18 +32,12 @@ std::string wrapped(std::string_view first, std::string_view text) {
   return result + "\n";
 }
 
-// The file's own name, then the code without its comment or its alignment.
+// The file's own name, then the start of the code.
 std::string located(const std::string& place, std::string_view text) {
-  std::string code;
-  for (const char c : trim(text.substr(0, text.find("//")))) {
-    const bool starts_character = (c & 0xc0) != 0x80;
-    if (code.size() >= kExcerptBytes && starts_character) {
-      code += "...";
-      break;
-    }
-    const char shown = static_cast<unsigned char>(c) < ' ' ? ' ' : c;
-    if (shown != ' ' || !code.ends_with(' ')) code += shown;
-  }
+  std::string code = code_of(text);
+  size_t end = kExcerptBytes;
+  while (end < code.size() && (code[end] & 0xc0) == 0x80) ++end;  // to the end of a character
+  if (end < code.size()) code.replace(end, std::string::npos, "...");
   return std::string(trim(fmt::format("{}  {}", place.substr(place.rfind('/') + 1), code)));
 }
 
@@ -142,9 +137,9 @@ std::string format_bytes(double bytes) {
 }
 
 std::string format_summary(const Summary& summary, size_t rows) {
-  return "\n" + wrapped("Bottleneck: ", summary.bottleneck) + pipes_table(summary) +
+  return "\n" + wrapped("Bottleneck: ", summary.bottleneck) +
+         list("Advice", summary.advice, summary.advice.size()) + pipes_table(summary) +
          memory_table(summary) + lines_table(summary, rows) + path_table(summary, rows) +
-         list("Advice", summary.advice, summary.advice.size()) +
          list("Needless synchronisation", summary.needless_sync, rows);
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <deque>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,15 @@ struct Site {
   Cycle busy = 0;
   Cycle stalled = 0;
   Cycle bank_conflicts = 0;
+  bool is_work = false;  // a payload
+
+  // Of a stall of the scalar unit: the last load from UB between it and the next payload.
+  std::optional<uint32_t> later_load = {};
+
+  // Of a transfer: the first address on chip that it has filled or drained, and whether it has had
+  // another since.
+  std::optional<uint64_t> buffer = {};
+  bool has_other_buffers = false;
 
   // The GM side of transfers.
   uint64_t gm_bytes = 0;

@@ -14,6 +14,18 @@ bool is_arithmetic(emu::VectorClass kind) {
   return kind != move && kind != gather && kind != transpose;
 }
 
+// Where it writes on chip, or else where it reads there.
+void note_buffer(const emu::Payload& transfer, Site& site) {
+  std::optional<uint64_t> address;
+  for (const emu::Access& access : transfer.accesses) {
+    if (access.region.space == Space::gm) continue;
+    if (access.writes() || !address) address = access.region.base;
+    if (access.writes()) break;
+  }
+  if (!site.buffer) site.buffer = address;
+  site.has_other_buffers |= site.buffer != address;
+}
+
 }  // namespace
 
 void TrafficCounter::count(const emu::Region& region, emu::Access::Mode mode) {
@@ -38,6 +50,8 @@ void TrafficCounter::count(const emu::Region& region, emu::Access::Mode mode) {
 void TrafficCounter::count(const emu::ScalarAccess& access) { count(access.region, access.mode); }
 
 void TrafficCounter::count(const emu::Payload& payload, const emu::Cost& cost, Site& site) {
+  site.is_work = true;
+  if (std::holds_alternative<emu::TransferWork>(payload.work)) note_buffer(payload, site);
   site.bank_conflicts += cost.bank_conflict_cycles;
   timeline_.l2_hit_bytes += cost.l2_hit_bytes;
   timeline_.l2_miss_bytes += cost.l2_miss_bytes;

@@ -249,7 +249,7 @@ std::string needless(const std::string& source) {
   run.launch(kAiv + source);
   REQUIRE(run.kinds() == "");
   std::string text;
-  for (const emu::NeedlessSync& sync : run.checker.needless_sync()) {
+  for (const emu::NeedlessSync& sync : run.checker.needless_sync().needless) {
     text += report::FindingResolver(run.machine).resolve(sync.origin).place() + ": " + sync.message;
   }
   return text;
