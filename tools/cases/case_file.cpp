@@ -57,6 +57,22 @@ Item overlaid(Item table, const Item& changes) {
   return table;
 }
 
+// A key replaces those that say the same thing in another way.
+Item overlaid_argument(Item argument, const Item& changes) {
+  constexpr std::pair<std::string_view, std::string_view> kRivals[] = {{"init", "file"},
+                                                                       {"expect", "expect_file"},
+                                                                       {"fields", "struct"},
+                                                                       {"bytes", "type"},
+                                                                       {"bytes", "shape"}};
+  std::erase_if(argument.items, [&](const Item& member) {
+    return std::ranges::any_of(kRivals, [&](const auto& keys) {
+      return (member.key == keys.first && changes.has(keys.second)) ||
+             (member.key == keys.second && changes.has(keys.first));
+    });
+  });
+  return overlaid(std::move(argument), changes);
+}
+
 Item merged_arguments(const Item& base, const Item& variant) {
   Item list = *variant.find("arg");
   list.kind = Item::Kind::list;
@@ -69,7 +85,7 @@ Item merged_arguments(const Item& base, const Item& variant) {
     if (same == list.items.end()) {
       list.items.push_back(change);
     } else {
-      *same = overlaid(*same, change);
+      *same = overlaid_argument(*same, change);
     }
   }
   return list;

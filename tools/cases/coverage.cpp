@@ -46,6 +46,10 @@ void CoverageCounter::on_instruction(const emu::Origin& origin, emu::Cycle) {
   ++(*by_task_[origin.task])[origin.pc];
 }
 
+void CoverageCounter::on_thread_instruction(const emu::Origin& origin, uint64_t times) {
+  (*by_task_[origin.task])[origin.pc] += times;
+}
+
 Coverage CoverageCounter::coverage() const {
   Coverage result;
   for (const auto& [image, counts] : images_) {

@@ -28,6 +28,7 @@ class CoverageCounter final : private emu::Observer {
 
   void on_launch(const emu::Task& task) override;
   void on_instruction(const emu::Origin& origin, emu::Cycle cycle) override;
+  void on_thread_instruction(const emu::Origin& origin, uint64_t times) override;
 
   std::map<linker::ImagePtr, Counts> images_;
   std::vector<Counts*> by_task_;

@@ -1,10 +1,12 @@
 #include <fmt/core.h>
 #include <fnmatch.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 
+#include "isa/support/files.h"
 #include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "tools/cases/suite.h"
@@ -21,6 +23,11 @@ std::set<std::string> toml_files_in(const std::string& folder) {
   for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
     if (entry->path().filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
+    } else if (entry->is_directory() && !entry->is_symlink() &&
+               access(entry->path().c_str(), R_OK | X_OK) != 0) {
+      throw InputError(fmt::format(
+          "{}: cannot read this folder; change its permissions, or name the folders beside it",
+          entry->path().string()));
     } else if (is_toml(entry->path()) && !entry->is_directory()) {
       files.insert(entry->path());
     }
@@ -28,11 +35,15 @@ std::set<std::string> toml_files_in(const std::string& folder) {
   return files;
 }
 
-void add_tests(std::vector<Test>& tests, const std::string& path, bool was_named,
+// A folder or a wildcard also brings in chip profiles, and files such as pyproject.toml.
+void add_tests(std::vector<Test>& tests, const std::string& path, bool is_the_only_path,
                const run::RunOptions& options) {
+  constexpr std::string_view kTellingKeys = "kernel operator arg variant launch task finding chips";
   try {
-    const Item document = read_case(path);
-    if (!was_named && document.has("extends")) return;  // a chip profile
+    const std::string text = read_text_file(path, kMaxCaseBytes);
+    if (!is_the_only_path && is_foreign_toml(text, kTellingKeys)) return;
+    const Item document = parse_document(text, path);
+    if (!is_the_only_path && document.has("extends")) return;
     const std::vector<CaseRun> runs = unfold_case(document, options);
     const bool exact = std::ranges::count(runs, options.case_label, &CaseRun::label) != 0;
     for (const CaseRun& run : runs) {
@@ -78,7 +89,7 @@ std::vector<Test> find_tests(const Selection& selection, const run::RunOptions& 
     }
     for (const std::string& file : is_folder ? toml_files_in(path) : std::set{path}) {
       if (seen.insert(fs::absolute(file).lexically_normal()).second) {
-        add_tests(tests, file, !is_folder, options);
+        add_tests(tests, file, !is_folder && selection.paths.size() == 1, options);
       }
     }
   }

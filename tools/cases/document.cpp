@@ -100,6 +100,17 @@ void Item::allow_keys(std::string_view keys) const {
   }
 }
 
+bool is_foreign_toml(std::string_view text, std::string_view keys) {
+  if (line_of_deep_key(text)) return false;
+  try {
+    const toml::table table = toml::parse(text);
+    const auto is_there = [&](std::string_view key) { return table.contains(key); };
+    return !table["version"].is_integer() && std::ranges::none_of(split(keys, ' '), is_there);
+  } catch (const toml::parse_error&) {
+    return false;  // it may be a case with a slip in it
+  }
+}
+
 Item parse_document(std::string_view text, const std::string& path) {
   if (const auto line = line_of_deep_key(text)) {
     throw PlacedError(

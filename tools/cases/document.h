@@ -50,6 +50,10 @@ struct Item {
 
 inline constexpr uint64_t kMaxCaseBytes = uint64_t{4} << 20;
 
+// Whether the text is TOML that belongs to another tool: it has no whole number as its `version`,
+// and none of these keys, which spaces separate.
+bool is_foreign_toml(std::string_view text, std::string_view keys);
+
 // Throws InputError.
 Item parse_document(std::string_view text, const std::string& path);
 

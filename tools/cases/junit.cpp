@@ -2,6 +2,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -37,16 +38,49 @@ void add_totals(pugi::xml_node node, const std::vector<Verdict>& verdicts) {
   set_attribute(node, "time", fmt::format("{:.3f}", seconds));
 }
 
+// Jenkins cuts it at its dots into packages and a class, so "tests/add.v2.toml" is "tests.add_v2".
+std::string class_name(const std::string& path) {
+  namespace fs = std::filesystem;
+  fs::path relative = fs::absolute(path).lexically_normal().lexically_proximate(fs::current_path());
+  std::string name;
+  for (const auto& part : relative.replace_extension()) {
+    std::string word = part.string();
+    if (word == "..") continue;
+    std::ranges::replace(word, '.', '_');
+    name += (name.empty() ? "" : ".") + word;
+  }
+  return name;
+}
+
+// The first line, unless that only announces the second.
+std::string_view headline_of(std::string_view detail) {
+  const std::vector<std::string_view> lines = split(detail, '\n');
+  if (lines.empty()) return detail;
+  return lines.size() > 1 && lines[0].ends_with(':') ? lines[1] : lines[0];
+}
+
+void add_cycles(pugi::xml_node test, const Verdict& verdict) {
+  pugi::xml_node properties = test.append_child("properties");
+  const auto add = [&](const char* name, emu::Cycle cycles) {
+    const pugi::xml_node property = properties.append_child("property");
+    set_attribute(property, "name", name);
+    set_attribute(property, "value", std::to_string(cycles));
+  };
+  add("cycles", verdict.cycles);
+  if (verdict.baseline_cycles) add("baseline_cycles", *verdict.baseline_cycles);
+}
+
 void add_test(pugi::xml_node suite, const CaseRun& run, const Verdict& verdict) {
   pugi::xml_node test = suite.append_child("testcase");
-  set_attribute(test, "classname", run.path);
+  set_attribute(test, "classname", class_name(run.path));
   set_attribute(test, "file", run.path);
   set_attribute(test, "name", run.label.empty() ? "load" : run.label);
   set_attribute(test, "time", fmt::format("{:.3f}", verdict.seconds));
+  if (verdict.kind != Verdict::Kind::invalid) add_cycles(test, verdict);
   if (verdict.kind == Verdict::Kind::passed) return;
   const pugi::xml_node objection =
       test.append_child(verdict.kind == Verdict::Kind::failed ? "failure" : "error");
-  set_attribute(objection, "message", verdict.detail.substr(0, verdict.detail.find('\n')));
+  set_attribute(objection, "message", headline_of(verdict.detail));
   objection.text() = xml_characters(verdict.detail).c_str();
 }
 

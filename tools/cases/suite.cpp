@@ -8,6 +8,8 @@
 
 #include "tools/cases/case_plan.h"
 #include "tools/cases/expectations.h"
+#include "tools/profile/recorder.h"
+#include "tools/profile/summary.h"
 #include "tools/report/known.h"
 #include "tools/run/session.h"
 
@@ -32,13 +34,26 @@ std::vector<std::optional<uint64_t>> seeds_of(Environment& environment,
   return seeds;
 }
 
+// Make it before the run.
+class CostMeter {
+ public:
+  explicit CostMeter(emu::Machine& machine) : machine_(machine), recorder_(machine) {
+    machine.attach(recorder_);
+    recorder_.count_scalar_instructions();
+  }
+
+  profile::Costs costs() { return costs_of(profile::summarise(recorder_.timeline(), machine_)); }
+
+ private:
+  emu::Machine& machine_;
+  profile::Recorder recorder_;
+};
+
 class Trial {
  public:
-  Trial(const Test& test, run::RunOptions options, bool with_coverage, host::ProgramCache& programs)
-      : test_(test),
-        options_(std::move(options)),
-        with_coverage_(with_coverage),
-        programs_(programs) {
+  Trial(const Test& test, run::RunOptions options, const Measures& measures,
+        host::ProgramCache& programs)
+      : test_(test), options_(std::move(options)), measures_(measures), programs_(programs) {
     options_.path = test.run.path;
     options_.case_label = test.run.label;
   }
@@ -61,8 +76,8 @@ class Trial {
  private:
   void object(Verdict::Kind kind, const std::string& why) {
     verdict_.kind = kind;
-    verdict_.detail = fmt::format("{}{}rerun: {}\n", why, why.ends_with('\n') ? "" : "\n",
-                                  host::command_for("test", options_));
+    verdict_.detail = fmt::format("{}{}rerun: {}{}\n", why, why.ends_with('\n') ? "" : "\n",
+                                  host::command_for("test", options_), held_to_);
   }
 
   void attempt() {
@@ -75,7 +90,8 @@ class Trial {
       for (const std::optional<uint64_t> seed : seeds_of(*environment, options_)) {
         plan.options.seed = seed;
         const report::Result result = run_once(plan);
-        const std::string objections = refusal != nullptr ? "" : expectations.objections(result);
+        std::string objections = refusal != nullptr ? "" : expectations.objections(result);
+        if (objections.empty() && runs_ == 1) objections = slowdown(plan);
         if (objections.empty()) continue;
         verdict_.findings = result.findings.shown;
         options_.seed = seed;
@@ -98,14 +114,33 @@ class Trial {
     }
   }
 
+  // Only a test that has slowed down pays for a profile, in a run of its own.
+  std::string slowdown(const run::Plan& plan) {
+    const profile::Costs* before =
+        measures_.baseline ? measures_.baseline->find(test_.run) : nullptr;
+    if (before == nullptr) return "";
+    verdict_.baseline_cycles = before->cycles;
+    const double allowed = static_cast<double>(before->cycles) * (100 + measures_.max_slowdown);
+    if (100 * static_cast<double>(verdict_.cycles) <= allowed) return "";
+    held_to_ = fmt::format(" --baseline {} --max-slowdown {}",
+                           host::shell_quote(measures_.baseline->path()), measures_.max_slowdown);
+    run::Session session(plan);
+    CostMeter meter(session.machine());
+    session.run();
+    return explain_slowdown(*before, meter.costs(), measures_.max_slowdown);
+  }
+
   report::Result run_once(const run::Plan& plan) {
     const bool first = runs_++ == 0;
     run::Session session(plan);
     std::optional<CoverageCounter> counter;
-    if (with_coverage_ && first) counter.emplace(session.machine());
+    if (measures_.coverage && first) counter.emplace(session.machine());
+    std::optional<CostMeter> meter;
+    if (measures_.costs && first) meter.emplace(session.machine());
     report::Result result = session.finish(session.run());
     if (counter) verdict_.coverage = counter->coverage();
     report::merge_known(verdict_.fingerprints, result.findings.fingerprints);
+    if (meter) verdict_.costs = meter->costs();
     if (first) {
       verdict_.cycles = result.cycles;
       verdict_.findings = result.findings.shown;
@@ -115,16 +150,17 @@ class Trial {
 
   const Test& test_;
   run::RunOptions options_;
-  bool with_coverage_;
+  const Measures& measures_;
   host::ProgramCache& programs_;
   Verdict verdict_;
   uint64_t runs_ = 0;
+  std::string held_to_;  // the options that made it fail for its speed
 };
 
 }  // namespace
 
 std::vector<Verdict> run_tests(const std::vector<Test>& tests, const run::RunOptions& options,
-                               bool with_coverage,
+                               const Measures& measures,
                                const std::function<void(const Test&, const Verdict&)>& announce) {
   const size_t threads = host::settings_of(options).options.threads;
   const size_t workers = std::max<size_t>(std::min(threads, tests.size()), 1);
@@ -138,7 +174,7 @@ std::vector<Verdict> run_tests(const std::vector<Test>& tests, const run::RunOpt
   size_t announced = 0;
   const auto work = [&] {
     for (size_t i = next++; i < tests.size(); i = next++) {
-      verdicts[i] = Trial(tests[i], each, with_coverage, programs).run();
+      verdicts[i] = Trial(tests[i], each, measures, programs).run();
       const std::lock_guard lock(mutex);
       for (done[i] = true; announced < tests.size() && done[announced]; ++announced) {
         announce(tests[announced], verdicts[announced]);

@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "tools/cases/case_file.h"
+#include "tools/cases/baseline.h"
 #include "tools/cases/coverage.h"
 #include "tools/report/findings.h"
 
@@ -23,6 +23,8 @@ struct Verdict {
   Kind kind = Kind::passed;
   std::string detail;  // why it did not pass, and how to run it again
   emu::Cycle cycles = 0;
+  std::optional<emu::Cycle> baseline_cycles;
+  std::optional<profile::Costs> costs;
   double seconds = 0;
   std::vector<report::ResolvedFinding> findings;
   report::KnownFindings fingerprints;
@@ -38,9 +40,17 @@ struct Selection {
 // In the order of their paths. Throws InputError if there are none, but for an empty shard.
 std::vector<Test> find_tests(const Selection& selection, const run::RunOptions& options);
 
+// What to measure beside each verdict, and to hold it to.
+struct Measures {
+  bool coverage = false;
+  bool costs = false;
+  const Baseline* baseline = nullptr;
+  double max_slowdown = kDefaultMaxSlowdown;
+};
+
 // Runs --threads tests at a time, and calls `announce` for each in order, one call at a time.
 std::vector<Verdict> run_tests(const std::vector<Test>& tests, const run::RunOptions& options,
-                               bool with_coverage,
+                               const Measures& measures,
                                const std::function<void(const Test&, const Verdict&)>& announce);
 
 std::string junit_xml(const std::vector<Test>& tests, const std::vector<Verdict>& verdicts);

@@ -117,7 +117,8 @@ def test_files_for_ci():
     kiln("test", "a <b> & c", "--junit", "j.xml", "--sarif", "s.json", "--lcov", "l.info", status=1)
     suite = ElementTree.parse("j.xml").find("testsuite")
     assert (suite.get("tests"), suite.get("failures")) == ("2", "1")
-    assert suite[1].get("classname") == "a <b> & c/racy.toml" and "race" in suite[1][0].text
+    assert suite[1].get("classname") == "a <b> & c.racy"
+    assert "race" in suite[1].find("failure").text
     race = json.loads(Path("s.json").read_text())["runs"][0]["results"][0]
     place = race["locations"][0]["physicalLocation"]
     assert race["ruleId"] == "race" and place["region"]["startLine"] in (LOAD_LINE, STORE_LINE)
