@@ -1,13 +1,14 @@
 """Every `$ ` command in a console block of the manual works as typed, and its links lead somewhere.
 
-A command must exit with 0, unless the block shows its output; then it must print those lines. The
-Python blocks of a page run too, as one program.
+manual.py says what a command must do. The Python blocks of a page run too, as one program.
 """
 import os
 import re
 import subprocess
 import sys
 from pathlib import Path
+
+from manual import run_page
 
 ROOT = Path(os.environ["ROOT"])
 BUILD = Path(os.environ["KILN"]).parent
@@ -26,13 +27,6 @@ for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         assert (page.parent / link).exists(), f"{page} links to {link}"
     if program := "".join(re.findall(r"^```python\n(.*?)^```", text, re.M | re.S)):
         subprocess.run([sys.executable, "-B", "-c", program], env=environment, check=True)
-    for block in re.findall(r"^```console\n(.*?)^```", text, re.M | re.S):
-        for step in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
-            command, *shown = step.splitlines()
-            done = subprocess.run(["bash", "-c", command], env=environment, text=True,
-                                  stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-            missing = [line for line in shown if line.strip(" .") not in done.stdout]
-            assert not missing and (shown or done.returncode == 0), (
-                f"{page.name}: {command}\nexit {done.returncode}, lacks {missing}\n{done.stdout}")
-            commands += 1
+    if page.name != "tutorial.md":  # the test of the package runs that, outside the checkout
+        commands += run_page(page, environment)
 assert commands > 20

@@ -26,6 +26,10 @@ for prefix in "$PWD/staged/opt/my kiln" "$PWD/unpacked/usr"; do
 done
 export PATH=$prefix/bin:$PATH
 
+mkdir tutorial
+(cd tutorial && python3 "$ROOT/tests/e2e/manual.py" "$prefix/share/doc/kiln/docs/tutorial.md")
+[ -x "$prefix/share/kiln/vscode/kiln-dap" ]
+
 source "$prefix/share/bash-completion/completions/kiln"
 COMP_WORDS=(kiln run --exit) COMP_CWORD=2
 _kiln kiln
