@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/prelude.h"
+#include "kiln/tiling_keys.h"
 
 #include "ascendc/debug.h"
 #include "ascendc/pipe.h"

@@ -18,6 +18,7 @@ class Op final : public Subcommand {
     flags.option("DIR", "FOLDER", options_.path,
                  "Holds the operator's op_host/ and op_kernel/; or a test case that names one");
     flags.flag("--describe", describe_, "List the inputs, outputs, attributes and types");
+    flags.flag("--tiling-header", tiling_header_, "Print the kernel's tiling structs, for a unit test to include");
     flags.option("--sweep", "NAME=LOW..HIGH", ranges_,
                  "Try the sizes of this dimension at which bugs live");
     flags.output("--coverage", "FILE", coverage_, "Write the lines that a sweep reached, for lcov");
@@ -27,10 +28,10 @@ class Op final : public Subcommand {
   int run() override {
     if (!coverage_.empty() && ranges_.empty()) throw InputError("--coverage goes with --sweep");
     cases::OperatorCache operators;
-    if (describe_) {
+    if (describe_ || tiling_header_) {
       const op::Operator& described =
           operators.get(options_.path, host::settings_of(options_), options_.entry, options_);
-      fmt::print("{}", op::describe(described.definition(), described.configuration()));
+      fmt::print("{}", tiling_header_ ? described.tiling_header() : op::describe(described.definition(), described.configuration()));
       return kClean;
     }
     if (!ranges_.empty()) return sweep();
@@ -51,6 +52,7 @@ class Op final : public Subcommand {
 
   run::RunOptions options_;
   bool describe_ = false;
+  bool tiling_header_ = false;
   std::vector<std::string> ranges_;
   std::string coverage_;
 } op_command;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "tools/op/tiling_structs.h"
 #include "tools/op/types.h"
 
 namespace kiln::op {
@@ -36,24 +37,8 @@ void define_type(std::vector<std::string>& macros, const std::string& parameter,
   macros.push_back(fmt::format("FORMAT_{}=FORMAT_{}", name, format_name(choice.format)));
 }
 
-// Laid out as register/tilingdata_base.h does.
-std::string struct_source(const TilingStruct& tiling) {
-  std::string text = fmt::format("struct alignas(8) {} {{\n", tiling.name);
-  bool after_struct = false;
-  for (const TilingStruct::Field& field : tiling.members) {
-    text += fmt::format("  {}{} {}{};\n", field.is_struct || after_struct ? "alignas(8) " : "",
-                        field.type, field.name,
-                        field.count > 0 ? fmt::format("[{}]", field.count) : "");
-    after_struct = field.is_struct;
-  }
-  return text + "};\n";
-}
-
-std::string tiling_source(const Definition& definition, const KernelFacts& facts) {
-  std::string text;
-  if (!facts.has_own_structs) {
-    for (const TilingStruct& tiling : definition.tiling_structs) text += struct_source(tiling);
-  }
+std::string tiling_source(const Definition& definition, const KernelFacts& facts, const std::string& structs) {
+  std::string text = facts.has_own_structs ? "" : structs;
   text += "#if 0\n";
   for (const auto& [condition, name] : facts.registrations) {
     text += fmt::format("#elif {}\n#define KILN_TILING_STRUCT {}\n", condition, name);
@@ -73,6 +58,7 @@ KernelBuilder::KernelBuilder(Project& project, const Definition& definition,
       source_(
           project.kernel_source(or_else(configuration.kernel_file, snake_case(definition.type)))),
       headers_(project.headers_of({source_}, "op_kernel")),
+      structs_(tiling_structs_source(definition, project)),
       options_(project.options()) {
   options_.include_dirs = headers_.include_dirs;
   for (const Path& folder : toolkit_folders()) options_.include_dirs.push_back(folder);
@@ -107,7 +93,7 @@ std::string KernelBuilder::entry_source(const KernelFacts& facts) const {
       "#define KILN_ENTRY_FUNCTION ::{function}\n"
       "#define KILN_ENTRY_ARGUMENTS {arguments}\n"
       "#include \"kiln/operator_entry.h\"\n",
-      fmt::arg("tiling", tiling_source(definition_, facts)),
+      fmt::arg("tiling", tiling_source(definition_, facts, structs_)),
       fmt::arg("include", include_line(source_)), fmt::arg("type", definition_.type),
       fmt::arg("cores", facts.cores), fmt::arg("parameters", parameters),
       fmt::arg("function", facts.function), fmt::arg("arguments", arguments));

@@ -32,6 +32,7 @@ class KernelBuilder {
   std::string name_;
   Path source_;
   Headers headers_;
+  std::string structs_;
   compiler::Options options_;
   std::map<std::vector<std::string>, Kernel> built_;  // by their macros
 };

@@ -10,6 +10,7 @@
 #include "tools/op/errors.h"
 #include "tools/op/inference.h"
 #include "tools/op/kernel_build.h"
+#include "tools/op/tiling_structs.h"
 
 namespace kiln::op {
 namespace {
@@ -118,6 +119,15 @@ Operator::~Operator() = default;
 
 const Definition& Operator::definition() const { return state_->definition; }
 const Configuration& Operator::configuration() const { return state_->configuration; }
+
+std::string Operator::tiling_header() const {
+  if (definition().default_tiling_struct.empty()) {
+    throw InputError(fmt::format("{} has no REGISTER_TILING_DATA_CLASS, so there are no structs to generate; "
+                                 "use -include kiln/operator_kernel.h -DKILN_TILING_STRUCT=NAME", definition().type));
+  }
+  return fmt::format("#pragma once\n\n#include \"kiln/operator_kernel.h\"\n\n{}\n#define KILN_TILING_STRUCT {}\n",
+                     tiling_structs_source(definition(), state_->project), definition().default_tiling_struct);
+}
 
 Launch Operator::prepare(const Call& call) {
   const std::string& type = definition().type;

@@ -27,6 +27,10 @@ class Operator {
   // The inputs and outputs on this chip.
   [[nodiscard]] const Configuration& configuration() const;
 
+  // What the vendor's build generates for a kernel that is compiled apart from `kiln op`, as in a
+  // unit test: its tiling structs and GET_TILING_DATA.
+  [[nodiscard]] std::string tiling_header() const;
+
   // Checks the call, infers its outputs, runs the tiling function, and builds the kernel for those
   // types and that key. Kernels are kept for later calls.
   Launch prepare(const Call& call);

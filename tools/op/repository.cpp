@@ -76,15 +76,23 @@ std::optional<size_t> folders_skipped(const Path& spelling, const Path& path) {
   return skipped;
 }
 
-// The folder of the operator that the file is part of, and its half. Empty for shared code.
-std::pair<Path, std::string> owner_of(const Path& file) {
+// The folder of the operator that the file is part of. Empty for shared code.
+Path owner_of(const Path& file) {
   for (Path above = file.parent_path(); above.has_relative_path(); above = above.parent_path()) {
-    if (!is_among(above.filename(), {"op_host", "op_kernel"})) continue;
-    const bool shared =
-        is_among(above.parent_path().filename(), {"common", "inc", "include", "utils"});
-    return {shared ? Path() : above.parent_path(), above.filename()};
+    if (is_among(above.filename(), {"common", "inc", "include", "utils"})) continue;
+    std::error_code absent;
+    if (fs::exists(above / "op_host", absent) || fs::exists(above / "op_kernel", absent))
+      return above;
   }
   return {};
+}
+
+bool in_opposite_halves(const Path& first, const Path& second) {
+  const auto in = [](const Path& path, const char* half) {
+    return std::ranges::count(path, half) > 0;
+  };
+  return (in(first, "op_host") && in(second, "op_kernel")) ||
+         (in(first, "op_kernel") && in(second, "op_host"));
 }
 
 }  // namespace
@@ -124,19 +132,19 @@ const std::multimap<std::string, Path>& Repository::index() {
 }
 
 std::optional<Path> Repository::nearest(const Path& spelling, const Path& includer) {
-  const auto [own_folder, own_half] = owner_of(includer);
+  const Path own_folder = owner_of(includer);
   std::optional<std::tuple<bool, bool, bool, ptrdiff_t, size_t, Path>> best;
   const auto [first, last] = index().equal_range(spelling.filename());
   for (auto entry = first; entry != last; ++entry) {
     const Path& path = entry->second;
     const std::optional<size_t> skipped = folders_skipped(spelling, path);
     if (!skipped || path == includer || !is_file(path)) continue;
-    const auto [owner, half] = owner_of(path);
+    const Path owner = owner_of(path);
     const bool foreign = !owner.empty() && owner != own_folder && owner != folder_ &&
                          std::ranges::count(spelling, owner.filename()) == 0;
     const ptrdiff_t shared_folders =
         std::distance(path.begin(), std::ranges::mismatch(path, includer).in1);
-    const std::tuple rank(foreign, !half.empty() && !own_half.empty() && half != own_half,
+    const std::tuple rank(foreign, in_opposite_halves(path, includer),
                           is_for_other_chip(path.lexically_relative(folder_), npu_arch_),
                           -shared_folders, *skipped, path);
     if (!best || rank < *best) best = rank;

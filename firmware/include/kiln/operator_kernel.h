@@ -7,6 +7,16 @@
 
 #include "kernel_tiling/kernel_tiling.h"
 
+// Operators compare ORIG_DTYPE_ and FORMAT_ in #if, so DT_FLOAT and its kin must be macros. For a
+// program that holds host code too, the vendor's library would make them enumerators.
+#if defined(__NPU_DEVICE__) && defined(KILN_VENDOR_LIBRARY)
+#undef __NPU_DEVICE__
+#include "kernel_type.h"
+#define __NPU_DEVICE__ 1
+#elif defined(__NPU_DEVICE__)
+#include "kiln/type_numbers.h"
+#endif
+
 namespace kiln {
 
 // Does nothing. `kiln op` finds it in the image, and learns the struct's fields from its parameter.
@@ -56,6 +66,3 @@ KILN_INLINE void load_tiling(T& to, const __gm__ void* from) {
 
 #define REGISTER_TILINGDATA_SIZE(type, counter)
 
-#ifndef KILN_VENDOR_LIBRARY
-#include "kiln/tiling_keys.h"
-#endif

@@ -5,10 +5,9 @@
 namespace kiln::toolkit {
 
 struct TilingLayout {
-  // Adds the class after those that it holds, and gives the name that the kernel knows it by.
+  // Adds the class after those that it holds, and gives its name.
   static std::string add(const optiling::TilingDef& data, std::vector<op::TilingStruct>& structs) {
     op::TilingStruct described{data.GetTilingClassName()};
-    if (tiling_classes().count(described.name + "OpApi") != 0) return in_library(described.name);
     for (const op::TilingStruct& known : structs) {
       if (known.name == described.name) return known.name;
     }
@@ -17,15 +16,13 @@ struct TilingLayout {
       if (field.is_tiling_def) {
         type = add(*static_cast<const optiling::TilingDef*>(data.member(field)), structs);
       } else if (field.save != nullptr) {
-        type = in_library(type.substr(type.rfind(':') + 1));
+        type = type.substr(type.rfind(':') + 1);
       }
       described.members.push_back({type, field.name, field.count, field.save != nullptr});
     }
     structs.push_back(described);
     return described.name;
   }
-
-  static std::string in_library(const std::string& name) { return "AscendC::tiling::" + name; }
 };
 
 namespace {

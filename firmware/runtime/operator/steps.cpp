@@ -95,7 +95,9 @@ op::Reply infer_types(const HostFunctions& functions, gert::ComputeNodeInfo& nod
 op::Reply infer_shapes(const HostFunctions& functions, gert::ComputeNodeInfo& node) {
   gert::InferShapeContext context(node);
   op::Reply reply;
-  reply.refused = functions.infer_shapes(&context) != 0;
+  // The vendor's C interface never calls it, so some lack a return statement.
+  const ge::graphStatus status = functions.infer_shapes(&context);
+  reply.refused = status == ge::GRAPH_FAILED || status == ge::GRAPH_PARAM_INVALID;
   reply.outputs = updated_outputs([&](op::TensorRecord& record, size_t index) {
     record.has_shape = context.inferred.count(index) != 0;
     const gert::Shape& shape = context.inferred[index];

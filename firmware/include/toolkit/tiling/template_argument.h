@@ -45,6 +45,8 @@ constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 #include "../base/dlog_pub.h"
 #include "../kiln/template_values.h"
 
+namespace AscendC {}  // operators name it after including only this
+
 namespace kiln::toolkit {
 
 struct KeyField {
