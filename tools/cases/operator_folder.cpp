@@ -37,6 +37,7 @@ class FolderPlanner {
     for (const auto& [name, paths] : output_paths_) save(buffers, name, paths);
     for (std::string& expectation : options_.expects) expectation = with_number(expectation);
     run::add_goldens(plan_, options_);
+    read_only_wanted_outputs(plan_);
     return plan_;
   }
 

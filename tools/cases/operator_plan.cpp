@@ -94,8 +94,16 @@ std::vector<op::Buffer> OperatorCache::plan_call(run::Plan& plan, op::Operator& 
   if (options.blocks) launch.tiling.blocks = static_cast<uint32_t>(*options.blocks);
   tiling_ = launch.tiling;
   op::add_to_plan(plan, launch);
-  for (run::BufferPlan& buffer : plan.buffers) buffer.starts_undefined = options.gm != "zero";
+  if (options.gm.empty()) plan.options.gm = emu::InitialGm::undefined;
   return launch.buffers;
+}
+
+void read_only_wanted_outputs(run::Plan& plan) {
+  const auto wanted = [](const run::BufferPlan& buffer) {
+    return buffer.golden || !buffer.output_path.empty();
+  };
+  if (std::ranges::none_of(plan.buffers, wanted)) return;
+  for (run::BufferPlan& buffer : plan.buffers) buffer.is_output = wanted(buffer);
 }
 
 void refuse_operator_options(const run::RunOptions& options) {
@@ -132,8 +140,10 @@ void plan_operator_case(run::Plan& plan, std::vector<run::BufferPlan> own,
     for (const Item& item : attributes->items)
       call.attributes[item.key] = attribute_text(*environment, item);
   }
+  run::RunOptions merged = options;
+  if (merged.gm.empty()) merged.gm = environment->text_of(settings, "gm");
   const std::vector<op::Buffer> buffers =
-      blame_unless_operators(named, [&] { return cache.plan_call(plan, callee, call, options); });
+      blame_unless_operators(named, [&] { return cache.plan_call(plan, callee, call, merged); });
 
   // The case's expressions find a buffer by the number of its own argument.
   for (size_t i = 0; i < buffers.size(); ++i) {
@@ -145,6 +155,7 @@ void plan_operator_case(run::Plan& plan, std::vector<run::BufferPlan> own,
     buffer.golden = std::move(own[buffer.argument].golden);
     buffer.tolerance = own[buffer.argument].tolerance;
   }
+  read_only_wanted_outputs(plan);
 }
 
 }  // namespace kiln::cases

@@ -24,6 +24,10 @@ class OperatorCache {
   op::Tiling tiling_;
 };
 
+// Operators have outputs that a call leaves unwritten, and to read one is a finding. So if the user
+// saves or compares some outputs, the host reads only those.
+void read_only_wanted_outputs(run::Plan& plan);
+
 // Throws if the options have any that only an operator's folder takes.
 void refuse_operator_options(const run::RunOptions& options);
 

@@ -18,7 +18,8 @@ class Op final : public Subcommand {
     flags.option("DIR", "FOLDER", options_.path,
                  "Holds the operator's op_host/ and op_kernel/; or a test case that names one");
     flags.flag("--describe", describe_, "List the inputs, outputs, attributes and types");
-    flags.flag("--tiling-header", tiling_header_, "Print the kernel's tiling structs, for a unit test to include");
+    flags.flag("--tiling-header", tiling_header_,
+               "Print the kernel's tiling structs, for a unit test to include");
     flags.option("--sweep", "NAME=LOW..HIGH", ranges_,
                  "Try the sizes of this dimension at which bugs live");
     flags.output("--coverage", "FILE", coverage_, "Write the lines that a sweep reached, for lcov");
@@ -31,7 +32,9 @@ class Op final : public Subcommand {
     if (describe_ || tiling_header_) {
       const op::Operator& described =
           operators.get(options_.path, host::settings_of(options_), options_.entry, options_);
-      fmt::print("{}", tiling_header_ ? described.tiling_header() : op::describe(described.definition(), described.configuration()));
+      fmt::print("{}", tiling_header_
+                           ? described.tiling_header()
+                           : op::describe(described.definition(), described.configuration()));
       return kClean;
     }
     if (!ranges_.empty()) return sweep();
@@ -43,6 +46,8 @@ class Op final : public Subcommand {
 
  private:
   int sweep() {
+    if (!options_.outputs.empty())
+      fmt::print(stderr, "kiln: note: a sweep checks its outputs, and saves none\n");
     const sweep::Summary summary = sweep::sweep(options_, ranges_);
     if (!coverage_.empty()) write_file(coverage_, summary.coverage.lcov());
     fmt::print(stderr, "{}", summary.failures);

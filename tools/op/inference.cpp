@@ -122,7 +122,13 @@ class Inference {
   }
 
   void infer_shapes() {
-    const TensorRecords inferred = ask(Request::Step::infer_shapes);
+    TensorRecords inferred;
+    try {
+      inferred = ask(Request::Step::infer_shapes);
+    } catch (const Refusal& refusal) {
+      throw Refusal(fmt::format(
+          "{}\nnote: it is not asked if --output gives each output's TYPE:SHAPE", refusal.what()));
+    }
     for (size_t i = 0; i < inferred.size(); ++i) {
       const Parameter& output = configuration_.outputs[i];
       std::vector<Tensor>& tensors = call_.outputs.at(output.name);

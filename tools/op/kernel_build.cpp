@@ -37,7 +37,8 @@ void define_type(std::vector<std::string>& macros, const std::string& parameter,
   macros.push_back(fmt::format("FORMAT_{}=FORMAT_{}", name, format_name(choice.format)));
 }
 
-std::string tiling_source(const Definition& definition, const KernelFacts& facts, const std::string& structs) {
+std::string tiling_source(const Definition& definition, const KernelFacts& facts,
+                          const std::string& structs) {
   std::string text = facts.has_own_structs ? "" : structs;
   text += "#if 0\n";
   for (const auto& [condition, name] : facts.registrations) {

@@ -20,7 +20,8 @@ struct Buffer {
   C_DataType type = C_DT_UINT8;
   tensor::Spec spec = {};
   bool is_input = false;
-  bool is_output = false;  // one that is updated in place is both
+  bool is_output = false;   // one that is updated in place is both
+  bool is_scratch = false;  // the workspace, whose content nobody looks at afterwards
   // The rest is undefined, as on a card.
   uint64_t filled_bytes = 0;
   std::function<void(std::span<std::byte>, Addresses)> fill = {};

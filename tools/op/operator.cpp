@@ -122,11 +122,14 @@ const Configuration& Operator::configuration() const { return state_->configurat
 
 std::string Operator::tiling_header() const {
   if (definition().default_tiling_struct.empty()) {
-    throw InputError(fmt::format("{} has no REGISTER_TILING_DATA_CLASS, so there are no structs to generate; "
-                                 "use -include kiln/operator_kernel.h -DKILN_TILING_STRUCT=NAME", definition().type));
+    throw InputError(
+        fmt::format("{} has no REGISTER_TILING_DATA_CLASS, so there are no structs to generate; "
+                    "use -include kiln/operator_kernel.h -DKILN_TILING_STRUCT=NAME",
+                    definition().type));
   }
-  return fmt::format("#pragma once\n\n#include \"kiln/operator_kernel.h\"\n\n{}\n#define KILN_TILING_STRUCT {}\n",
-                     tiling_structs_source(definition(), state_->project), definition().default_tiling_struct);
+  return fmt::format(
+      "#pragma once\n\n#include \"kiln/operator_kernel.h\"\n\n{}\n#define KILN_TILING_STRUCT {}\n",
+      tiling_structs_source(definition(), state_->project), definition().default_tiling_struct);
 }
 
 Launch Operator::prepare(const Call& call) {

@@ -79,7 +79,7 @@ bool registers(std::string_view text, const std::string& type, std::string_view 
 Project::Project(const std::string& folder, compiler::Options options)
     : folder_(checked_folder(folder)),
       options_(compiler::with_ascendc_located(std::move(options))),
-      repository_(folder_, options_.npu_arch),
+      repository_(folder_, options_.ascendc, options_.npu_arch),
       library_folders_(toolkit_folders()) {
   options_.auto_sync &= !turns_auto_sync_off();
   const compiler::Arguments flags = compiler::search_flags(options_, work_, library_origin_);

@@ -108,15 +108,23 @@ bool is_for_other_chip(const Path& path, unsigned npu_arch) {
   });
 }
 
-Repository::Repository(Path operator_folder, unsigned npu_arch)
-    : folder_(std::move(operator_folder)), npu_arch_(npu_arch) {}
+Repository::Repository(Path operator_folder, Path ascendc, unsigned npu_arch)
+    : folder_(std::move(operator_folder)), ascendc_(std::move(ascendc)), npu_arch_(npu_arch) {}
 
 const std::multimap<std::string, Path>& Repository::index() {
   if (index_) return *index_;
   index_.emplace();
+  add_to_index(root_of(folder_));
+  for (const char* part : {"include", "impl/basic_api"}) {
+    if (!ascendc_.empty()) add_to_index(ascendc_ / part);
+  }
+  return *index_;
+}
+
+void Repository::add_to_index(const Path& root) {
   std::error_code error;
-  fs::recursive_directory_iterator entry(root_of(folder_),
-                                         fs::directory_options::skip_permission_denied, error);
+  fs::recursive_directory_iterator entry(root, fs::directory_options::skip_permission_denied,
+                                         error);
   for (size_t seen = 0; entry != fs::end(entry) && seen < kMaxIndexedEntries;
        entry.increment(error), ++seen) {
     const std::string name = entry->path().filename();
@@ -128,7 +136,6 @@ const std::multimap<std::string, Path>& Repository::index() {
       if (!holds(entry->path(), folder_)) entry.disable_recursion_pending();
     }
   }
-  return *index_;
 }
 
 std::optional<Path> Repository::nearest(const Path& spelling, const Path& includer) {

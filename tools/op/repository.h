@@ -30,7 +30,9 @@ inline constexpr const char* kForwardingFolder = "a/b/c/d/e/f";
 
 class Repository {
  public:
-  Repository(Path operator_folder, unsigned npu_arch);
+  // Operators also name headers of Ascend C by their places in older toolkits, so its folders are
+  // searched as well. `ascendc` may be empty.
+  Repository(Path operator_folder, Path ascendc, unsigned npu_arch);
 
   // Follows every #include, whatever #if it is under. `user` comes before `library`.
   FoundHeaders find_headers(const Paths& sources, const Paths& user, const Paths& library);
@@ -39,9 +41,11 @@ class Repository {
 
  private:
   const std::multimap<std::string, Path>& index();
+  void add_to_index(const Path& root);
   std::optional<Path> nearest(const Path& spelling, const Path& includer);
 
   Path folder_;
+  Path ascendc_;
   unsigned npu_arch_;
   std::optional<std::multimap<std::string, Path>> index_;  // by file name
 };

@@ -188,8 +188,9 @@ void add_tensors(Launch& launch, const Configuration& configuration, const Signa
 
 void add_tiling(Launch& launch, uint64_t read_bytes) {
   const Tiling& tiling = launch.tiling;
-  launch.arguments.emplace_back(
-      add_buffer(launch, {"workspace", "", 0, C_DT_UINT8, {Type::none, {tiling.workspace_bytes}}}));
+  Buffer workspace{"workspace", "", 0, C_DT_UINT8, {Type::none, {tiling.workspace_bytes}}};
+  workspace.is_scratch = true;
+  launch.arguments.emplace_back(add_buffer(launch, workspace));
   // A card has the tiling data among other arguments, so reading on is no fault. Using that is.
   const uint64_t given = round_up(tiling.data.size(), sizeof(uint64_t));
   Buffer data{"tiling",

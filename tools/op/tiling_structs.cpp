@@ -20,7 +20,8 @@ std::string library_tiling_header(const Project& project) {
 std::string tiling_structs_source(const Definition& definition, const Project& project) {
   const std::string library = library_tiling_header(project);
   const auto in_library = [&](const std::string& name) {
-    return name != definition.default_tiling_struct && library.find(fmt::format("struct {} {{", name)) != library.npos;
+    return name != definition.default_tiling_struct &&
+           library.find(fmt::format("struct {} {{", name)) != library.npos;
   };
   std::string text;
   for (const TilingStruct& tiling : definition.tiling_structs) {
@@ -30,8 +31,9 @@ std::string tiling_structs_source(const Definition& definition, const Project& p
     bool after_struct = false;
     for (const TilingStruct::Field& field : tiling.members) {
       text += fmt::format("  {}{}{} {}{};\n", field.is_struct || after_struct ? "alignas(8) " : "",
-                          field.is_struct && in_library(field.type) ? "AscendC::tiling::" : "", field.type,
-                          field.name, field.count > 0 ? fmt::format("[{}]", field.count) : "");
+                          field.is_struct && in_library(field.type) ? "AscendC::tiling::" : "",
+                          field.type, field.name,
+                          field.count > 0 ? fmt::format("[{}]", field.count) : "");
       after_struct = field.is_struct;
     }
     text += "};\n";

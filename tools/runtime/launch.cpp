@@ -8,6 +8,7 @@
 #include "tools/host/platform.h"
 #include "tools/runtime/handles.h"
 #include "tools/runtime/process.h"
+#include "tools/runtime/staged.h"
 
 namespace {
 
@@ -29,6 +30,14 @@ void call_or_complain(const char* name, const std::function<void()>& body) {
 
 }  // namespace
 
+kiln::emu::Launch kiln::runtime::take_staged_launch() {
+  Staged kernel = std::exchange(staged, {});
+  if (kernel.module == nullptr) throw InputError("a launch needs a __global__ function");
+  emu::Launch launch = Process::get().launch_of(*kernel.module, kernel.pretty_name);
+  launch.arguments = std::move(kernel.arguments);
+  return launch;
+}
+
 void kiln_register_module(const KilnModule* module) {
   call_or_complain("start-up", [&] { Process::get().add_module(*module); });
 }
@@ -46,12 +55,9 @@ void kiln_stage_kernel(const KilnModule* module, const char* pretty_name,
 
 void kiln_launch_staged(uint32_t blocks, void* stream) {
   call_or_complain("launch", [&] {
-    Staged kernel = std::exchange(staged, {});
-    if (kernel.module == nullptr) throw kiln::InputError("<<<>>> needs a __global__ function");
     Process& process = Process::get();
-    kiln::emu::Launch launch = process.launch_of(*kernel.module, kernel.pretty_name);
+    kiln::emu::Launch launch = kiln::runtime::take_staged_launch();
     launch.blocks = blocks;
-    launch.arguments = std::move(kernel.arguments);
     launch.device = kiln::runtime::current_device();
     process.streams().launch(kiln::runtime::handles().stream_for_work(stream), std::move(launch));
   });

@@ -27,13 +27,10 @@ std::vector<Dimension> dimensions_of(const run::RunOptions& options,
 }
 
 void refuse_files(const run::RunOptions& options) {
-  const auto saves = [](const std::string& output) { return std::ranges::count(output, ':') != 1; };
-  if (options.report.empty() && options.trace.empty() && options.expects.empty() &&
-      std::ranges::none_of(options.outputs, saves))
-    return;
+  if (options.report.empty() && options.trace.empty() && options.expects.empty()) return;
   throw InputError(
-      "a sweep makes many runs, so it takes no --report, --trace or --expect, and --output only as "
-      "NAME=TYPE:SHAPE; use them with the command that it prints");
+      "a sweep makes many runs, so it takes no --report, --trace or --expect; use them with the "
+      "command that it prints");
 }
 
 size_t count_of(const Trials& trials, Trial::Outcome outcome) {

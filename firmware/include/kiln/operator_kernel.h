@@ -65,4 +65,3 @@ KILN_INLINE void load_tiling(T& to, const __gm__ void* from) {
   const type(*name)[count] = &name##_copy;
 
 #define REGISTER_TILINGDATA_SIZE(type, counter)
-

@@ -45,7 +45,7 @@ constexpr uint64_t INVALID_TILING_KEY = UINT64_MAX;
 #include "../base/dlog_pub.h"
 #include "../kiln/template_values.h"
 
-namespace AscendC {}  // operators name it after including only this
+namespace AscendC {}  // namespace AscendC
 
 namespace kiln::toolkit {
 

@@ -1,0 +1,126 @@
+"""`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
+import shlex
+import subprocess
+from pathlib import Path
+
+import numpy as np
+
+from command_line import FIRMWARE, ROOT, kiln, report_of, run_tests, write
+
+EXAMPLE = FIRMWARE / "operators/scale_shift"
+LIST_SUM = ROOT / "tests/e2e/op/probe/list_sum"
+RANDOM = np.random.default_rng(5)
+X = RANDOM.standard_normal((50, 3001)).astype("f4")
+SHIFT = RANDOM.standard_normal(3001).astype("f4")
+np.save("x.npy", X)
+np.save("shift.npy", SHIFT)
+FILES = ["--input", "x=x.npy", "--input", "shift=shift.npy"]
+SMALL = ["--input", "x=f32:2x9", "--input", "shift=f32:9"]
+TERMS = RANDOM.integers(-9, 9, (2, 6), dtype="i4")
+np.save("a.npy", TERMS[0])
+np.save("b.npy", TERMS[1])
+SUM = ["op", LIST_SUM, "--input", "x=a.npy", "--input", "x=b.npy", "--attr", "weights=[2, -5]"]
+LENGTH = ["--input", "length=i64:1=5"]
+
+
+def test_values_and_tiling():
+    shown = kiln("op", EXAMPLE, *FILES, "--attr", "scale=-1.5", "--output", "y=y.npy").stdout
+    np.testing.assert_allclose(np.load("y.npy"), X * -1.5 + SHIFT, atol=1e-6)
+    for phrase in ["y f32 50x3001", "tiling key 1, 25 blocks", "lastTile = 1", "scale = -1.5"]:
+        assert phrase in shown, shown
+    kiln("op", EXAMPLE, *FILES, "--attr", "scale=-1.5", "--expect", "y=y.npy")
+    kiln("op", EXAMPLE, *FILES, "--expect", "y=y.npy", status=1, says="mismatch")
+
+
+def test_lists_template_keys_and_nested_tiling():
+    np.save("calls.npy", np.array([41], "i4"))
+    shown = kiln(*SUM, *LENGTH, "--attr", "step=9", "--attr", "negate=True", "--output", "y=y.npy",
+                 "--input", "calls=calls.npy", "--output", "calls=calls.npy").stdout
+    assert np.load("y.npy").tolist() == (-9 * (2 * TERMS[0] - 5 * TERMS[1])[:5] + 200).tolist()
+    assert np.load("calls.npy").tolist() == [42]
+    for phrase in ["T = int32_t, STEP = 9, NEGATE = 1", "cores = 48",
+                   "terms.weights = [2, -5, 0 x 6]"]:
+        assert phrase in shown, shown
+
+
+def test_description():
+    shown = " ".join(kiln("op", LIST_SUM, "--describe").stdout.split())
+    for phrase in ["x f32, i32 list", "length i64 the host reads its values",
+                   "calls i32 optional; in place", "weights list of int required",
+                   "fault string default 'none'"]:
+        assert phrase in shown, shown
+
+
+def test_bad_calls_list_what_is_allowed_and_keep_old_outputs():
+    write("old.npy", "kept")
+    Path("ai_cpu/op_kernel_aicpu").mkdir(parents=True)
+    write("raw.bin", "1234")
+    for words, phrases in [
+        (["--input", "xx=x.npy"], ["no input 'xx'", "x, shift"]),
+        (["--input", "shift=shift.npy"], "needs the input x (f32 or f16)"),
+        (["--input", "x=i8:4"], "is i8, but must be f32 or f16"),
+        (["--input", "x=raw.bin"], "say what it holds"),
+        (["--input", "x=x.npy", "--input", "shift=f16:3001"], "x f32, shift f16 together"),
+        (["--input", "x=x.npy", "--input", "x=x.npy"], "not a list"),
+        (["--input", "x=f32:4xN"], "--param"),
+        ([*FILES, "--attr", "scal=2"], "did you mean 'scale'"),
+        ([*FILES, "--attr", "scale=1,5"], "of type float"),
+        ([*FILES, "--output", "z=z.npy"], "no output 'z'"),
+        (["--input", "x=x.npy", "--input", "shift=f32:7"], ["vector of 3001 elements", "refused"]),
+    ]:
+        kiln("op", EXAMPLE, *words, "--output", "y=old.npy", status=2, says=phrases)
+    assert Path("old.npy").read_text() == "kept"
+    kiln("op", "ai_cpu", status=2, says="AI CPU")
+    kiln("op", EXAMPLE / "op_host", status=2, says="op_host/ and op_kernel/")
+    kiln("op", LIST_SUM, "--chip", "351x", status=2, says="use --chip 220x")
+    kiln("op", LIST_SUM, *LENGTH, status=2, says="needs the attribute weights")
+    kiln("run", FIRMWARE / "ascendc/add.toml", *SMALL, status=2, says="for an operator's folder")
+
+
+def test_faults_of_the_host_half_have_their_place():
+    lines = (LIST_SUM / "op_host/list_sum.cpp").read_text().split("\n")
+    for fault, cause in [("loop", "endless loop"), ("divide", "divides by zero"),
+                         ("null", "null pointer"), ("values", "values of 'x'"),
+                         ("throw", "exception")]:
+        line = 1 + next(i for i, text in enumerate(lines) if text.endswith(f"@{fault}"))
+        kiln(*SUM, *LENGTH, "--attr", f"fault={fault}", "--host-seconds", "0.3", status=2,
+             says=[f"list_sum.cpp:{line}: error", cause, "called from here"])
+    kiln(*SUM, *LENGTH, "--attr", "fault=exit", status=2, says="ended the process")
+    kiln(*SUM, *LENGTH, "--attr", "fault=blocks", status=2, says="asks for 0 blocks")
+    kiln(*SUM, *LENGTH, "--attr", "step=4", status=2, says=["STEP = 4", "no ASCENDC_TPL_ARGS_SEL"])
+    kiln(*SUM, "--input", "length=i64:1=7", status=2, says=["length 7 is too long", "refused"])
+
+
+def test_only_the_sweep_finds_the_tail_bug():
+    shapes = ["--input", "x=f32:MxN", "--input", "shift=f32:N"]
+    ranges = ["--sweep", "M=1,2", "--sweep", "N=0..4000"]
+    kiln("test", EXAMPLE, "-DTAIL_BUG")
+    found = kiln("op", EXAMPLE, "-DTAIL_BUG", *shapes, *ranges, status=1,
+                 says="fails at M=1 N=3000:")
+    assert "refused by the operator, such as M=1 N=0" in found.stdout, found.stdout
+    assert "; not reached: 2" in found.stdout, found.stdout
+    repeat = shlex.split(found.stderr.split("repeat it with: kiln ")[1].split("\n")[0])
+    assert [finding["kind"] for finding in report_of(*repeat, status=1)["findings"]] == ["uninit"]
+    kiln(*repeat, "--gm", "zero")
+    kiln("op", EXAMPLE, *shapes, "--param", "M=1", "--sweep", "N=2999..3001")
+
+
+def test_other_subcommands_take_an_operator():
+    assert "tiling key 1" in kiln("profile", EXAMPLE, *SMALL).stdout
+    commands = ["--batch", "--ex", "break ProcessTile", "--ex", "run"]
+    stopped = kiln("debug", EXAMPLE, *SMALL, *commands).stdout
+    assert "scale_shift.cpp" in stopped, stopped
+    assert "351x" in kiln("migrate", EXAMPLE, *SMALL).stdout
+
+
+def test_cpu_mode():
+    write("tiling.h", kiln("op", EXAMPLE, "--tiling-header").stdout)
+    kiln("cc", ROOT / "tests/e2e/op/cpu_mode.cpp", EXAMPLE / "op_kernel/scale_shift.cpp",
+         "-include", "tiling.h", "-DDTYPE_X=float", "-o", "unit")
+    right = subprocess.run(["./unit"], capture_output=True, text=True)
+    assert (right.returncode, right.stdout, right.stderr) == (0, "1002 39238\n2 238\n", ""), right
+    overrun = subprocess.run(["./unit", "overrun"], capture_output=True, text=True)
+    assert overrun.returncode != 0 and "[bounds]" in overrun.stderr, overrun
+
+
+run_tests(globals())

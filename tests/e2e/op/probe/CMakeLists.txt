@@ -1,0 +1,1 @@
+# Marks the top of the repository that list_sum/ belongs to.

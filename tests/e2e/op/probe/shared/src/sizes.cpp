@@ -1,0 +1,5 @@
+#include "sizes.h"
+
+uint32_t ElementsOf(const gert::StorageShape* shape) {
+  return shape->GetStorageShape().GetShapeSize();
+}
