@@ -179,9 +179,10 @@ void plan_case_work(run::Plan& plan, const std::shared_ptr<Environment>& environ
   } else {
     plan.stages = plan_stages(environment, options, plan, programs);
   }
-  plan.checks = [environment, values = !options.timing_only](run::Session& session) {
+  plan.checks = [environment, earlier = plan.checks,
+                 values = !options.timing_only](run::Session& session) {
     environment->bind(session, true);
-    std::vector<std::string> failures;
+    std::vector<std::string> failures = earlier ? earlier(session) : std::vector<std::string>();
     check_output(*environment, session, failures);
     if (values) check_assertions(*environment, failures);
     return failures;

@@ -40,6 +40,15 @@ void define_type(std::vector<std::string>& macros, const std::string& parameter,
 std::string tiling_source(const Definition& definition, const KernelFacts& facts,
                           const std::string& structs) {
   std::string text = facts.has_own_structs ? "" : structs;
+  const std::string& registered = definition.default_tiling_struct;
+  if (std::ranges::count(facts.registrations, registered,
+                         &KernelFacts::Registration::tiling_struct) > 0) {
+    // Each half defines the struct for itself. With both in the image, Kiln can compare them.
+    text += fmt::format(
+        "namespace kiln_host {{\n{}}}\nstruct {} : kiln_host::{} {{}};\n#define "
+        "KILN_HOST_TILING_STRUCT {}\n",
+        structs, kHostLayoutName, registered, kHostLayoutName);
+  }
   text += "#if 0\n";
   for (const auto& [condition, name] : facts.registrations) {
     text += fmt::format("#elif {}\n#define KILN_TILING_STRUCT {}\n", condition, name);

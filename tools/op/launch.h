@@ -35,6 +35,7 @@ struct Tiling {
   uint64_t workspace_bytes = 0;
   std::string data;
   std::vector<TilingField> fields;
+  std::optional<std::string> error;  // the halves disagree about the layout; the run must say so
 };
 
 struct Launch {

@@ -161,6 +161,7 @@ Launch Operator::prepare(const Call& call) {
   launch.image = kernel.image;
   tiling.template_values = kernel.facts.template_values;
   tiling.known_keys = kernel.facts.keys;
+  tiling.error = reconcile_layouts(kernel.layouts, definition().default_tiling_struct, tiling.data);
   tiling.fields = tiling_fields(kernel.layouts, tiling.data);
   uint64_t read_bytes = 0;
   for (const TilingLayout& layout : kernel.layouts) read_bytes = std::max(read_bytes, layout.bytes);

@@ -42,6 +42,9 @@ void add_to_plan(run::Plan& plan, Launch launch) {
         {shared->at(std::vector<uint64_t>(plan.buffers.size())),
          [shared](run::Session& session) { return shared->at(addresses_in(session)).arguments; }});
   }
+  if (const auto error = shared->tiling.error) {
+    plan.checks = [error](run::Session&) { return std::vector{*error}; };
+  }
   plan.preamble = shared->log + shared->describe();
 }
 

@@ -44,10 +44,14 @@ std::string number_at(Type type, std::string_view bytes) {
   return fmt::to_string(static_cast<int64_t>(bits << unused) >> unused);
 }
 
+uint64_t element_bytes(const TilingLayout::Field& field) {
+  return field.type == Type::none ? sizeof(double) : bytes_of(field.type);
+}
+
 // A run of equal elements is written as "0 x 40".
 std::string value_of(const TilingLayout::Field& field, std::string_view data) {
   constexpr size_t kShortestRun = 4;
-  const uint64_t size = field.type == Type::none ? sizeof(double) : bytes_of(field.type);
+  const uint64_t size = element_bytes(field);
   std::vector<std::string> numbers;
   for (uint64_t at = field.offset; numbers.size() < field.count && at + size <= data.size();
        at += size) {
@@ -81,9 +85,41 @@ std::vector<TilingLayout> tiling_layouts(const linker::Image& image) {
   return layouts;
 }
 
+std::optional<std::string> reconcile_layouts(const std::vector<TilingLayout>& layouts,
+                                             const std::string& name, std::string& data) {
+  const auto host = std::ranges::find(layouts, kHostLayoutName, &TilingLayout::name);
+  const auto kernel = std::ranges::find(layouts, name, &TilingLayout::name);
+  if (host == layouts.end() || kernel == layouts.end() || data.size() != host->bytes)
+    return std::nullopt;
+  std::optional<std::string> error;
+  std::string moved(kernel->bytes, '\0');
+  for (const TilingLayout::Field& read : kernel->fields) {
+    const auto written = std::ranges::find(host->fields, read.name, &TilingLayout::Field::name);
+    // Fields that differ in name or size may be meant to.
+    if (written == host->fields.end() || written->count != read.count ||
+        element_bytes(*written) != element_bytes(read))
+      return std::nullopt;
+    const uint64_t bytes = read.count * element_bytes(read);
+    moved.replace(read.offset, bytes, data, written->offset, bytes);
+    if (error || written->offset == read.offset) continue;
+    error = fmt::format(
+        "error: mismatch: the two halves lay out {} differently: the host writes {} at byte {}, "
+        "and the "
+        "kernel reads it at byte {}\n  note: on a card the kernel would get other fields' values; "
+        "for this run, Kiln "
+        "has moved the fields to where it reads them\n  fix: give both the same order; "
+        "BEGIN_TILING_DATA_DEF "
+        "aligns a nested struct to 8 bytes, so put alignas(8) on the kernel's",
+        name, read.name, written->offset, read.offset);
+  }
+  if (error) data = moved;
+  return error;
+}
+
 std::vector<TilingField> tiling_fields(const std::vector<TilingLayout>& layouts,
                                        std::string_view data) {
   const auto misfit = [&](const TilingLayout& layout) {
+    if (layout.name == kHostLayoutName) return UINT64_MAX;
     return std::max<uint64_t>(layout.bytes, data.size()) -
            std::min<uint64_t>(layout.bytes, data.size());
   };

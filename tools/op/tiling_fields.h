@@ -1,6 +1,7 @@
 // Tiling data by the names of its fields, which come from the kernel's own debug information.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct TilingLayout {
   std::vector<Field> fields = {};
 };
 
+// Of the host's own layout, where the kernel has a struct of the same name.
+inline constexpr std::string_view kHostLayoutName = "KilnHostTiling";
+
 struct TilingField {
   std::string name;
   std::string value;
@@ -31,6 +35,11 @@ struct TilingField {
 
 // The structs that the kernel's GET_TILING_DATA macros read.
 std::vector<TilingLayout> tiling_layouts(const linker::Image& image);
+
+// If the host writes a field at one offset and the kernel reads it at another, gives the error.
+// The fields are then moved to where the kernel reads them, so that the rest of it can be checked.
+std::optional<std::string> reconcile_layouts(const std::vector<TilingLayout>& layouts,
+                                             const std::string& name, std::string& data);
 
 // By the layout that fits the data best. Without one, the data is a list of 32-bit words.
 std::vector<TilingField> tiling_fields(const std::vector<TilingLayout>& layouts,

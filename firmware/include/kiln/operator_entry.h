@@ -6,6 +6,9 @@
 
 extern "C" __global__ __aicore__ KILN_ENTRY_CORES void KILN_ENTRY_NAME(
     KILN_ENTRY_PARAMETERS __kfc_workspace__ GM_ADDR workspace, GM_ADDR tiling) {
+#ifdef KILN_HOST_TILING_STRUCT
+  ::kiln::tiling_data_is<KILN_HOST_TILING_STRUCT>(nullptr);
+#endif
   // The library keeps the start of the workspace for itself.
   KILN_ENTRY_FUNCTION(KILN_ENTRY_ARGUMENTS AscendC::GetUserWorkspace(workspace), tiling);
 }

@@ -59,10 +59,11 @@ std::string sentence(const Parts&... parts) {
 
 #define OpLogSub(module, level, op, ...) KILN_LOG(level, __VA_ARGS__)
 #define OpLogErrSub(module, level, op, ...) KILN_LOG(level, __VA_ARGS__)
-#define OP_LOGD(op, ...) KILN_LOG(DLOG_DEBUG, __VA_ARGS__)
-#define OP_LOGI(op, ...) KILN_LOG(DLOG_INFO, __VA_ARGS__)
-#define OP_LOGW(op, ...) KILN_LOG(DLOG_WARN, __VA_ARGS__)
-#define OP_LOGE(op, ...) KILN_LOG(DLOG_ERROR, __VA_ARGS__)
+// Some calls have no format.
+#define OP_LOGD(op, ...) KILN_LOG(DLOG_DEBUG, __VA_ARGS__ __VA_OPT__(, ) "")
+#define OP_LOGI(op, ...) KILN_LOG(DLOG_INFO, __VA_ARGS__ __VA_OPT__(, ) "")
+#define OP_LOGW(op, ...) KILN_LOG(DLOG_WARN, __VA_ARGS__ __VA_OPT__(, ) "")
+#define OP_LOGE(op, ...) KILN_LOG(DLOG_ERROR, __VA_ARGS__ __VA_OPT__(, ) "")
 #define OP_LOGE_WITHOUT_REPORT OP_LOGE
 #define D_OP_LOGD OP_LOGD
 #define D_OP_LOGI OP_LOGI
