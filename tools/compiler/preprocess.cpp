@@ -153,11 +153,11 @@ Preprocessed preprocess(const std::string& path, Side side, const Options& optio
   UserFiles user(options.include_dirs, work, result);
   user.follow(path);
   const char* first = side == Side::plain_host ? "kiln/dialect.h" : "kiln/prelude.h";
-  result.warnings =
-      run_or_throw(clang_for(side) + predefined_macros(side, options) + options.flags +
-                   search_flags(options, work, result) + user.remapping_flags() +
-                   Arguments{"-include", first, "-w", "-E", "-o", work.file("out.ii"), "-x", "c++",
-                             path.starts_with('-') ? "./" + path : path});
+  result.warnings = run_or_throw(clang_for(side) + predefined_macros(side, options) +
+                                 Arguments{"-include", first} + options.flags +
+                                 search_flags(options, work, result) + user.remapping_flags() +
+                                 Arguments{"-w", "-E", "-o", work.file("out.ii"), "-x", "c++",
+                                           path.starts_with('-') ? "./" + path : path});
   Includes(options, work, user, result).read(read_file(work.file("out.ii"), kMaxPreprocessedBytes));
   return result;
 }

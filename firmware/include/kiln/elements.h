@@ -20,6 +20,9 @@ struct NarrowByte {
   constexpr NarrowByte(double value)
       __attribute__((enable_if(value == 0, "only 0 converts to a narrow type; use BitCast")))
       : bits(0) {}
+  // The vendor's library keeps a padding value as a byte, and casts it back.
+  template <class Byte, class = char[__is_same(Byte, uint8_t) ? 1 : -1]>
+  explicit constexpr NarrowByte(Byte byte) : bits(byte) {}
 };
 
 // Tensors of it pack two elements to a byte.
