@@ -68,7 +68,7 @@ Process::Process() {
     // Its one thread has a new id, and so cannot unlock what the parent's thread locked.
     std::construct_at(&get().mutex_);
     get().forked_ = true;
-    get().called_ = false;
+    get().called_ = get().erred_ = get().complained_ = false;
   };
   pthread_atfork([] { get().mutex_.lock(); }, [] { get().mutex_.unlock(); }, begin_child);
 }
@@ -188,6 +188,7 @@ void Process::print_new_findings() {
   std::fflush(stdout);
   for (const report::ResolvedFinding& finding : board_->result().findings.shown) {
     if (!printed_.insert(key_of(finding)).second) continue;
+    erred_ |= finding.severity == emu::Severity::error;
     fmt::print(stderr, "{}", report::format_finding(finding, run::wants_colour(STDERR_FILENO)));
   }
 }
@@ -241,6 +242,8 @@ int Process::finish(int status) {
   } catch (const std::exception& error) {
     complain(error.what());
   }
+  // A child does not answer for what its parent had already found.
+  if (forked_ && !erred_) total_ = {};
   if (!total_.findings.shown.empty()) {
     fmt::print(stderr, "kiln: {}, {}\n",
                report::counted(total_.findings.count(emu::Severity::error), "error"),

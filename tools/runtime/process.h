@@ -70,7 +70,9 @@ class Process {
   const char* call_name_ = "";
   bool complained_ = false;
   bool forked_ = false;  // the report and the trace are then the parent's to write
-  bool called_ = false;  // since the start, or the fork
+  // Since the start, or the fork.
+  bool called_ = false;
+  bool erred_ = false;
 };
 
 // What ACL keeps for each thread.

@@ -123,6 +123,8 @@ void forks() {
   int32_t* stripes = allocate(48 * kStripeBytes);
   launch_stripes(stripes, 48, 2, stream);
   aclrtSynchronizeStream(stream);
+  aclrtFree(device);
+  aclrtFree(device);  // an error of the parent's
   for (const bool launches : {false, true}) {
     if (fork() == 0) {
       alarm(60);

@@ -61,7 +61,8 @@ def test_memory_follows_what_is_live():
 
 
 def test_fork_after_a_launch():
-    assert demo("calls forks", KILN_THREADS="2", KILN_REPORT="parent.json") == "done"
+    settings = {"KILN_THREADS": "2", "KILN_REPORT": "parent.json"}
+    assert demo("calls forks", 1, "after freeing it", **settings) == "done"
 
 
 def test_bad_settings():
