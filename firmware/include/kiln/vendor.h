@@ -2,6 +2,9 @@
 // library's own. tools/compiler/hooks.h describes `#pragma kiln hook`.
 #pragma once
 
+// Shipped kernels call std::min and std::max with no #include. <algorithm> takes longer to parse.
+#include <bits/stl_algobase.h>
+
 #include "kiln/core.h"
 
 namespace kiln {
