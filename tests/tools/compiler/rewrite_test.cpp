@@ -58,7 +58,7 @@ TEST_CASE("rewriting: the host keeps an auto device function only if it needs th
   const std::string source =
       "[aicore] auto inner() { return 1; } [aicore] auto outer() { return inner(); }"
       "[aicore] auto spare() { return CoreOnly(); } __kiln_global void k() { spare(); outer(); }";
-  CHECK_FALSE(gives(source, Target::host, "return"));
+  CHECK_FALSE(gives(source, Target::host, "inner"));
   CHECK(gives(source + "decltype(outer()) x;", Target::host, "{ return 1; }"));
   CHECK_FALSE(gives(source + "decltype(outer()) x;", Target::host, "CoreOnly"));
 }
