@@ -96,12 +96,12 @@ class Parser {
   }
 
   void file(const std::string& path) {
-    const std::string_view extension = std::string_view(path).substr(path.rfind('.') + 1);
-    if (extension == "s" || extension == "S") {
+    const std::string extension = lower_case(path.substr(path.rfind('.') + 1));
+    if (extension == "s") {
       throw InputError(fmt::format("{} is assembly; use `kiln as`", path));
     }
     const bool ascend = is_one_of(extension, {"asc", "cce"});
-    const bool is_source = ascend || is_one_of(extension, {"cpp", "cc", "cxx", "C", "c"});
+    const bool is_source = ascend || is_one_of(extension, {"cpp", "cc", "cxx", "c"});
     const Language language =
         ascend && language_ == Language::by_content ? Language::ascend : language_;
     command_.inputs.push_back({path, is_source, language});

@@ -96,17 +96,18 @@ std::vector<Unit> plan_units(const Arguments& paths, const Options& options) {
   return units;
 }
 
+bool has_mixed_kernel(const std::vector<Unit>& units, unsigned aivs) {
+  return std::ranges::any_of(units, [&](const Unit& unit) {
+    return std::ranges::any_of(unit.found.kernels, [&](const Cores& kernel) {
+      return kernel.kind == KernelKind::mix && kernel.aivs == aivs;
+    });
+  });
+}
+
 // The vendor's library sizes its message queues by a macro that the vendor's build sets.
 bool needs_ratio_macro(const std::vector<Unit>& units, const Options& options) {
-  if (options.ascendc.empty() || defines(options, "__MIX_CORE_AIC_RATION__")) return false;
-  bool one_to_one = false;
-  for (const Unit& unit : units) {
-    for (const Cores& kernel : unit.found.kernels) {
-      if (kernel.kind == KernelKind::mix && kernel.aivs == 2) return false;
-      one_to_one |= kernel.kind == KernelKind::mix;
-    }
-  }
-  return one_to_one;
+  return !options.ascendc.empty() && !defines(options, "__MIX_CORE_AIC_RATION__") &&
+         has_mixed_kernel(units, 1);
 }
 
 std::string instantiations(const Arguments& instances) {
@@ -164,7 +165,14 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
         "--enable-simt needs the threads of 351x; add --chip 351x or --npu-arch=dav-3510");
   }
   std::vector<Unit> units = plan_units(paths, options);
-  if (needs_ratio_macro(units, options)) {
+  std::vector<DeviceCode> code(paths.size());
+  if (needs_ratio_macro(units, options) && has_mixed_kernel(units, 2)) {
+    code.front().warnings = fmt::format(
+        "{}: warning: the vendor's library is set up for two AIVs to a block here, so its Matmul "
+        "and SyncAll "
+        "will not work in the __mix__(1, 1) kernels; move those to a source of their own\n",
+        paths.front());
+  } else if (needs_ratio_macro(units, options)) {
     Options one_to_one = options;
     one_to_one.defines.emplace_back("__MIX_CORE_AIC_RATION__=1");
     units = plan_units(paths, one_to_one);
@@ -192,7 +200,6 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
     }));
   }
   for (const auto& job : jobs) job.wait();
-  std::vector<DeviceCode> code(paths.size());
   for (size_t i = 0; i < units.size(); ++i) {
     DeviceCode& source = code[units[i].source];
     source.depend_on(units[i].text);
@@ -200,7 +207,7 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
     source.library_roots.merge(units[i].text.library_roots);
     if (!wanted) continue;
     Product object = jobs[i].get();
-    if (source.warnings != object.warnings) source.warnings += object.warnings;
+    if (!source.warnings.ends_with(object.warnings)) source.warnings += object.warnings;
     (units[i].side == Side::aic ? source.aic_object : source.aiv_object) = std::move(object.bytes);
   }
   if (options.optimisation == 0 && both && options.cores == KernelKind::unspecified &&

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <future>
 #include <map>
+#include <utility>
 
 #include "isa/support/files.h"
 #include "isa/support/text.h"
