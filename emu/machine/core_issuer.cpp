@@ -9,6 +9,7 @@
 #include "emu/machine/footprint.h"
 #include "emu/machine/skipped_flow.h"
 #include "emu/units/registers/scalar_accesses.h"
+#include "isa/table/special_registers.h"
 
 namespace kiln::emu {
 
@@ -22,10 +23,27 @@ namespace {
 
 constexpr void (*kBehaviours[])(Issue&) = {
 #define KILN_OP(opcode, level, identifier, ...) behaviour::identifier,
-#include "emu/machine/footprint.h"
 #include "isa/table/ops.def"
 #undef KILN_OP
 };
+
+// Out of line, so that reading an operand stays small enough to inline.
+[[noreturn, gnu::noinline]] void throw_out_of_range(const NpuSite& site,
+                                                    const isa::Operand& operand, int64_t number) {
+  throw Fault(FindingKind::illegal,
+              fmt::format("{}: operand '{}' is {}, outside the range {}..{}", site.mnemonic,
+                          operand.name, number, operand.min, operand.max),
+              "check how the value is computed, or split the work into several instructions");
+}
+
+[[noreturn, gnu::noinline]] void throw_misaligned(const NpuSite& site, const isa::Operand& operand,
+                                                  uint64_t address) {
+  throw Fault(
+      FindingKind::align,
+      fmt::format("{}: operand '{}' is {} address {:#x}, not a multiple of {}", site.mnemonic,
+                  operand.name, name_of(operand.space), address, operand.alignment),
+      fmt::format("align it to {} bytes, padding the buffer's rows if need be", operand.alignment));
+}
 
 }  // namespace
 
@@ -44,14 +62,13 @@ inline uint64_t CoreIssuer::operand_value(const NpuSite& site, size_t index) {
   if (argument.source == isa::Source::x_register) {
     value = value == 31 ? 0 : registers.x[value];
     const auto number = static_cast<int64_t>(value);
-    if (number < operand.min || number > operand.max) {
-      throw Fault(FindingKind::illegal,
-                  fmt::format("{}: operand '{}' is {}, outside the range {}..{}", site.mnemonic,
-                              operand.name, number, operand.min, operand.max),
-                  "check how the value is computed, or split the work into several instructions");
-    }
+    if (number < operand.min || number > operand.max) throw_out_of_range(site, operand, number);
   }
-  if (operand.kind != isa::OperandKind::address) return value;
+  return operand.kind == isa::OperandKind::address ? address_value(site, operand, value) : value;
+}
+
+uint64_t CoreIssuer::address_value(const NpuSite& site, const isa::Operand& operand,
+                                   uint64_t value) {
   if (operand.space == Space::gm) {
     if (value >> 62 == 1) {
       bypasses_l2_ = true;
@@ -60,25 +77,39 @@ inline uint64_t CoreIssuer::operand_value(const NpuSite& site, size_t index) {
     value = turn_.program.gm_address(value, turn_.task.launch.device);
   }
   if (operand.alignment != 1 && value % operand.alignment != 0) {
-    throw Fault(
-        FindingKind::align,
-        fmt::format("{}: operand '{}' is {} address {:#x}, not a multiple of {}", site.mnemonic,
-                    operand.name, name_of(operand.space), value, operand.alignment),
-        fmt::format("align it to {} bytes, padding the buffer's rows if need be",
-                    operand.alignment));
+    throw_misaligned(site, operand, value);
   }
   return value;
+}
+
+inline void CoreIssuer::read_operands(const NpuSite& site, uint64_t* values) {
+  std::ranges::copy(site.constants, values);
+  for (const size_t i : site.variable) values[i] = operand_value(site, i);
+}
+
+inline registers::Recording& CoreIssuer::recording() {
+  if (recording_ == nullptr) {
+    recording_ = std::any_cast<registers::Recording>(&state_slot(typeid(registers::Recording)));
+  }
+  return *recording_;
 }
 
 bool CoreIssuer::issue(const NpuSite& site) {
   if (site.fault) throw Fault(*site.fault);
   const isa::Op& op = *site.instruction.op;
+  // Vector functions run so many instructions that the way through a behaviour would dominate.
+  if (turn_.core.free_of_charge && registers::is_only_logged(op) && recording().log.has_room()) {
+    registers::Log& log = recording().log;
+    const uint64_t ctrl = special(index_of(isa::SpecialRegister::ctrl));
+    read_operands(site, log.open(site.instruction, turn_.origin(), ctrl));
+    log.close(site.constants.size());
+    return true;
+  }
   mnemonic_ = site.mnemonic;
   bypasses_l2_ = false;
   if (op.level == isa::Level::marker) turn_.cost = 0;
   std::array<uint64_t, isa::kMaxOperands> values;
-  std::ranges::copy(site.constants, values.begin());
-  for (const size_t i : site.variable) values[i] = operand_value(site, i);
+  read_operands(site, values.data());
   Issue issue(*this, site.instruction, values.data());
   kBehaviours[op.row](issue);
   turn_.look_for_pause();
@@ -120,14 +151,13 @@ void CoreIssuer::queue(Pipe pipe, Command::Body&& body) {
 }
 
 bool CoreIssuer::access_in_function(const isa::a64::Instruction& instruction, uint64_t address) {
-  auto& recording = std::any_cast<registers::Recording&>(state_slot(typeid(registers::Recording)));
   std::array<std::byte, cpu::kMaxTransferBytes> bytes;
-  if (registers::forward_store(recording, address, std::span(bytes).first(instruction.bytes),
+  if (registers::forward_store(recording(), address, std::span(bytes).first(instruction.bytes),
                                instruction.stores())) {
     cpu::finish_load(instruction, turn_.core.registers, address, bytes.data());
     return true;
   }
-  if (std::exchange(recording.scalar_follows_v, true)) return port_.load_or_store(instruction);
+  if (std::exchange(recording().scalar_follows_v, true)) return port_.load_or_store(instruction);
   // The access belongs to pipe V, so it waits for that pipe, by the flag kept for automatic sync.
   const EventFlag flag{Pipe::v, Pipe::s, kEventIds - 1};
   mnemonic_ = {};

@@ -6,6 +6,10 @@
 
 namespace kiln::emu {
 
+namespace registers {
+struct Recording;
+}
+
 class CoreIssuer final : private Issuer {
  public:
   CoreIssuer(Turn& turn, ScalarPort& port);
@@ -17,6 +21,10 @@ class CoreIssuer final : private Issuer {
 
  private:
   uint64_t operand_value(const NpuSite& site, size_t index);
+  uint64_t address_value(const NpuSite& site, const isa::Operand& operand, uint64_t value);
+  void read_operands(const NpuSite& site, uint64_t* values);
+  // Only within a vector function.
+  registers::Recording& recording();
 
   [[nodiscard]] Origin origin() const override { return turn_.origin(); }
   [[nodiscard]] Cycle time() const override { return turn_.core.time; }
@@ -52,6 +60,7 @@ class CoreIssuer final : private Issuer {
 
   Turn& turn_;
   ScalarPort& port_;
+  registers::Recording* recording_ = nullptr;
   // Of the current instruction.
   std::string_view mnemonic_;
   bool bypasses_l2_ = false;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <bit>
-
 #include "emu/units/registers/scalar_accesses.h"
 #include "emu/units/registers/translator.h"
 #include "isa/table/rows.h"
@@ -23,10 +21,6 @@ namespace {
 using isa::Row;
 using isa::SpecialRegister;
 
-constexpr size_t kMaxInstructions = size_t{1} << 20;
-constexpr size_t kHeaderWords = 3;
-constexpr size_t kMostWords = kHeaderWords + isa::kMaxOperands + 2;
-
 constexpr std::array kTranslations = {
 #define KILN_OP(opcode, level, identifier, ...) row::identifier,
 #include "isa/table/registers.def"
@@ -38,39 +32,40 @@ constexpr bool acts_at_once(Row row) {
          row == Row::vloop_next;
 }
 
-void make_room(Issue& issue, Log& log) {
-  if (log.instructions == kMaxInstructions) {
-    translate(issue, false);  // an earlier fault says more
-    throw Fault(
-        FindingKind::budget,
-        fmt::format("the vector function has run {} instructions without ending", kMaxInstructions),
-        "look for an endless loop, or split the function");
+// For each row of the table, whether is_only_logged holds.
+constexpr auto kOnlyLogged = [] {
+  std::array<bool, index_of(Row::vf_begin) + kTranslations.size()> logged{};
+  for (size_t i = index_of(Row::vf_begin); i < logged.size(); ++i) {
+    const auto row = static_cast<Row>(i);
+    logged[i] = !acts_at_once(row) && row != Row::vf_barrier && row != Row::vp_from_mask;
   }
-  log.words.resize(2 * log.used + 64 * kMostWords);
+  return logged;
+}();
+
+void make_room(Issue& issue, Log& log) {
+  if (log.instructions == Log::kMaxInstructions) {
+    translate(issue, false);  // an earlier fault says more
+    throw Fault(FindingKind::budget,
+                fmt::format("the vector function has run {} instructions without ending",
+                            Log::kMaxInstructions),
+                "look for an endless loop, or split the function");
+  }
+  log.words.resize(2 * log.used + 64 * Log::kMostWords);
 }
 
 void add_to_log(Issue& issue) {
   Log& log = recording_of(issue).log;
-  if (log.used + kMostWords > log.words.size() || log.instructions == kMaxInstructions) {
-    make_room(issue, log);
-  }
+  if (!log.has_room()) make_room(issue, log);
   const isa::Instruction& instruction = issue.instruction();
-  const Origin origin = issue.origin();
-  uint64_t* const first = &log.words[log.used];
-  uint64_t* next = first;
-  uint64_t sum = 0;
-  const auto put = [&](uint64_t word) { sum = std::rotl(sum, 11) ^ (*next++ = word); };
-  put(reinterpret_cast<uintptr_t>(&instruction));
-  put(uint64_t{origin.stack} << 32 | origin.pc);
-  put(issue.special(SpecialRegister::ctrl));
-  for (size_t i = 0, count = instruction.op->operands.size(); i < count; ++i) put(issue.operand(i));
+  uint64_t* const operands =
+      log.open(instruction, issue.origin(), issue.special(SpecialRegister::ctrl));
+  size_t count = 0;
+  for (; count < instruction.op->operands.size(); ++count) operands[count] = issue.operand(count);
   if (instruction.op->is(Row::vp_from_mask)) {
-    put(issue.special(SpecialRegister::mask_low));
-    put(issue.special(SpecialRegister::mask_high));
+    operands[count++] = issue.special(SpecialRegister::mask_low);
+    operands[count++] = issue.special(SpecialRegister::mask_high);
   }
-  log.used += static_cast<size_t>(next - first);
-  log.hash = (std::rotl(log.hash, 23) + sum) * 0x9e3779b97f4a7c15;
-  ++log.instructions;
+  log.close(count);
 }
 
 // Gives the special registers their logged values for as long as it lives.
@@ -100,7 +95,7 @@ const uint64_t* translate_entry(Issue& issue, const uint64_t* entry, Draft& draf
                                 PastRegisters& past) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): add_to_log wrote a pointer.
   const auto& instruction = *reinterpret_cast<const isa::Instruction*>(entry[0]);
-  const uint64_t* next = entry + kHeaderWords + instruction.op->operands.size();
+  const uint64_t* next = entry + Log::kHeaderWords + instruction.op->operands.size();
   draft.origin.pc = static_cast<uint32_t>(entry[1]);
   draft.origin.stack = static_cast<StackId>(entry[1] >> 32);
   past.set(SpecialRegister::ctrl, entry[2]);
@@ -108,7 +103,7 @@ const uint64_t* translate_entry(Issue& issue, const uint64_t* entry, Draft& draf
     past.set(SpecialRegister::mask_low, *next++);
     past.set(SpecialRegister::mask_high, *next++);
   }
-  Issue logged = issue.as(instruction, entry + kHeaderWords);
+  Issue logged = issue.as(instruction, entry + Log::kHeaderWords);
   try {
     kTranslations[instruction.op->row - index_of(Row::vf_begin)](logged);
   } catch (Fault& fault) {
@@ -131,10 +126,14 @@ void carry_out(Issue& issue) {
 }  // namespace
 
 void Recording::clear() {
-  log.used = log.instructions = log.hash = 0;
+  log.used = log.instructions = 0;
   passes.clear();
   stored.clear();
   holds_scalar_stores = scalar_follows_v = false;
+}
+
+bool is_only_logged(const isa::Op& op) {
+  return op.row < kOnlyLogged.size() && kOnlyLogged[op.row];
 }
 
 Recording& recording_of(Issue& issue) {

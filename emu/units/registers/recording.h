@@ -10,12 +10,33 @@
 namespace kiln::emu::registers {
 
 struct Log {
+  static constexpr size_t kHeaderWords = 3;
+  static constexpr size_t kMostWords = kHeaderWords + isa::kMaxOperands + 2;
+  static constexpr size_t kMaxInstructions = size_t{1} << 20;
+
+  [[nodiscard]] bool has_room() const {
+    return used + kMostWords <= words.size() && instructions < kMaxInstructions;
+  }
+
+  // Starts an entry, and gives the place for its operands.
+  uint64_t* open(const isa::Instruction& instruction, const Origin& origin, uint64_t ctrl) {
+    uint64_t* const entry = &words[used];
+    entry[0] = reinterpret_cast<uintptr_t>(&instruction);
+    entry[1] = uint64_t{origin.stack} << 32 | origin.pc;
+    entry[2] = ctrl;
+    return entry + kHeaderWords;
+  }
+
+  void close(size_t operands) {
+    used += kHeaderWords + operands;
+    ++instructions;
+  }
+
   // For each instruction: its address in the decoded image, its call stack above its pc, CTRL, its
   // operands, and for `vp.from_mask` the two words of the mask.
   std::vector<uint64_t> words;
   size_t used = 0;  // the rest of `words` is room
   size_t instructions = 0;
-  uint64_t hash = 0;
 };
 
 struct Recording {
@@ -38,6 +59,10 @@ struct Recording {
   bool holds_scalar_stores = false;  // it has passed such a barrier
   bool scalar_follows_v = false;     // its scalar accesses are already ordered after pipe V
 };
+
+// Whether all that the instruction does is add its operands to the log, so that an issuer may do
+// that for it.
+bool is_only_logged(const isa::Op& op);
 
 // Throws Fault outside a vector function.
 Recording& recording_of(Issue& issue);
