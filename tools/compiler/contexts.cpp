@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "tools/compiler/markers.h"
 
@@ -20,9 +19,13 @@ constexpr std::string_view kThreadSpace = "__asc_simt_vf";
 void Contexts::enter(const Declaration& declared) {
   const auto has = [&](std::string_view word) { return has_specifier(tokens_, declared, word); };
   if (declared.parameters == kNoToken) return;
-  if (!declared.in_class && declared.name != kNoToken && declared.qualifiers.empty() &&
-      is_one_of(declared.space, {kScalarSpace, kVectorSpace, kThreadSpace})) {
-    spaces_.emplace(tokens_[declared.name], declared.space);
+  if (!declared.in_class && declared.name != kNoToken && declared.qualifiers.empty()) {
+    if (is_one_of(declared.space, {kScalarSpace, kVectorSpace, kThreadSpace})) {
+      spaces_.emplace(tokens_[declared.name], declared.space);
+    } else if (declared.space.empty() && is_device_function(tokens_, declared) &&
+               !has("__kiln_simt_callee") && !has("__kiln_simd_callee")) {
+      global_scalar_.insert(tokens_[declared.name]);
+    }
   }
   const bool kernel = is_kernel(tokens_, declared);
   if (declared.body == kNoToken || !(kernel || is_device_function(tokens_, declared))) return;
@@ -61,6 +64,10 @@ void Contexts::show_namespace(const Declaration& function, std::string_view spac
   }
   for (const std::string_view name : called) {
     edits_.insert_after(function.body, fmt::format(" using ::{}::{};", space, name));
+    // The C API overloads some of these names, and must not be hidden.
+    if (space == kScalarSpace && global_scalar_.contains(name)) {
+      edits_.insert_after(function.body, fmt::format(" using ::{};", name));
+    }
   }
 }
 

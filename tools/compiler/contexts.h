@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "tools/compiler/declarations.h"
 
@@ -23,6 +24,7 @@ class Contexts {
   Edits& edits_;
   bool pure_simt_;
   std::multimap<std::string_view, std::string_view> spaces_;  // of the functions so far, by name
+  std::set<std::string_view> global_scalar_;  // scalar device functions outside any namespace
 };
 
 }  // namespace kiln::compiler

@@ -15,7 +15,9 @@ template <class... Values> __aicore__ void printf_impl(__gm__ const char*, Value
 template <class... Values> __aicore__ void say(__gm__ const char* format, Values... values) {
   printf_impl(format, values...);
 }
+__aicore__ inline int width() { return 0; }
 }
+__aicore__ inline int width(int given) { return given; }
 """,
     "impl/basic_api/signals.h": """\
 namespace AscendC {
@@ -48,7 +50,7 @@ PROGRAM = """\
 #include "lib/old_fold.h"
 #include "tiling/tiling_api.h"
 __global__ __vector__ void k(AscendC::tiling::FoldTiling tiling) {
-  say("%u %d %d\\n", tiling.shape.rows, int(sizeof tiling), kFoldWidth);
+  say("%u %d %d\\n", tiling.shape.rows, int(sizeof tiling), width() + width(kFoldWidth));
 }
 int main() {
   aclInit(nullptr);
