@@ -66,7 +66,7 @@ std::string link_program(const Command& command, const std::string& output) {
   if (!objects.empty()) {
     // What the objects hold and need, with only the members of archives that they use.
     run_or_throw(Arguments{lld_path(), "-r", "-o", work.file("all.o")} + objects);
-    const ElfFile all(read_file(work.file("all.o"), kMaxOutputBytes));
+    const ElfFile all(read_file(work.file("all.o"), kMaxProgramBytes));
     link = link + link_deferred_images(all, work, warnings) +
            host_library_objects(all.undefined_symbols(), command.options, work);
   }
