@@ -42,12 +42,9 @@ std::byte* in_stack(const Cpu& cpu, uint64_t address) {
 
 [[gnu::always_inline]] inline bool store(const Cpu& cpu, const Instruction& i, RegisterFile& r) {
   const uint64_t address = address_of(i, r);
-  std::byte* memory = nullptr;
-  if (is_well_inside_stack(cpu, address)) [[likely]] {
-    memory = in_stack(cpu, address);
-  } else if ((memory = cpu.find_writable(address, i.bytes)) == nullptr) {
-    return false;
-  }
+  const bool on_stack = is_well_inside_stack(cpu, address);
+  std::byte* memory = on_stack ? in_stack(cpu, address) : cpu.find_writable(address, i.bytes);
+  if (!on_stack && memory == nullptr) return false;
   if (cpu.fingerprint == nullptr) [[likely]] {
     stored_bytes(i, r, memory);
   } else {

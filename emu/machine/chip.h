@@ -51,6 +51,7 @@ class Chip {
   // A number that depends on the seed and the arguments alone, not on the order of asking.
   [[nodiscard]] uint64_t random(CoreId core, uint64_t what) const;
 
+  [[nodiscard]] CoreId core_count() const { return static_cast<CoreId>(state.cores.size()); }
   [[nodiscard]] SyncMode sync_mode(TaskId task) const { return tasks.sync_mode(task); }
   [[nodiscard]] Origin scalar_origin(CoreId core, uint64_t pc) const {
     const CoreState& owner = state.cores[core];

@@ -14,7 +14,7 @@ struct Parties {
 // Empty while some block of the task has no core, since that block can never set.
 std::vector<CoreId> cores_of_task(const Chip& chip, const Task& task, CoreKind kind) {
   std::vector<CoreId> cores;
-  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+  for (CoreId id = 0; id < chip.core_count(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (kind_of(id) == kind && core.used && core.block.task == task.id) cores.push_back(id);
   }

@@ -48,7 +48,7 @@ std::vector<CorePosition> Machine::positions() const { return positions_of(*chip
 const Profile& Machine::chip() const { return *chip_->profile; }
 const Options& Machine::options() const { return chip_->options; }
 Cycle Machine::now() const { return chip_->state.now; }
-CoreId Machine::core_count() const { return static_cast<CoreId>(chip_->state.cores.size()); }
+CoreId Machine::core_count() const { return chip_->core_count(); }
 const Task& Machine::task(TaskId id) const { return chip_->tasks.at(id); }
 size_t Machine::task_count() const { return chip_->state.tasks.size(); }
 SyncMode Machine::sync_mode(TaskId id) const { return chip_->sync_mode(id); }

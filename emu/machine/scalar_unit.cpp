@@ -348,7 +348,7 @@ bool end_wait(Chip& chip, CoreId id) {
 void run_private_work(Chip& chip, Cycle until) {
   if (chip.executor.threads() < 2 || chip.lockstep || chip.options.timing_only) return;
   std::vector<CoreId> ready;
-  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+  for (CoreId id = 0; id < chip.core_count(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::ready && chip.tracers[id] == 0 && !core.free_of_charge)
       ready.push_back(id);

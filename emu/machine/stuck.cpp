@@ -95,7 +95,7 @@ std::vector<Waiter> find_waiters(const Chip& chip) {
     }
     waiters.push_back(std::move(waiter));
   };
-  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+  for (CoreId id = 0; id < chip.core_count(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     if (is_spinning(core)) {
@@ -137,7 +137,7 @@ std::string activity_of(const MachineState& state, const CoreState& core) {
 
 std::vector<CorePosition> positions_of(const Chip& chip) {
   std::vector<CorePosition> positions;
-  for (CoreId id = 0; id < chip.state.cores.size(); ++id) {
+  for (CoreId id = 0; id < chip.core_count(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     const bool in_last = core.status == ScalarStatus::syncing ||
@@ -201,7 +201,7 @@ void abort_over_budget(Chip& chip, CoreId first) {
       .kind = FindingKind::budget,
       .message = fmt::format("the kernel has not ended after {} cycles", chip.options.max_cycles),
       .fix = "check the loop bounds and the arguments, or raise --max-cycles"};
-  for (CoreId id = first; id < chip.state.cores.size() && finding.sites.empty(); ++id) {
+  for (CoreId id = first; id < chip.core_count() && finding.sites.empty(); ++id) {
     const CoreState& core = chip.state.cores[id];
     if (core.status == ScalarStatus::idle) continue;
     finding.sites.push_back({chip.scalar_origin(id, core.last_pc), "had got this far"});
