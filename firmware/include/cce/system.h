@@ -191,7 +191,8 @@ KILN_INLINE void st_dev(Value value, __gm__ T* address, int16_t offset) {
   if constexpr (KILN_ARCH == 2201 && std::is_integral_v<T> && sizeof(T) == 8) {
     const uint64_t control = get_ffts_base_addr();
     if (control != 0 && (uint64_t)address + offset == control) {
-      return ffts_cross_core_sync(PIPE_S, value);
+      // It waits for no pipe, like a set that names one which this core lacks.
+      return ffts_cross_core_sync(kiln::kIsAic ? PIPE_V : PIPE_M, value);
     }
   }
   __kiln_store_bypass<kiln::kUnsignedOfSize<T>>(static_cast<T>(value), (uint64_t)address + offset);

@@ -97,6 +97,7 @@ __simd_vf__ inline void fill(__ubuf__ int* to) {
 }
 __global__ __vector__ void k() {
   fill((__ubuf__ int*)256);
+  pipe_barrier(PIPE_ALL);
   printf("%d\\n", ((__ubuf__ int*)256)[63]);
 }""")
     assert kiln("run", "direct.cpp", "--chip", "351x").stdout.startswith("7\n")

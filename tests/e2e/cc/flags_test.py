@@ -10,10 +10,11 @@ from command_line import KILN, kiln, report_of, run_tests, write
 os.environ["KILN_CACHE_DIR"] = str(Path("cache").resolve())
 
 UNORDERED = """\
+#include "kernel_operator.h"
 __global__ __vector__ void k() {
-  __ubuf__ float* data = (__ubuf__ float*)0;
-  vector_dup(data, 1.0f, 1, 1, 1, 8, 8);
-  vadds(data, data, 1.0f, 1, 1, 1, 8, 8);
+  AscendC::LocalTensor<float> data(AscendC::TPosition::VECCALC, 0, 64);
+  AscendC::Duplicate(data, 1.0f, 64);
+  AscendC::Adds(data, data, 1.0f, 64);
   printf("%d\\n", char(200) > 0);
 }
 """
@@ -26,7 +27,7 @@ def test_flags_that_change_the_image():
     for level in ("-O0", "-O2"):
         kiln("cc", "k.cpp", "-o", "off.elf", "--cce-auto-sync=off", level)
         (race,) = report_of("run", "off.elf", status=1)["findings"]
-        assert (race["kind"], sorted(site["line"] for site in race["sites"])) == ("race", [3, 4])
+        assert (race["kind"], sorted(site["line"] for site in race["sites"])) == ("race", [4, 5])
     assert kiln("run", "off.elf", "--sync", "vendor").stdout.startswith("0\n")
 
 
