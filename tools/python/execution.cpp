@@ -28,7 +28,7 @@ constexpr uint64_t kMaxPageBytes = uint64_t{1} << 30;
 void attach(const Memory& memory, run::BufferPlan& buffer, const host::Options& options) {
   if (memory.data == 0) return;
   buffer.is_output |= memory.writable && memory.keeps_results;
-  if (memory.is_input) {
+  if (memory.is_input && buffer.spec.layout == Layout::nd) {
     buffer.fill = [from = bytes_at(memory.data)](run::Session&, std::span<std::byte> content) {
       std::memcpy(content.data(), from, content.size());
     };

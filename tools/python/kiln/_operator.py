@@ -1,4 +1,5 @@
 """An operator project as a function of tensors."""
+import itertools
 import json
 import os
 import threading
@@ -34,6 +35,7 @@ class _Given:
     value: Any
     tensor: Tensor
     packed: Array
+    is_given_output: bool = False  # keeps what the kernel does not write
 
     @classmethod
     def of(cls, name: str, value: Any) -> "_Given":
@@ -50,7 +52,7 @@ class _Given:
 
     def memory(self) -> native.Memory:
         memory = native.Memory()
-        memory.data, memory.is_input = self.packed.ctypes.data, False
+        memory.data, memory.is_input = self.packed.ctypes.data, self.is_given_output
         memory.writable = (self.tensor.array.flags.writeable
                            and not repeats_elements(self.tensor.array))
         return memory
@@ -108,6 +110,8 @@ class Operator:
         inputs = _given(host.inputs, {n: v for n, v in named.items() if n in host.inputs})
         outputs = _given(host.outputs, {n: v for n, v in named.items()
                                         if n in host.outputs and n not in host.inputs})
+        for item in itertools.chain(*outputs.values()):
+            item.is_given_output = True
         launch = _prepare(host, inputs, outputs, named, formats or {})
         tensors = _tensors_for(launch, inputs, outputs)
         execution = launch.run(host.settings,
