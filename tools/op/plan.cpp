@@ -33,6 +33,8 @@ void add_to_plan(run::Plan& plan, Launch launch) {
     const std::vector<uint64_t> addresses = addresses_in(session);
     for (size_t i = 0; i < shared->buffers.size(); ++i) {
       const Buffer& buffer = shared->buffers[i];
+      if (buffer.is_scratch && session.checker() != nullptr)
+        session.checker()->treat_as_scratch(addresses[i]);
       if (buffer.filled_bytes == 0) continue;
       buffer.fill(session.device().for_writing(addresses[i], buffer.filled_bytes), addresses);
     }

@@ -104,12 +104,11 @@ std::optional<std::string> reconcile_layouts(const std::vector<TilingLayout>& la
     if (error || written->offset == read.offset) continue;
     error = fmt::format(
         "error: mismatch: the two halves lay out {} differently: the host writes {} at byte {}, "
-        "and the "
-        "kernel reads it at byte {}\n  note: on a card the kernel would get other fields' values; "
-        "for this run, Kiln "
-        "has moved the fields to where it reads them\n  fix: give both the same order; "
-        "BEGIN_TILING_DATA_DEF "
-        "aligns a nested struct to 8 bytes, so put alignas(8) on the kernel's",
+        "and the kernel reads it at byte {}\n"
+        "  note: on a card the kernel would get other fields' values; for this run, Kiln has moved "
+        "the fields to where it reads them\n"
+        "  fix: give both the same order; BEGIN_TILING_DATA_DEF aligns a nested struct to 8 bytes, "
+        "so put alignas(8) on the kernel's",
         name, read.name, written->offset, read.offset);
   }
   if (error) data = moved;

@@ -22,6 +22,7 @@ namespace kiln {
 // Does nothing. `kiln op` finds it in the image, and learns the struct's fields from its parameter.
 template <class Tiling>
 __aicore__ __attribute__((noinline)) void tiling_data_is(const Tiling* none) {
+  static_assert(sizeof(Tiling) > 0);  // or else clang describes only its name
   __asm__ volatile("");
 }
 

@@ -1,5 +1,6 @@
 """`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -89,6 +90,19 @@ def test_faults_of_the_host_half_have_their_place():
     kiln(*SUM, *LENGTH, "--attr", "fault=blocks", status=2, says="asks for 0 blocks")
     kiln(*SUM, *LENGTH, "--attr", "step=4", status=2, says=["STEP = 4", "no ASCENDC_TPL_ARGS_SEL"])
     kiln(*SUM, "--input", "length=i64:1=7", status=2, says=["length 7 is too long", "refused"])
+
+
+def test_halves_that_order_the_tiling_differently():
+    kernel = Path(shutil.copytree(EXAMPLE, "swapped")) / "op_kernel/scale_shift.cpp"
+    own = """struct ScaleShiftTiling {
+      unsigned columns, rows, rowsPerCore, tile, tiles, lastTile;
+      float scale;
+    };"""
+    kernel.write_text(own + "\n" + kernel.read_text().replace(
+        "GET_TILING_DATA(", "REGISTER_TILING_DEFAULT(ScaleShiftTiling); GET_TILING_DATA("))
+    kiln("op", "swapped", *FILES, "--output", "y=y.npy", status=1,
+         says="writes columns at byte 4, and the kernel reads it at byte 0")
+    np.testing.assert_allclose(np.load("y.npy"), X + SHIFT, atol=1e-6)
 
 
 def test_only_the_sweep_finds_the_tail_bug():
