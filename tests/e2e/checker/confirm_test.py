@@ -13,31 +13,29 @@ LUCKY = """\
         mov     x2, 5000
 1:      subs    x2, x2, 1
         b.ne    1b
-        tmuls   t, t, FACTOR
+        tadds   t, t, 1.0
         pipe_barrier all
         tstore  t, x1, 64
         ret
 """
 
 
-def lucky_run(factor):
-    return ["run", write("k.s", LUCKY), "-D", f"FACTOR={factor}",
+def lucky_run(source=LUCKY):
+    return ["run", write("k.s", source),
             *arguments("scratch:256", "out:f32:64:y.bin")]
 
 
 def test_a_race_is_proved_and_replayed():
-    report = report_of(*lucky_run(1), "--confirm", status=1, says="y[0] is")
+    report = report_of(*lucky_run(), "--confirm", status=1, says="y[0] is")
     usual = Path("y.bin").read_bytes()
     (race,) = report["findings"]
     assert race["confirmed"] is True
-    kiln(*lucky_run(1), *race["replay"], status=1)
+    kiln(*lucky_run(), *race["replay"], status=1)
     assert Path("y.bin").read_bytes() != usual
 
 
 def test_a_race_that_changes_nothing_is_not():
-    write("k.s", LUCKY.replace("texpands t, 3.0", "texpands t, 0.0"))
-    report = report_of("run", "k.s", "-D", "FACTOR=1", "--confirm",
-                       *arguments("scratch:256", "out:f32:64:y.bin"), status=1)
+    report = report_of(*lucky_run(LUCKY.replace("tadds", "tmuls")), "--confirm", status=1)
     assert [(found["confirmed"], "replay" in found) for found in report["findings"]] == [
         (False, False)]
 
@@ -50,8 +48,8 @@ def test_conflicts_across_cores_and_caches():
 
 
 def test_bad_schedules():
-    kiln(*lucky_run(1), "--schedule", "hold:12", status=2, says="hold:PC:CYCLES")
-    kiln(*lucky_run(1), "--schedule", "hold:0x10:5:aiv99", status=2, says="no core 'aiv99'")
+    kiln(*lucky_run(), "--schedule", "hold:12", status=2, says="hold:PC:CYCLES")
+    kiln(*lucky_run(), "--schedule", "hold:0x10:5:aiv99", status=2, says="no core 'aiv99'")
 
 
 run_tests(globals())
