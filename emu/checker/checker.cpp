@@ -416,8 +416,13 @@ void Checker::on_local_access(const Origin& origin, uint64_t address, uint64_t b
 void Checker::on_abort(Finding& finding) {
   State& state = *state_;
   state.aborted = true;
-  if (finding.kind == FindingKind::deadlock)
-    add_possible_setters(state.context.machine->state(), finding);
+  if (finding.kind == FindingKind::deadlock && !finding.sites.empty()) {
+    const MachineState& now = state.context.machine->state();
+    add_possible_setters(now, finding);
+    const CoreId waiter = finding.sites[0].origin.core;
+    if (waiter != kNoCore)
+      suggest_priming(now, state.context.orders[waiter].first_command(), finding);
+  }
   explain_lost_return(state.context, finding);
   for (size_t core = 0; core < state.cores.size(); ++core) {
     for (bool moved = true; moved;) {

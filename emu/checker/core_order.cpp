@@ -50,6 +50,7 @@ void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
   chip_ = &chip;
   agent_ = agent;
   mode_ = mode;
+  first_command_ = {};
   now_ = 1;
   period_ = 0;
   inputs_ = 0;
@@ -89,6 +90,7 @@ Tick CoreOrder::issue(const CommandPtr& command) {
       if (access.reads()) note_read(access.region);
     }
   }
+  if (first_command_.core == kNoCore) first_command_ = command->origin;
   const Tick tick = end_period();
   scalar_.own[kIssueLane] = tick;
   pipes_[index_of(command->origin.pipe)].queue.push(

@@ -43,6 +43,7 @@ class CoreOrder {
 
   void begin(AgentId agent, SyncMode mode, const Profile& chip);
   [[nodiscard]] AgentId agent() const { return agent_; }
+  [[nodiscard]] const Origin& first_command() const { return first_command_; }
   [[nodiscard]] SyncMode mode() const { return mode_; }
 
   Tick issue(const CommandPtr& command);
@@ -104,6 +105,7 @@ class CoreOrder {
   const Profile* chip_ = nullptr;
   AgentId agent_ = kHost;
   SyncMode mode_ = SyncMode::manual;
+  Origin first_command_;
   Tick now_ = 1;
   Tick period_ = 0;
   uint64_t inputs_ = 0;  // as in Event

@@ -61,4 +61,22 @@ void add_possible_setters(const MachineState& state, Finding& deadlock) {
   }
 }
 
+void suggest_priming(const MachineState& state, const Origin& first_command, Finding& deadlock) {
+  const Origin origin = deadlock.sites[0].origin;
+  const CoreState& core = state.cores[origin.core];
+  const auto& queue = core.pipe(origin.pipe).queue;
+  const auto* wait = queue.empty() ? nullptr : std::get_if<WaitFlag>(&queue.front()->body);
+  if (wait == nullptr || core.flag(wait->flag).sets != 0 || first_command == origin) return;
+  const EventFlag flag = wait->flag;
+  const Command* set =
+      find_queued<SetFlag>(core, [&](const SetFlag& one) { return one.flag == flag; });
+  if (set == nullptr || set->sequence < queue.front()->sequence) return;
+  deadlock.steps = {{.add = FixStep::Add::set_flag,
+                     .from = flag.from,
+                     .to = flag.to,
+                     .id = flag.id,
+                     .site = static_cast<uint8_t>(deadlock.sites.size())}};
+  deadlock.sites.push_back({first_command, "is the block's first command"});
+}
+
 }  // namespace kiln::emu::checker

@@ -241,6 +241,9 @@ class Wording {
       finding_.notes = {fmt::format(
           "{} has heard from {}, but by a signal that does not wait for this work of pipe {}",
           core_of(sink), core_of(source), name_of(source.origin.pipe))};
+      if (source.cycle <= sink.cycle) {
+        finding_.steps = {{.add = Add::barrier, .from = Pipe::all, .site = from, .after = true}};
+      }
       finding_.fix = fmt::format(
           "signal only once {{{0}}} is complete: set a cross-core flag on pipe {1}, or drain pipe "
           "{1} and fence before writing the polled word",

@@ -125,7 +125,8 @@ std::optional<uint8_t> free_event_id(const emu::Machine& machine, Pipe from, Pip
 std::vector<emu::FixStep> with_ids(const emu::Machine& machine, const emu::Finding& finding) {
   std::vector<emu::FixStep> steps = finding.steps;
   const auto set = std::ranges::find(steps, Add::set_flag, &emu::FixStep::add);
-  if (set == steps.end()) return steps;
+  // A set with no wait beside it is for a flag that the kernel has already.
+  if (set == steps.end() || std::next(set) == steps.end()) return steps;
   const auto wait = std::next(set);
   const std::optional<uint8_t> id = free_event_id(machine, set->from, set->to);
   if (id && has_flags(set->from, set->to, emu::kind_of(finding.sites[set->site].origin.core))) {

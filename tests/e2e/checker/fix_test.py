@@ -59,7 +59,7 @@ def test_cpp_across_files_branches_and_loops():
 
 def test_the_field_bugs_that_lack_a_flag_a_barrier_or_a_flush():
     shutil.copytree(FIRMWARE / "hazards", "hazards")
-    for number in (1, 2, 4, 5, 7, 12, 14):
+    for number in (1, 2, 4, 5, 7, 11, 12, 14):
         (case,) = Path("hazards").glob(f"{number:02}_*.toml")
         source = case.with_suffix(".s")
         # The twin's golden, for the kernel with the bug.
