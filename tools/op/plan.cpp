@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emu/checker/checker.h"
 #include "isa/support/text.h"
 #include "tools/run/session.h"
 
