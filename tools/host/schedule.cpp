@@ -38,8 +38,9 @@ emu::Schedule parse_schedule(const std::string& text, const emu::Profile& chip, 
         text, kLongestHold));
   }
   if (parts.size() == 3) return schedule;
-  const std::string_view core(parts[3].data(), text.data() + text.size());
-  for (emu::CoreId id = 0; id < devices * chip.cores_per_device(); ++id) {
+  const std::string_view core(parts[3].begin(), parts.back().end());
+  const auto cores = static_cast<emu::CoreId>(devices * chip.cores_per_device());
+  for (emu::CoreId id = 0; id < cores; ++id) {
     if (chip.core_name(id) == core) schedule.held_core = id;
   }
   if (schedule.held_core != emu::kNoCore) return schedule;

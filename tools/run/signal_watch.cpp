@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 #include <csignal>
+#include <ctime>
 
 #include "emu/machine/machine.h"
 #include "tools/host/positions.h"
@@ -14,10 +15,12 @@ namespace kiln::run {
 namespace {
 
 constexpr std::array kWatchedSignals{SIGINT, SIGTERM};
+constexpr int kMostSecondsHeld = 3;
 
 std::atomic<emu::Machine*> watched_machine = nullptr;
 std::atomic<int> held_signal = 0;
 std::array<struct sigaction, kWatchedSignals.size()> usual_actions;
+timer_t reminder;
 
 void restore_usual_actions() {
   for (size_t i = 0; i < kWatchedSignals.size(); ++i) {
@@ -25,8 +28,20 @@ void restore_usual_actions() {
   }
 }
 
+// The machine cannot pause while it waits to print into a full pipe, so the signal comes again.
+void remind_of(int signal) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_signo = signal;
+  timer_create(CLOCK_MONOTONIC, &event, &reminder);
+  itimerspec delay{};
+  delay.it_value.tv_sec = kMostSecondsHeld;
+  timer_settime(reminder, 0, &delay, nullptr);
+}
+
 void hold_signal(int signal) {
   restore_usual_actions();
+  remind_of(signal);
   held_signal = signal;
   if (emu::Machine* machine = watched_machine) machine->interrupt();
 }
@@ -59,6 +74,7 @@ void SignalWatch::check() const {
   std::fflush(stdout);
   fmt::print(stderr, "{}kiln: interrupted at cycle {}\n{}", isatty(STDERR_FILENO) != 0 ? "\n" : "",
              machine.now(), host::describe_positions(machine));
+  timer_delete(reminder);
   kill(getpid(), signal);
 }
 

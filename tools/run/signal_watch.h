@@ -7,8 +7,8 @@ class Machine;
 namespace kiln::run {
 
 // While one lives, Ctrl-C and SIGTERM pause the machine, and take their course only once check()
-// has said where its cores are. A second signal is not held back. If several threads make one,
-// only the first has any effect.
+// has said where its cores are, or after three seconds. A second signal is not held back. If
+// several threads make one, only the first has any effect.
 class SignalWatch {
  public:
   explicit SignalWatch(emu::Machine& machine);

@@ -23,6 +23,7 @@ template void launch_apply(int32_t*, float, float, void*);
 extern "C" __global__ __vector__ void fill(__gm__ int32_t* out, int32_t value) {
   __ubuf__ int32_t* ub = nullptr;
   for (int i = 0; i < 8; ++i) ub[i] = value;
+  pipe_barrier(PIPE_ALL);
   copy_ubuf_to_gm(out, ub, 0, 1, 1, 0, 0);
 }
 

@@ -123,7 +123,7 @@ def test_a_long_run_shows_progress_on_a_terminal():
         os.close(theirs)
         shown = os.read(ours, 200)
         process.kill()
-    assert re.match(rb"\r\d+ cycles", shown), shown
+    assert re.match(rb"\r\d+ of at most \d+ cycles", shown), shown
     assert subprocess.run([KILN, *RUN], stderr=pty.openpty()[1]).returncode == 0
 
 
