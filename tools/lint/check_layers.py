@@ -28,10 +28,12 @@ def problems_of(root: Path, file: PurePosixPath, order: Order) -> Iterator[str]:
         yield f"{file}: error: {file.parent} has no place in {LAYERS}"
         return
     text = (root / file).read_bytes()
+    # An operator's folder is laid out as its users lay theirs out.
+    stands_alone = layer.startswith("firmware") or file.parent.name in ("op_host", "op_kernel")
     for match in INCLUDE.finditer(text):
         included = PurePosixPath(match[1].decode())
         line = text.count(b"\n", 0, match.end()) + 1
-        if ".." in included.parts and not layer.startswith("firmware"):
+        if ".." in included.parts and not stands_alone:
             yield f"{file}:{line}: error: name {included} from the top of the tree"
         # An .inc is a data file that the build has turned into a string.
         if included.parts[0] not in TOP_FOLDERS or included.suffix == ".inc":

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace kiln::op {
 
 emu::Launch Launch::at(Addresses addresses) const {
