@@ -51,7 +51,12 @@ KILN_INLINE void set_deqscale(T value) {
 
 KILN_INLINE int64_t get_acc_val() { return __kiln_load_status(kiln::detail::kSum); }
 KILN_INLINE int64_t get_max_min_cnt() { return __kiln_load_status(kiln::detail::kExtreme); }
-KILN_INLINE int64_t get_rsvd_cnt() { return __kiln_load_status(kiln::detail::kKeptCount); }
+// The vendor's GatherMask reads this with no flag, so the read itself must wait for pipe V.
+KILN_INLINE int64_t get_rsvd_cnt() {
+  set_flag(PIPE_V, PIPE_S, EVENT_ID7);
+  wait_flag(PIPE_V, PIPE_S, EVENT_ID7);
+  return __kiln_load_status(kiln::detail::kKeptCount);
+}
 KILN_INLINE int64_t get_vms4_sr() { return __kiln_load_status(kiln::detail::kMergeCounts); }
 
 enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
