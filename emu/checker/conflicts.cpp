@@ -36,9 +36,17 @@ bool is_supplied(const Context& context, const Entry& earlier, const Event& late
   if (earlier.cached_store() && earlier.flushed == kNeverTick) return false;
   const CoreId core = later.origin.core;
   const SyncMode mode = context.orders[core].mode();
-  return supplies_order(mode, kind_of(core), first.origin.pipe, later.origin.pipe, space) &&
-         (mode != SyncMode::vendor ||
-          (!is_pointer_style(context, first.origin) && !is_pointer_style(context, later.origin)));
+  const auto supplied_in = [&](Space where) {
+    return supplies_order(mode, kind_of(core), first.origin.pipe, later.origin.pipe, where);
+  };
+  if (mode != SyncMode::vendor) return supplied_in(space);
+  if (!supplied_in(Space::ub)) return false;
+  if (is_pointer_style(context, first.origin) || is_pointer_style(context, later.origin)) {
+    return false;
+  }
+  const Origin& scalar = later.origin.pipe == Pipe::s ? later.origin : first.origin;
+  return space != Space::gm ||
+         context.accessors->contains(context.machine->task(scalar.task).launch.image, scalar.pc);
 }
 
 void follow(Event& later, const Entry& earlier) {

@@ -8,6 +8,7 @@
 #include "emu/checker/polling.h"
 #include "emu/checker/shared.h"
 #include "emu/checker/sync_audit.h"
+#include "emu/model/tensor_accessors.h"
 
 namespace kiln::emu::checker {
 
@@ -26,6 +27,7 @@ struct Context {
   std::vector<std::optional<StalePoll>> stale_polls = {};  // by core, since its last fresh one
   std::optional<SyncAudit> audit = {};
   std::shared_ptr<ScalarCode> code = std::make_shared<ScalarCode>();
+  std::shared_ptr<TensorAccessors> accessors = std::make_shared<TensorAccessors>();
   std::shared_ptr<PollFinder> polls = std::make_shared<PollFinder>();
 };
 

@@ -1,10 +1,14 @@
+#include "emu/cpu/program.h"
 #include "emu/machine/chip.h"
 #include "emu/machine/pipes.h"
+#include "emu/model/tensor_accessors.h"
 
 namespace kiln::emu {
+namespace {
 
-bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequence,
-                           const Access& access) {
+// `space` chooses the mode's rule.
+bool awaits_as_in(Space space, const Chip& chip, const Origin& origin, uint64_t sequence,
+                  const Access& access) {
   const SyncMode mode = chip.sync_mode(origin.task);
   const bool among_status_writers = access.region.space == Space::status && origin.pipe == Pipe::v;
   if (mode == SyncMode::manual || among_status_writers) return false;
@@ -18,7 +22,7 @@ bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequ
   };
   for (size_t index = 0; index < kPipeCount; ++index) {
     const auto earlier = static_cast<Pipe>(index);
-    if (!supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, access.region.space)) {
+    if (!supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, space)) {
       continue;
     }
     const PipeState& pipe = chip.state.cores[origin.core].pipes[index];
@@ -30,6 +34,21 @@ bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequ
     if (earlier != origin.pipe && std::ranges::any_of(pipe.queue, conflicts)) return true;
   }
   return false;
+}
+
+}  // namespace
+
+bool awaits_supplied_order(const Chip& chip, const Origin& origin, uint64_t sequence,
+                           const Access& access) {
+  const Space space = access.region.space;
+  if (space != Space::gm || origin.pipe != Pipe::s ||
+      chip.sync_mode(origin.task) != SyncMode::vendor) {
+    return awaits_as_in(space, chip, origin, sequence, access);
+  }
+  return awaits_as_in(Space::ub, chip, origin, sequence, access) &&
+         chip.tasks.program(origin.task)
+             .memo<TensorAccessors>()
+             .contains(chip.tasks[origin.task].launch.image, origin.pc);
 }
 
 }  // namespace kiln::emu

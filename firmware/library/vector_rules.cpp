@@ -119,3 +119,15 @@ __global__ __vector__ void silu_in_place(GM_ADDR y, uint32_t wrong) {
   Duplicate(values, 0.0f, 16);
   Silu(values[wrong ? 0 : 8], values, 8);  // @silu_in_place
 }
+
+// The vendor's compiler orders a tensor's GetValue after a copy, but not a plain load.
+__global__ __vector__ void value_after_copy(GM_ADDR y, uint32_t wrong) {
+  TPipe pipe;
+  const LocalTensor<int32_t> ones = take<int32_t>(pipe, 8);
+  const GlobalTensor<int32_t> words = tensor_at<int32_t>(y);
+  Duplicate(ones, 1, 8);
+  order<HardEvent::V_MTE3>();
+  DataCopy(words, ones, 8);
+  if (wrong) return (void)*(volatile __gm__ int32_t*)y;  // @plain_load
+  ascendc_assert(words.GetValue(0) == 1, "the copy has not landed");
+}
