@@ -118,7 +118,10 @@ Arguments clang_for(Side side) {
                           "-Wno-enum-constexpr-conversion", "-Wno-invalid-constexpr",
                           "-Wno-invalid-source-encoding", "-Wno-vla-cxx-extension",
                           "-Wno-unused-command-line-argument"};
-  if (side == Side::host || side == Side::plain_host) return command + Arguments{"-fPIC"};
+  if (side == Side::host || side == Side::plain_host) {
+    // Each operation on half is rounded, as on the device, whose results hosts compare with theirs.
+    return command + Arguments{"-fPIC", "-Xclang", "-ffloat16-excess-precision=none"};
+  }
   device_libgcc_path();
   // SYCL mode is only there for its rules on address spaces.
   return command + Arguments{"--target=aarch64-linux-gnu",
