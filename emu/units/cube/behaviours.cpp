@@ -1,4 +1,6 @@
 // The products and Fixpipe instructions of isa/table/cube.def.
+#include <fmt/core.h>
+
 #include "emu/issue/issue.h"
 #include "emu/units/cube/fixpipe.h"
 #include "emu/units/cube/mad.h"
