@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "isa/assembler/diagnostics.h"
 #include "isa/assembler/lexer.h"
@@ -196,6 +197,10 @@ void dump(Console& console, std::string_view text) {
   const std::string path(is_quoted ? text.substr(1, text.find('"', 1) - 1) : take_word(text));
   if (is_quoted) text = trim(text.substr(path.size() + 2));
   if (text.empty()) throw InputError("Write \"dump FILE EXPRESSION\".");
+  std::error_code missing;
+  if (std::filesystem::is_regular_file(path, missing) && !tensor::is_npy_path(path) &&
+      !path.ends_with(".bin"))
+    throw InputError(fmt::format("{} exists, and dump replaces only .npy and .bin files.", path));
   const Value value = console.evaluate(text);
   if (!value.has_elements() || value.type == kDouble)
     throw InputError("Dump a tensor, a tile, a buffer, or elements such as *(float*)$x0@64.");

@@ -134,6 +134,10 @@ std::vector<std::string> cautions_about(const Value& value, const Scope& scope) 
   const Extent extent = is_in_memory ? extent_of(value) : Extent{};
   std::vector<std::string> cautions;
   if (value.is_from_twin) cautions.emplace_back("found by a second run at -O0");
+  for (size_t index = 0; index < value.buffers.size(); ++index) {
+    for (const std::string& caution : cautions_about(value.buffers[index], scope))
+      cautions.push_back(fmt::format("[{}] {}", index, caution));
+  }
   if (extent.bytes == 0 || memory_map::kCode.contains(extent.address)) return cautions;
   Inspector& look = scope.look();
   try {

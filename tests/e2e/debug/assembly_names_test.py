@@ -42,6 +42,7 @@ print count * 10 + $x3  ==> = 96
 print t[1, 2:4]     ==> \{1.5, 1.5\}
 print t[0][4][0]    ==> 4 is not within a dimension of 4
 print/x $out        ==> = 0x10
+dump names.s t      ==> replaces only .npy and .bin
 rwatch $x1          ==> only for changes
 set $twice = 2 * n
 print $twice > 5 ? sizeof(t) : 0    ==> = 128
