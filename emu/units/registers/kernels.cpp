@@ -60,6 +60,7 @@ struct Lanes {
 template <Binary kOperation, class T>
 HWY_INLINE T integer(T a, T b) {
   constexpr uint32_t kBits = 8 * sizeof(T);
+  // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers, and their sign extends.
   const auto x = static_cast<uint32_t>(a);
   const auto y = static_cast<uint32_t>(static_cast<std::make_unsigned_t<T>>(b));
   if constexpr (kOperation == Binary::add) return static_cast<T>(x + y);

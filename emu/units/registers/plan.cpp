@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "emu/units/registers/casts.h"
 #include "emu/units/registers/lanes.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "emu/units/registers/kernels.h"
@@ -22,8 +23,7 @@ void sum_floats(Register& result, const Register& source, unsigned groups) {
     for (unsigned i = 0; i < count; ++i) values[i] = values[2 * i] + values[2 * i + 1];
   }
   for (unsigned i = 0; i < groups; ++i) {
-    const uint32_t bits =
-        values[i] != values[i] ? kComputedNan : std::bit_cast<uint32_t>(values[i]);
+    const uint32_t bits = std::isnan(values[i]) ? kComputedNan : std::bit_cast<uint32_t>(values[i]);
     std::memcpy(&result[i * sizeof bits], &bits, sizeof bits);
   }
 }
