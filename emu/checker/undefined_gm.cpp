@@ -119,8 +119,12 @@ void UndefinedData::reach_gm(Context& context, const Command& command,
                                 std::ranges::none_of(outputs, [&](const Piece& output) {
                                   return gm_.holds_data(*buffer, span_of_output(output));
                                 });
+  // A host program chooses its results by copying them back.
+  const bool may_stay_unread = !only_bits && !harmless_padding && !source.doubt &&
+                               source.space == Space::gm &&
+                               context.machine->options().gm != InitialGm::undefined;
   gm_.write(*buffer, region);
-  if (harmless_padding) {
+  if (harmless_padding || may_stay_unread) {
     for (const Piece& output : outputs) gm_.spoil(*buffer, span_of_output(output), source);
   }
   const bool harmless = only_bits || harmless_padding;
@@ -134,6 +138,10 @@ void UndefinedData::reach_gm(Context& context, const Command& command,
         "they only fill the last 32-byte block, and bury nothing; this is an error once "
         "a kernel uses them"};
     finding.provisional = true;
+  }
+  if (may_stay_unread) {
+    finding.severity = Severity::warning;
+    finding.notes = {"this is an error once the host reads those bytes"};
   }
   if (source.reader == command.origin && !source.doubt) finding.blame = Blame::copy;
   context.machine->report(std::move(finding));
@@ -158,6 +166,15 @@ void UndefinedData::host_access(Context& context, const HostAccess& access) {
   }
   // While a kernel runs, the read is a race or no matter at all.
   if (!gm_.may_be_undefined() || !context.agents.idle()) return;
+  for (const Span span : gm_.undefined_in(*buffer, access.region)) {
+    const Source* spoiler = gm_.spoiler_of(*buffer, span.begin);
+    const bool is_padding = span.end - span.begin < kBlockBytes;
+    if (spoiler == nullptr || spoiler->space != Space::gm || spoiler->doubt || is_padding) continue;
+    const std::string bytes = Places().describe(*context.machine, {}, Space::gm, span);
+    context.machine->report(undefined_use(context, {}, "reaches the host in " + bytes, *spoiler,
+                                          context.machine->now()));
+    break;
+  }
   const std::vector<Span> gaps = gm_.undefined_in(*buffer, access.region, false);
   if (gaps.empty()) return;
   // A host program may well copy back padding that it never looks at.

@@ -119,6 +119,15 @@ TEST_CASE("undefined GM holds nothing until it is written") {
   CHECK(with_undefined_g(written + "ldr w2, [x0, 256]; cbz w2, 1f\n1:") == "uninit");
 }
 
+TEST_CASE("what a kernel makes of a new allocation matters once the host reads it") {
+  CheckedRun run;
+  run.checker.treat_as_undefined(run.g);
+  run.launch(kTiles + "tload t, x0, 64; sync mte2, mte3\ntstore t, x1, 64");
+  CHECK(run.kinds() == "uninit?");
+  run.machine.host_read(run.h, 256);
+  CHECK(run.kinds() == "uninit? uninit");
+}
+
 TEST_CASE("undefined bytes may pass through a workspace") {
   const auto through_g = [](int blocks) {
     CheckedRun run;
