@@ -61,7 +61,7 @@ void GmContents::write(const GmBuffer& buffer, const Region& region) {
   std::vector<Region>& listed = contents.listed;
   const Region part = from_start_of(buffer, region);
   auto latest = listed | std::views::reverse | std::views::take(kRepeatsNoticed);
-  if (std::ranges::find(latest, part) != latest.end()) return;
+  if (std::ranges::any_of(latest, [&](const Region& old) { return covers(old, part); })) return;
   if (part.contiguous() && !listed.empty() && listed.back().contiguous() &&
       listed.back().base + listed.back().run == part.base) {
     listed.back().run += part.run;
