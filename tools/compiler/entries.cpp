@@ -148,8 +148,10 @@ std::string Entries::workspace_statements(const Kernel& kernel) const {
       " {0} = (decltype({0}))::AscendC::GetUserWorkspace((__kiln_gm uint8_t*){0});";
   const std::vector<NamedParameter>& parameters = kernel.parameters;
   for (const NamedParameter& parameter : parameters) {
-    if (parameter.declaration.find("__kiln_workspace") != std::string::npos)
-      return each_as({parameter}, kAdopt);
+    if (parameter.declaration.find("__kiln_workspace") == std::string::npos) continue;
+    // Assumed from the vendor's examples, which write to this parameter beside Matmul's queues.
+    return each_as({parameter}, kAdopt) +
+           (how_.vendor_library ? each_as({parameter}, kSkipLibraryPart) : "");
   }
   if (how_.workspace_from_end == 0 || how_.workspace_from_end > parameters.size()) return "";
   const NamedParameter& workspace = parameters[parameters.size() - how_.workspace_from_end];
