@@ -33,8 +33,12 @@ bool comment_ignores(std::string_view line, emu::FindingKind kind) {
 // A reduction leaves its mask set, and a request to the Matmul service has padding. The user asked
 // for neither.
 bool is_the_librarys_affair(emu::Blame blame, const ResolvedFinding& finding) {
-  if (blame == emu::Blame::anyone || finding.sites[0].dialect != Dialect::ascend_c) return false;
+  if (blame == emu::Blame::anyone) return false;
   const std::string callee = lower_case(finding.sites[0].callee());
+  // Of the intrinsics, only those that read a result synchronise for themselves.
+  if (finding.sites[0].dialect != Dialect::ascend_c) {
+    return blame == emu::Blame::setter && callee.starts_with("get_");
+  }
   const auto has = [&](std::string_view part) { return callee.find(part) != std::string::npos; };
   if (callee.empty()) return false;
   if (blame == emu::Blame::setter) return !has("set");
