@@ -123,12 +123,13 @@ std::string make_instruction(const isa::Op& op, std::string_view source, Random&
 
 // A kernel around one instruction, on a core that could run it.
 std::string kernel_for(const isa::Op& op, uint64_t setup, Random& random) {
-  const bool is_vector = op.pipes == "v" || (op.pipes != "m" && op.pipes != "mte1" &&
-                                             op.pipes != "fix" && random.one_in(2));
+  const bool is_vector = op.pipe == Pipe::v || (op.pipe != Pipe::m && op.pipe != Pipe::mte1 &&
+                                                op.pipe != Pipe::fix && random.one_in(2));
   const std::string_view tiles = is_vector ? kVectorTiles : kCubeTiles;
   std::string body = make_instruction(op, tiles, random);
-  if (op.feature == "registers") body = "vf.begin\n" + body + "\nvf.end";
-  if (op.feature == "simt") body = "adr x6, 1f\nsimt.call x6, 40, x0, x1\nret\n1:\n" + body;
+  if (op.feature == isa::Feature::registers) body = "vf.begin\n" + body + "\nvf.end";
+  if (op.feature == isa::Feature::simt)
+    body = "adr x6, 1f\nsimt.call x6, 40, x0, x1\nret\n1:\n" + body;
   return fmt::format("// {}\n{}.kernel k, {}\nmov x4, 64\n{}\nret\n", setup, tiles,
                      is_vector ? "aiv" : "aic", body);
 }

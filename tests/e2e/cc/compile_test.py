@@ -197,7 +197,7 @@ __global__ __vector__ void k(uint32_t kilobytes) {
 }""")
     run = ["run", "top.cpp", "--chip", "351x", "--arg"]
     assert report_of(*run, "u32:248")["findings"] == []
-    kiln(*run, "u32:256", says=["warning", "top 8192 bytes of UB"])
+    kiln(*run, "u32:256", status=1, says=["may use only 253952", "[bounds]"])
     kiln(*run, "u32:257", status=3, says="only 253952 are left")
 
 

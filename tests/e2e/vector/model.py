@@ -132,7 +132,10 @@ __aicore__ __attribute__((noinline)) void store(GM_ADDR out, int blocks) {{
   pipe_barrier(PIPE_ALL);
 }}
 extern "C" __global__ __vector__ void cases(GM_ADDR pools, GM_ADDR out) {{
+  const int64_t usual = get_ctrl();
+  set_ctrl(sbitset0(usual, 48));  // the model saturates fp16
 {body}
+  set_ctrl(usual);
 }}
 """
 
