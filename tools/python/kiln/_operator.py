@@ -110,8 +110,8 @@ class Operator:
         inputs = _given(host.inputs, {n: v for n, v in named.items() if n in host.inputs})
         outputs = _given(host.outputs, {n: v for n, v in named.items()
                                         if n in host.outputs and n not in host.inputs})
-        for item in itertools.chain(*outputs.values()):
-            item.is_given_output = True
+        for output in itertools.chain(*outputs.values()):
+            output.is_given_output = True
         launch = _prepare(host, inputs, outputs, named, formats or {})
         tensors = _tensors_for(launch, inputs, outputs)
         execution = launch.run(host.settings,
