@@ -13,7 +13,9 @@ __global__ __vector__ void packed(GM_ADDR x, GM_ADDR y) {
   const LocalTensor<float> result = take<float>(pipe, 128);
   const auto out = (__ubuf__ float*)result.GetPhyAddr();
   vabs(out, in, kOneWalk);
+  pipe_barrier(PIPE_V);
   vmuls(out, out, 2.0f, kOneWalk);
+  pipe_barrier(PIPE_V);
   vadd(out, out, in, kTwoWalks);
   store(y, result, 128);
 }
@@ -25,6 +27,7 @@ __global__ __vector__ void squeeze(GM_ADDR x, GM_ADDR y) {
   const LocalTensor<uint32_t> bits = take<uint32_t>(pipe, 8);
   const LocalTensor<uint32_t> out = take<uint32_t>(pipe, 32);
   Duplicate(bits, 0x11111111, 8);
+  pipe_barrier(PIPE_V);
   const auto at = [](const auto& tensor) { return (__ubuf__ uint32_t*)tensor.GetPhyAddr(); };
   vreduce(at(out), at(in), at(bits), 2, 1, 1, 1, 8, 8, 0);
   store(y, out, 32);

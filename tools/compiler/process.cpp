@@ -34,6 +34,18 @@ std::string temporary_parent() {
   return parent != nullptr && *parent != 0 ? parent : "/tmp";
 }
 
+// A program that has just been written is busy while another thread's child, between its fork and
+// its exec, still holds the file open.
+int spawn(pid_t& child, std::vector<char*>& argv, const posix_spawn_file_actions_t& actions) {
+  constexpr int kMaxTries = 5000;
+  constexpr useconds_t kPause = 1000;
+  for (int tries = 1;; ++tries) {
+    const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+    if (error != ETXTBSY || tries == kMaxTries) return error;
+    usleep(kPause);
+  }
+}
+
 }  // namespace
 
 Finished run_program(const Arguments& arguments) {
@@ -51,7 +63,7 @@ Finished run_program(const Arguments& arguments) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   pid_t child = 0;
-  const int error = posix_spawn(&child, argv[0], &actions, nullptr, argv.data(), environ);
+  const int error = spawn(child, argv, actions);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   Finished finished{false, drain(ends[0])};

@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "emu/model/marker.h"
 #include "isa/table/tile.names.h"
 
