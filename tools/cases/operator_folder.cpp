@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "tools/cases/operator_plan.h"
 #include "tools/cases/operator_tensors.h"

@@ -31,7 +31,7 @@ Poll poll_for(const StopSource* stop) {
 }
 
 // Sources, paths and what kernels print may be in any encoding.
-py::str text_of(std::string_view bytes) {
+py::str text_of(const std::string& bytes) {
   return py::reinterpret_steal<py::str>(
       PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }

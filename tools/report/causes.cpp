@@ -9,6 +9,7 @@
 #include <ranges>
 #include <set>
 #include <tuple>
+#include <utility>
 
 namespace kiln::report {
 namespace {

@@ -114,7 +114,7 @@ std::optional<uint8_t> free_event_id(const emu::Machine& machine, Pipe from, Pip
   };
   std::vector<uint8_t> unused;
   const unsigned usable = emu::kEventIds - machine.chip().reserved_event_ids;
-  for (uint8_t id = 0; id < usable; ++id) {
+  for (uint8_t id = 0; id < static_cast<uint8_t>(usable); ++id) {
     if (!is_used(id)) unused.push_back(id);
   }
   if (unused.empty()) return std::nullopt;

@@ -88,7 +88,8 @@ TEST_CASE("GM addresses are never shared, and all come back") {
     for (const auto& [begin, end] : live) overlaps += begin < address + bytes && address < end;
     live[address] = address + bytes;
     if (live.size() < 40) continue;
-    const uint64_t freed = live.extract(std::next(live.begin(), random() % 40)).key();
+    const uint64_t freed =
+        live.extract(std::next(live.begin(), static_cast<long>(random() % 40))).key();
     pool.give_back(freed, "x");
     REQUIRE(pool.freed_at(freed) != nullptr);
   }
