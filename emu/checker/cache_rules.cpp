@@ -94,7 +94,7 @@ bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival arrival)
     arrival.filled = line.filled;
     return conflicts.add(context, std::move(arrival));
   }
-  const bool learned = context.orders[event->origin.core].mode() == SyncMode::automatic &&
+  const bool learned = context.orders[event->origin.core].mode() != SyncMode::manual &&
                        conflicts.supply_order(context, arrival);
   ByteMask mask = arrival.entry.mask;
   line.dirty |= mask;

@@ -32,7 +32,7 @@ __aicore__ inline void zero_after_a_long_copy(__gm__ float* out) {
   DataCopy(view(out), zeros, kLine);  // @zero
 }
 
-// The 42 reaches GM while the transfer is still queued, and is then buried.
+// With --sync manual, the 42 reaches GM while the transfer is still queued, and is then buried.
 extern "C" __global__ __vector__ void bug(__gm__ float* out) {
   zero_after_a_long_copy(out);
   view(out).SetValue(0, 42);  // @store
