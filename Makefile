@@ -1,7 +1,7 @@
 # Sources are found by glob. A folder under tools/ or tests/ adds targets in its own rules.mk.
 BUILD ?= build
 PYTHON ?= /usr/bin/python3
-# Kernels need clang anyway, and it builds Kiln faster than GCC does. `make CXX=g++` works too.
+# Kernels need clang anyway, and it builds Kiln faster than GCC does.
 ifeq ($(origin CXX),default)
 CXX := clang++-19
 endif
