@@ -58,11 +58,7 @@ class Profile final : public Subcommand {
     const auto before = compare_.empty() ? profile::Measured{} : profile::read_measured(compare_);
     const auto page = html_.empty() ? nullptr : std::make_unique<AtomicFile>(html_);
     run::Delivery delivery(plan, options_);
-    run::Exploration exploration;
-    if (options_.explore) {
-      exploration = run::explore(plan, options_);
-      plan.options.seed = exploration.worst_seed;
-    }
+    const run::Exploration exploration = run::explore(plan, options_);
     run::Session session(std::move(plan));
     delivery.watch(session);
     profile::Recorder& recorder = delivery.record(session);

@@ -71,7 +71,7 @@ Exploration explore(Plan& plan, const RunOptions& options) {
     add_outcome(found.outcomes, result.status, result.finished() ? digest_of(session) : 0, replay);
     if (result.exit_status() > worst) {
       worst = result.exit_status();
-      found.worst_seed = *replay.seed;
+      plan.options.seed = replay.seed;
     }
     for (ResolvedFinding& finding : result.findings.shown) {
       if (holds(found.findings, finding)) continue;
@@ -79,7 +79,6 @@ Exploration explore(Plan& plan, const RunOptions& options) {
       found.findings.push_back(std::move(finding));
     }
   }
-  plan.options.seed = found.worst_seed;
   return found;
 }
 

@@ -6,7 +6,6 @@
 namespace kiln::run {
 
 struct Exploration {
-  uint64_t worst_seed = 0;  // the first with the gravest status
   std::vector<report::Outcome> outcomes;
   std::vector<report::ResolvedFinding> findings;  // of all schedules, each once
 
@@ -14,8 +13,9 @@ struct Exploration {
   void merge_into(report::Result& result) const;
 };
 
-// Does nothing without --explore. Otherwise it leaves the plan with the seed of the worst schedule.
-// Seeds count up from --seed, or from 1. Replay commands are for `kiln run`.
+// Does nothing without --explore. Otherwise it leaves the plan with the seed of the first schedule
+// that has the gravest status. Seeds count up from --seed, or from 1.
+// Replay commands are for `kiln run`.
 Exploration explore(Plan& plan, const RunOptions& options);
 
 }  // namespace kiln::run
