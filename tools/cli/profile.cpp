@@ -27,8 +27,7 @@ class Profile final : public Subcommand {
     declare_run_flags(flags, options_);
     flags.option("LATER", "[REPORT]", later_,
                  "With a report as K: compare the two, and run nothing");
-    flags.output("--csv", "FILE", csv_, "Write each core's pipe times, as in PipeUtilization.csv");
-    flags.output("--html", "FILE", html_, "Write a page with swim lanes, source and a roofline");
+    declare_profile_flags(flags, options_);
     flags.option("--compare", "REPORT", compare_, "Compare with the --report of an earlier run");
     flags.option("--top", "N", rows_, "Rows in each ranking (default 10)");
   }
@@ -39,13 +38,12 @@ class Profile final : public Subcommand {
 
  private:
   [[nodiscard]] int compare_reports() const {
-    const bool writes =
-        !html_.empty() || !csv_.empty() || !options_.report.empty() || !options_.trace.empty();
+    const bool writes = !options_.html.empty() || !options_.csv.empty() ||
+                        !options_.report.empty() || !options_.trace.empty();
     if (later_.empty() == compare_.empty() || writes || !options_.arguments.empty()) {
       throw InputError(
           "to compare reports, write `kiln profile BEFORE.json AFTER.json`; that runs nothing, so "
-          "it "
-          "takes no arguments and writes no file");
+          "it takes no arguments and writes no file");
     }
     const auto before = profile::read_measured(later_.empty() ? compare_ : options_.path);
     const auto after = profile::read_measured(later_.empty() ? options_.path : later_);
@@ -56,7 +54,7 @@ class Profile final : public Subcommand {
   [[nodiscard]] int measure() const {
     run::Plan plan = cases::make_plan(options_);
     const auto before = compare_.empty() ? profile::Measured{} : profile::read_measured(compare_);
-    const auto page = html_.empty() ? nullptr : std::make_unique<AtomicFile>(html_);
+    const auto page = options_.html.empty() ? nullptr : std::make_unique<AtomicFile>(options_.html);
     run::Delivery delivery(plan, options_);
     const run::Exploration exploration = run::explore(plan, options_);
     run::Session session(std::move(plan));
@@ -79,8 +77,9 @@ class Profile final : public Subcommand {
     }
     const int status = delivery.deliver(session, result, json);
     if (page) page->commit();
-    if (!csv_.empty())
-      write_file(csv_, profile::pipe_utilization_csv(recorder.timeline(), session.machine()));
+    if (!options_.csv.empty())
+      write_file(options_.csv,
+                 profile::pipe_utilization_csv(recorder.timeline(), session.machine()));
     const size_t rows = rows_.value_or(kDefaultRows);
     fmt::print("{}", profile::format_summary(summary, rows));
     if (!compare_.empty())
@@ -90,8 +89,6 @@ class Profile final : public Subcommand {
 
   run::RunOptions options_;
   std::string later_;
-  std::string csv_;
-  std::string html_;
   std::string compare_;
   std::optional<uint64_t> rows_;
 } profile_command;

@@ -35,6 +35,10 @@ void declare_run_options(Flags& flags, run::RunOptions& options) {
   declare_rows(flags, options, Option::kRunFlag);
 }
 
+void declare_profile_flags(Flags& flags, run::RunOptions& options) {
+  declare_rows(flags, options, Option::kProfileFlag);
+}
+
 void declare_machine_flags(Flags& flags, run::RunOptions& options) {
   declare_rows(flags, options, Option::kTestFlag);
 }

@@ -10,6 +10,9 @@ void declare_run_flags(Flags& flags, run::RunOptions& options);
 // The same without the kernel, for a subcommand that names it in its own way.
 void declare_run_options(Flags& flags, run::RunOptions& options);
 
+// The files that only `kiln profile` writes.
+void declare_profile_flags(Flags& flags, run::RunOptions& options);
+
 // Those of them that can apply to a whole suite of cases.
 void declare_machine_flags(Flags& flags, run::RunOptions& options);
 

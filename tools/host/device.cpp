@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
@@ -13,6 +14,8 @@ namespace kiln::host {
 namespace {
 
 constexpr std::chrono::milliseconds kTickInterval{100};
+// Ticks need a thread, which costs more than a short launch takes.
+constexpr emu::Cycle kCyclesWithoutTicks = 20'000;
 
 }  // namespace
 
@@ -151,17 +154,28 @@ void Device::mark_awaited(emu::TaskId task) {
   }
 }
 
+void Device::run_while(emu::Cycle until, const std::function<bool()>& unfinished) {
+  std::optional<Ticker> ticker;
+  emu::Cycle first_pause = on_tick ? std::min(until, machine_.now() + kCyclesWithoutTicks) : until;
+  do {
+    const emu::Cycle pause = std::exchange(first_pause, until);
+    stop_ = runner ? runner(pause) : machine_.run(pause);
+    if (stop_ != emu::Stop::paused || !unfinished()) return;
+    if (on_tick) on_tick();
+    if (on_tick && !ticker) ticker.emplace(machine_, kTickInterval);
+  } while (!interrupted_.exchange(false));
+}
+
 emu::Stop Device::wait_for(const std::vector<emu::TaskId>& tasks) {
   for (const emu::TaskId task : tasks) {
     mark_awaited(task);
     if (open_.contains(task)) running_for_.insert(task);
   }
-  std::optional<Ticker> ticker;
-  if (on_tick && !running_for_.empty()) ticker.emplace(machine_, kTickInterval);
-  while (!running_for_.empty() && !failed() && !interrupted_.exchange(false)) {
-    stop_ = runner ? runner() : machine_.run();
+  if (!running_for_.empty() && !failed() && !interrupted_.exchange(false)) {
+    if (on_wait) on_wait();
+    run_while(emu::kNever, [this] { return !running_for_.empty(); });
+    if (on_wait) on_wait();
     if (stop_ == emu::Stop::finished) running_for_.clear();
-    if (on_tick && !running_for_.empty()) on_tick();
   }
   if (!failed()) stop_ = running_for_.empty() ? emu::Stop::finished : emu::Stop::paused;
   running_for_.clear();
@@ -178,7 +192,8 @@ emu::Stop Device::wait_for_all() {
 emu::Stop Device::run(emu::Cycle until) {
   unawaited_.clear();
   early_writes_.clear();
-  return stop_ = machine_.run(until);
+  run_while(until, [&] { return on_tick && machine_.now() < until; });
+  return stop_;
 }
 
 void Device::interrupt() {

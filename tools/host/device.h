@@ -35,10 +35,13 @@ class Device : private emu::Observer {
 
   // Hears what the firmware prints.
   std::function<void(std::string_view)> on_text;
-  // Called ten times a second on the thread that waits. It may call interrupt().
+  // Called about ten times a second on the thread that waits, and when a signal's handler has
+  // paused the machine. It may call interrupt(), or throw.
   std::function<void()> on_tick;
-  // Runs the machine during a wait, for a debugger that wants to do so itself.
-  std::function<emu::Stop()> runner;
+  // Called as a wait that has work to do begins, and as it ends.
+  std::function<void()> on_wait;
+  // Takes the place of Machine::run, for a debugger that wants to run the machine itself.
+  std::function<emu::Stop(emu::Cycle until)> runner;
 
   // Of launches long past, keeps only what a finding needs. The machine then cannot go back to
   // them.
@@ -61,7 +64,7 @@ class Device : private emu::Observer {
   // they came after, wrote. Gives Stop::paused if interrupted; another wait goes on from there.
   emu::Stop wait_for(const std::vector<emu::TaskId>& tasks);
   emu::Stop wait_for_all();
-  // As wait_for_all, but returns whenever Machine::run does.
+  // As wait_for_all, but returns whenever Machine::run does, unless there is an on_tick to call.
   emu::Stop run(emu::Cycle until = emu::kNever);
   // Ends this wait, or else the next. Safe in a signal handler, or from another thread.
   void interrupt();
@@ -92,6 +95,7 @@ class Device : private emu::Observer {
   void on_task_end(const emu::Task& task, emu::Cycle cycle) override;
   void on_complete(const emu::CommandPtr& command, emu::Cycle cycle) override;
   void on_scalar_access(const emu::ScalarAccess& access) override;
+  void run_while(emu::Cycle until, const std::function<bool()>& unfinished);
   void check_early_writes(const emu::GmBuffer& buffer, uint64_t address, uint64_t bytes,
                           const char* verb);
   void check_not_freed(const emu::Origin& origin, const emu::Region& region, bool writes);

@@ -82,7 +82,7 @@ const Option kTable[] = {
      "Turn the hazard checker off"},
 
     // The run.
-    {"timing_only", &Options::timing_only, "", kFlag | kCaseKey,
+    {"timing_only", &Options::timing_only, "", kEverywhere,
      "Skip payload arithmetic and data movement"},
     {"max_cycles", &Options::max_cycles, "N", kEverywhere,
      "Stop after this many cycles"},
@@ -100,6 +100,10 @@ const Option kTable[] = {
      "Write the result as JSON"},
     {"trace", &Options::trace, "FILE", kRunFlag | kVariable | kOutputPath | kSameResult,
      "Write a Chrome/Perfetto trace"},
+    {"html", &Options::html, "FILE", kProfileFlag | kVariable | kOutputPath | kSameResult,
+     "Write a page with swim lanes, source and a roofline"},
+    {"csv", &Options::csv, "FILE", kProfileFlag | kVariable | kOutputPath | kSameResult,
+     "Write each core's pipe times, as in PipeUtilization.csv"},
     {"gdb_port", &Options::gdb_port, "PORT", kVariable | kSameResult,
      "Wait for gdb on this port of 127.0.0.1", {0, 65535}},
 };

@@ -14,14 +14,15 @@ namespace kiln::host {
 
 struct Option {
   enum Trait : uint16_t {
-    kRunFlag = 1,       // of the subcommands that run one kernel
-    kTestFlag = 2,      // of `kiln test`
-    kVariable = 4,      // read by host programs and the C API
-    kCaseKey = 8,       // holds for the whole of a test case
-    kChoice = 16,       // takes only the words of `value_name`, which | separates
-    kInputPath = 32,    // in a case, relative to the case
-    kOutputPath = 64,   // must not be an input or another output
-    kSameResult = 128,  // left out of the command that repeats a run
+    kRunFlag = 1,        // of the subcommands that run one kernel
+    kTestFlag = 2,       // of `kiln test`
+    kVariable = 4,       // read by host programs and the C API
+    kCaseKey = 8,        // holds for the whole of a test case
+    kChoice = 16,        // takes only the words of `value_name`, which | separates
+    kInputPath = 32,     // in a case, relative to the case
+    kOutputPath = 64,    // must not be an input or another output
+    kSameResult = 128,   // left out of the command that repeats a run
+    kProfileFlag = 256,  // of `kiln profile` alone
   };
 
   using Switch = bool Options::*;

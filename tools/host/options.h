@@ -28,6 +28,8 @@ struct Options {
   std::optional<uint64_t> devices;
   std::string report;
   std::string trace;
+  std::string html;
+  std::string csv;
 
   std::string chip;
   std::vector<std::string> defines;

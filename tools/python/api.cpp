@@ -120,7 +120,7 @@ std::unique_ptr<Execution> launch(const Settings& settings, const Device* device
   job.options.path = image.get()->path;
   job.options.entry = what.kernel;
   job.options.blocks = what.blocks;
-  job.plan.poll = std::move(poll);
+  job.plan.on_tick = std::move(poll);
   for (const Buffer& buffer : what.buffers) {
     job.plan.buffers.push_back({.name = buffer.name,
                                 .argument = buffer.argument,
@@ -143,9 +143,12 @@ std::unique_ptr<Execution> run_file(const Settings& settings, const std::string&
                                     Poll poll) {
   host::Options options = *settings.options;
   if (options.gdb_port) throw InputError("gdb_port is for host programs; use debug=True");
+  if (!options.html.empty() || !options.csv.empty()) {
+    throw InputError("html and csv are for `kiln profile` and for host programs");
+  }
   options.path = path;
   Job job{.plan = cases::make_plan(options), .options = options, .profiles = profile};
-  job.plan.poll = std::move(poll);
+  job.plan.on_tick = std::move(poll);
   return execute(std::move(job));
 }
 

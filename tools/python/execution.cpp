@@ -77,7 +77,7 @@ class PlanExecution final : public Execution {
 
   void debug() override {
     run::Plan plan = job_.plan;
-    plan.poll = {};
+    plan.on_tick = {};
     debugger::SessionTarget target(std::move(plan), {});
     debugger::open_console(target);
     std::fflush(stdout);

@@ -62,7 +62,7 @@ std::unique_ptr<Execution> OperatorLaunch::run(const Settings& settings, std::ve
           .profiles = profile};
   job.options.path = launch_->type;
   op::add_to_plan(job.plan, *launch_);
-  job.plan.poll = std::move(poll);
+  job.plan.on_tick = std::move(poll);
   return execute(std::move(job));
 }
 

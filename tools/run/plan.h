@@ -47,8 +47,8 @@ struct Plan : host::Settings {
   std::vector<Stage> stages;
   // After a finished run: what is wrong, beyond the goldens.
   std::function<std::vector<std::string>(Session&)> checks;
-  // If set, each run calls it ten times a second, and shows no progress. It may throw.
-  std::function<void()> poll;
+  // As Device::on_tick, for each run of the plan, in place of the progress line.
+  std::function<void()> on_tick;
   std::vector<std::string> notes;  // for the user, before the run
   std::string preamble;            // results known before the run: an operator's tiling
 };

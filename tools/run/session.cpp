@@ -3,16 +3,10 @@
 #include "emu/checker/checker.h"
 #include "emu/memory/storage.h"
 #include "emu/model/buffer_name.h"
-#include "tools/host/ticker.h"
 #include "tools/run/confirm.h"
 #include "tools/run/last_writer.h"
 
 namespace kiln::run {
-namespace {
-
-constexpr std::chrono::milliseconds kPollInterval{100};
-
-}  // namespace
 
 Session::Session(Plan plan, host::Device* borrowed)
     : plan_(std::move(plan)),
@@ -21,6 +15,7 @@ Session::Session(Plan plan, host::Device* borrowed)
   device_.on_text = [&printed = progress_.printed](std::string_view text) {
     printed += text.substr(0, kMaxPrintedBytes + 1 - printed.size());
   };
+  device_.on_tick = plan_.on_tick;
   try {
     allocate_buffers();
   } catch (...) {
@@ -48,6 +43,7 @@ void Session::allocate_buffers() {
 void Session::give_device_back() {
   if (own_device_) return;
   device_.on_text = {};
+  device_.on_tick = {};
   device_.reset();
   for (size_t i = 0; i < addresses_.size(); ++i) {
     if (!plan_.buffers[i].resident_at) device_.release(addresses_[i]);
@@ -80,14 +76,8 @@ void Session::launch_stage() {
 
 emu::Stop Session::run(emu::Cycle until) {
   start();
-  std::optional<host::Ticker> ticker;
-  if (plan_.poll) ticker.emplace(machine(), kPollInterval);
   for (;;) {
     const emu::Stop stop = device_.run(until);
-    if (stop == emu::Stop::paused && ticker && machine().now() < until) {
-      plan_.poll();
-      continue;
-    }
     if (stop != emu::Stop::finished || progress_.stages_launched == plan_.stages.size())
       return stop;
     launch_stage();

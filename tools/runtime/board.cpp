@@ -9,33 +9,35 @@
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
-#include "isa/support/files.h"
 #include "tools/console/monitor.h"
 #include "tools/gdb/gdb_port.h"
-#include "tools/profile/recorder.h"
-#include "tools/profile/trace.h"
 #include "tools/run/signal_watch.h"
 
 namespace kiln::runtime {
 
 Board::Board(host::Settings settings, const host::Options& options)
-    : Device(std::move(settings)), trace_path_(options.trace), zeroes_gm_(options.gm == "zero") {
+    : Device(std::move(settings)), zeroes_gm_(options.gm == "zero"), measurements_(*this, options) {
   on_text = [](std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); };
-  if (!trace_path_.empty()) {
-    recorder_ = std::make_unique<profile::Recorder>(machine());
-    machine().attach(*recorder_);
-  }
-  runner = [this] {
-    const run::SignalWatch signals(machine());
-    return machine().run();
-  };
   retires_old_launches = !options.gdb_port;
-  if (!options.gdb_port) return;
-  runner = [this, port = static_cast<unsigned>(*options.gdb_port)] {
+  if (!options.gdb_port) {
+    show_progress();
+    return;
+  }
+  runner = [this, port = static_cast<unsigned>(*options.gdb_port)](emu::Cycle) {
     if (!gdb_)
       gdb_ =
           std::make_unique<debugger::GdbPort>(machine(), checker(), port, debugger::make_monitor);
     return gdb_->run();
+  };
+}
+
+void Board::show_progress() {
+  machine().attach(progress_);
+  on_tick = [this] { progress_.update(machine()); };
+  on_wait = [this] { progress_.restart(); };
+  runner = [this](emu::Cycle until) {
+    const run::SignalWatch signals(machine());
+    return machine().run(until);
   };
 }
 
@@ -54,13 +56,6 @@ uint64_t Board::allocate_undefined(std::string name, uint64_t bytes, unsigned de
   const uint64_t address = allocate_pages(std::move(name), bytes, device);
   if (checker() != nullptr && !zeroes_gm_) checker()->treat_as_undefined(address);
   return address;
-}
-
-void Board::write_trace() {
-  if (!recorder_) return;
-  AtomicFile file(trace_path_);
-  profile::write_trace(file, recorder_->timeline(), machine());
-  file.commit();
 }
 
 void Board::announce_exit(int status) {

@@ -1,15 +1,13 @@
 // A Device inside a host program: the firmware prints to stdout, and the environment may ask for
-// a trace or for gdb. The C API and the ACL calls both drive one.
+// measurements or for gdb. The C API and the ACL calls both drive one.
 #pragma once
 
 #include "firmware/include/kiln/kiln.h"
-#include "tools/host/device.h"
+#include "tools/run/progress.h"
+#include "tools/runtime/measurements.h"
 
 namespace kiln::debugger {
 class GdbPort;
-}
-namespace kiln::profile {
-class Recorder;
 }
 
 namespace kiln::runtime {
@@ -25,14 +23,16 @@ class Board : public host::Device {
   // As aclrtMalloc does: the bytes count as never written, unless KILN_GM is `zero`.
   uint64_t allocate_undefined(std::string name, uint64_t bytes, unsigned device);
 
-  void write_trace();
+  [[nodiscard]] Measurements& measurements() { return measurements_; }
   // Tells gdb, if it is attached.
   void announce_exit(int status);
 
  private:
-  std::string trace_path_;
+  void show_progress();
+
   bool zeroes_gm_;
-  std::unique_ptr<profile::Recorder> recorder_;
+  Measurements measurements_;
+  run::ProgressLine progress_;
   std::unique_ptr<debugger::GdbPort> gdb_;
 };
 

@@ -17,6 +17,7 @@ struct KilnMachine {
   kiln::runtime::Board board;
   std::deque<KilnImage> images = {};
   std::vector<kiln::emu::TaskId> last_launch = {};
+  std::string profile = {};  // as of the last wait
   std::string text = {};
 };
 
@@ -124,14 +125,15 @@ KilnStatus kiln_synchronize(KilnMachine* machine) {
   return guarded(KILN_BAD_INPUT, [&] {
     kiln::runtime::Board& board = board_of(machine);
     board.wait_for_all();
-    board.write_trace();
+    machine->profile = board.measurements().write_files();
     return static_cast<KilnStatus>(board.result().exit_status());
   });
 }
 
 const char* kiln_report(KilnMachine* machine) {
   return guarded<const char*>(nullptr, [&] {
-    const std::string json = kiln::report::report_json(board_of(machine).result());
+    const kiln::report::Result result = board_of(machine).result();
+    const std::string json = kiln::report::report_json(result, machine->profile);
     return (machine->text = json).c_str();
   });
 }

@@ -80,6 +80,8 @@ aclError Process::call(const char* name, const std::function<void()>& body) {
   aclError code = ACL_SUCCESS;
   try {
     body();
+  } catch (const PlacedError& error) {
+    give_up(error);
   } catch (const std::exception& error) {
     const auto* known = dynamic_cast<const AclError*>(&error);
     code = known != nullptr ? known->code : ACL_ERROR_INVALID_PARAM;
@@ -95,6 +97,14 @@ void Process::complain(const std::string& message) {
   std::fflush(stdout);
   fmt::print(stderr, "kiln: error: {}\n", message);
   complained_ = true;
+}
+
+// The machine has stopped in mid-instruction, as a timing-only run does when it needs data.
+void Process::give_up(const PlacedError& error) {
+  std::fflush(stdout);
+  fmt::print(stderr, "{}\n", error.what());
+  given_up_ = true;
+  std::exit(kBadInput);
 }
 
 void Process::warn(const std::string& message) {
@@ -144,6 +154,9 @@ const host::Settings& Process::settings() {
     for (const host::Option& option : host::option_table()) {
       if (!option.has(host::Option::kOutputPath)) continue;
       for (const std::string& path : option.get(options_)) claim_output(path, option.variable());
+    }
+    if (options_.timing_only) {
+      fmt::print(stderr, "kiln: note: with KILN_TIMING_ONLY, device memory holds no results\n");
     }
     return settings_.emplace(host::settings_of(options_));
   } catch (const InputError& error) {
@@ -217,7 +230,9 @@ void Process::retire_board() {
   print_new_findings();
   const report::Result result = board_->result();
   fold_into_total(result);
-  if (!forked_) board_->write_trace();
+  if (!forked_) profile_ = board_->measurements().write_files();
+  std::fflush(stdout);
+  fmt::print(stderr, "{}", board_->measurements().describe_launches());
   board_->announce_exit(result.exit_status());
   streams_.reset();
   board_.reset();
@@ -226,7 +241,7 @@ void Process::retire_board() {
 
 int Process::finish(int status) {
   const std::lock_guard lock(mutex_);
-  if (forked_ && !called_) return status;
+  if (given_up_ || (forked_ && !called_)) return status;
   if (!settings_) return status != 0 || !complained_ ? status : kBadInput;
   try {
     // Queued copies are dropped: the host memory that they name may be gone.
@@ -235,7 +250,7 @@ int Process::finish(int status) {
     total_.chip = chip().name;
     total_.seed = settings_->options.seed;
     if (!options_.report.empty() && !forked_)
-      write_file(options_.report, report::report_json(total_));
+      write_file(options_.report, report::report_json(total_, profile_));
     if (!options_.save_known.empty() && !forked_) {
       write_file(options_.save_known, report::known_json(total_.findings.fingerprints));
     }

@@ -52,6 +52,7 @@ class Process {
   };
 
   Process();
+  [[noreturn]] void give_up(const PlacedError& error);
   void print_new_findings();
   void fold_into_total(const report::Result& result);
   int finish(int status);
@@ -64,11 +65,13 @@ class Process {
   std::unique_ptr<Board> board_;
   std::unique_ptr<Streams> streams_;
   report::Result total_;  // of the retired boards
+  std::string profile_;   // of the last of them
   std::map<std::string, size_t> places_in_total_;
   size_t known_findings_ = 0;
   std::set<std::string> printed_;
   const char* call_name_ = "";
   bool complained_ = false;
+  bool given_up_ = false;
   bool forked_ = false;  // the report and the trace are then the parent's to write
   // Since the start, or the fork.
   bool called_ = false;

@@ -30,6 +30,37 @@ def test_streams_and_events():
     assert "kernels.cpp" in Path("kernels.d").read_text()
 
 
+def test_profile_and_times():
+    demo("streams", says=" us on average over ", KILN_HTML="page.html", KILN_CSV="pipes.csv",
+         KILN_REPORT="profiled.json")
+    report = json.loads(Path("profiled.json").read_text())
+    assert report["profile"]["bound_by"], report
+    assert "kernels.cpp" in Path("page.html").read_text()
+    assert Path("pipes.csv").read_text().startswith("block_id,sub_block_id,aic_time(us)")
+    demo("streams", says="holds no results", KILN_TIMING_ONLY="1", KILN_REPORT="timed.json")
+    assert json.loads(Path("timed.json").read_text())["cycles"] == report["cycles"]
+    demo("waited", 2, "named for two outputs", KILN_HTML="same", KILN_CSV="same")
+
+
+def test_timing_only_ends_a_program_whose_kernel_needs_data():
+    write("branch.asc", """#include "kernel_operator.h"
+#include "acl/acl.h"
+__global__ __vector__ void branch() {
+  AscendC::LocalTensor<int> ones(AscendC::TPosition::VECCALC, 0, 8);
+  AscendC::Duplicate(ones, 1, 8);
+  if (ones.GetValue(0) == 1) printf("one");
+}
+int main() {
+  aclrtSetDevice(0);
+  branch<<<1, nullptr, nullptr>>>();
+  aclrtSynchronizeDevice();
+}""")
+    kiln("cc", "branch.asc", "-o", "branch")
+    done = subprocess.run(["./branch"], env={**os.environ, "KILN_TIMING_ONLY": "1"},
+                          capture_output=True, text=True)
+    assert done.returncode == 2 and done.stderr.count("branch.asc:6: error") == 1, done
+
+
 def test_return_codes():
     printed = demo("codes")
     assert printed.startswith("100002 107001 100000 207001 107003 aclrtSynchronizeStream"), printed

@@ -15,7 +15,8 @@ _FOLDERS = frozenset({"include_dirs", "ascendc"})
 _OTHER_FORMS = {
     "kernel": "write module.NAME", "blocks": "write module.NAME[BLOCKS]",
     "arg": "pass the arrays themselves", "expect": "give it with the launch",
-    "case": "use kiln.run", "param": "use kiln.run", "gdb_port": "launch with debug=True"}
+    "case": "use kiln.run", "param": "use kiln.run", "gdb_port": "launch with debug=True",
+    "html": "run `kiln profile`", "csv": "run `kiln profile`"}
 
 
 def _text(value: object) -> bytes:
