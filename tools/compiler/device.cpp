@@ -6,11 +6,13 @@
 #include <future>
 
 #include "isa/support/error.h"
+#include "isa/support/files.h"
 #include "linker/image.h"
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/host_side.h"
 #include "tools/compiler/link_image.h"
 #include "tools/compiler/narrowing.h"
+#include "tools/compiler/object.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {
@@ -71,6 +73,13 @@ struct Unit {
   Survey found;
 };
 
+// A guess, which saves preprocessing for the AIVs only to find that they have no kernel.
+bool seems_cube_only(const std::string& path) {
+  const std::string text = read_file(path, kMaxTextFileBytes);
+  const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  return has("__cube__") && !has("__vector__") && !has("__mix__");
+}
+
 // Preprocesses the sources for each kind of core that their kernels may need.
 std::vector<Unit> plan_units(const Arguments& paths, const Options& options) {
   std::vector<Unit> units;
@@ -88,8 +97,13 @@ std::vector<Unit> plan_units(const Arguments& paths, const Options& options) {
     return !kernels.empty() &&
            std::ranges::count(kernels, kind, &Cores::kind) == std::ssize(kernels);
   };
-  if (options.cores != KernelKind::aic) add(Side::aiv);
-  if (!all_are(KernelKind::aiv) && !options.pure_simt) add(Side::aic);
+  const bool aic_first = options.cores == KernelKind::unspecified
+                             ? !options.pure_simt && std::ranges::all_of(paths, seems_cube_only)
+                             : options.cores == KernelKind::aic;
+  add(aic_first ? Side::aic : Side::aiv);
+  if (!all_are(aic_first ? KernelKind::aic : KernelKind::aiv) && !options.pure_simt) {
+    add(aic_first ? Side::aiv : Side::aic);
+  }
   if (all_are(KernelKind::aic)) {
     std::erase_if(units, [](const Unit& unit) { return unit.side == Side::aiv; });
   }

@@ -13,6 +13,7 @@
 #include "isa/support/files.h"
 #include "isa/support/text.h"
 #include "tools/compiler/elf_file.h"
+#include "tools/compiler/object.h"
 #include "tools/compiler/preprocess.h"
 #include "tools/compiler/toolchain.h"
 

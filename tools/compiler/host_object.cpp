@@ -9,6 +9,7 @@
 #include "isa/support/text.h"
 #include "tools/compiler/host_side.h"
 #include "tools/compiler/link_image.h"
+#include "tools/compiler/object.h"
 #include "tools/compiler/toolchain.h"
 
 namespace kiln::compiler {

@@ -4,6 +4,7 @@
 
 #include "isa/support/text.h"
 #include "tools/compiler/elf_file.h"
+#include "tools/compiler/object.h"
 #include "tools/compiler/pretty_name.h"
 
 namespace kiln::compiler {
@@ -32,9 +33,11 @@ __attribute__((constructor(101))) static void __kiln_register() {{
 
 HostSide compile_host_side(const std::string& path, const Options& options, Dialect dialect) {
   const Preprocessed source = preprocess(path, Side::host, options);
+  // The text has a stand-in for the symbol, so that an edit in device code leaves it as it was.
+  const std::string stand_in = "__kiln_image_" + digest("");
   const std::string symbol =
       "__kiln_image_" + digest(source.bytes + std::string(name_of(options.cores)));
-  const std::string text = rewrite(source.bytes + module_source(symbol, options.npu_arch),
+  const std::string text = rewrite(source.bytes + module_source(stand_in, options.npu_arch),
                                    {.target = Target::host,
                                     .dialect = dialect,
                                     .library = ascendc_folders(options),
@@ -42,6 +45,9 @@ HostSide compile_host_side(const std::string& path, const Options& options, Dial
                                     .vendor_library = !options.ascendc.empty()});
   const Arguments quiet{"-w", "-Wno-c++11-narrowing"};
   HostSide object{compile_text(text, clang_for(Side::host) + options.flags + quiet), symbol};
+  for (size_t at = 0; (at = object.bytes.find(stand_in, at)) != std::string::npos; ++at) {
+    object.bytes.replace(at, symbol.size(), symbol);
+  }
   object.depend_on(source);
   return object;
 }

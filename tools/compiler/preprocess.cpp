@@ -10,7 +10,6 @@
 #include "isa/support/files.h"
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/builtins.h"
-#include "tools/compiler/narrowing.h"
 #include "tools/compiler/tokens.h"
 #include "tools/compiler/toolchain.h"
 #include "tools/compiler/user_files.h"
@@ -54,6 +53,7 @@ class Includes {
   }
 
   void read(std::string_view text) {
+    result_.bytes.reserve(text.size());
     for (size_t at = 0; at < text.size();) {
       const size_t next = std::min(text.find("\n# ", at), text.size() - 1) + 1;
       const std::string_view piece = text.substr(at, next - at);
@@ -81,10 +81,17 @@ class Includes {
                                [&](const std::string& root) { return file.starts_with(root); });
   }
 
-  std::string add(const LineMarker& marker) {
+  // Thousands of headers lie in a few folders, each of which is resolved once.
+  std::string canonical(const fs::path& file) {
     std::error_code absent;
-    std::string file =
-        marker.system ? fs::weakly_canonical(marker.file, absent).string() : marker.file;
+    if (fs::is_symlink(file, absent)) return fs::weakly_canonical(file, absent);
+    const auto [folder, is_new] = folders_.try_emplace(file.parent_path());
+    if (is_new) folder->second = fs::weakly_canonical(folder->first, absent);
+    return folder->second / file.filename();
+  }
+
+  std::string add(const LineMarker& marker) {
+    std::string file = marker.system ? canonical(marker.file) : marker.file;
     if (file.starts_with(work_)) return std::string(kGeneratedFolder) + file.substr(work_.size());
     result_.inputs.insert(file);
     if (in_library(file)) return file;
@@ -101,6 +108,7 @@ class Includes {
   UserFiles& user_;
   Preprocessed& result_;
   std::map<std::string, std::string> names_;  // from clang's spelling to the one that is kept
+  std::map<std::string, fs::path> folders_;
 };
 
 }  // namespace
@@ -182,32 +190,6 @@ Arguments cache_key(const char* purpose, const Arguments& paths, const Options& 
     key = key + *list + Arguments{""};
   }
   return key;
-}
-
-Product compile_text(const std::string& text, const Arguments& command, const Narrowing* watched) {
-  constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 30;
-  // Debug information names the working folder.
-  const bool debug =
-      std::ranges::any_of(command, [](auto& flag) { return flag.starts_with("-g"); });
-  const char* watching = watched == nullptr ? "" : watched->wraps ? "wraps" : "narrows";
-  const CacheEntry entry(
-      command + Arguments{file_stamp(command[0]), text, debug ? fs::current_path() : "", watching});
-  if (auto found = entry.find()) return *found;
-  const WorkFolder work;
-  std::string input = work.file("in.ii");
-  write_file(input, text);
-  Product object;
-  if (watched != nullptr) {
-    const std::string ir = work.file("in.ll");
-    object.warnings = run_or_throw(command + Arguments{"-S", "-emit-llvm", "-Xclang",
-                                                       "-disable-llvm-passes", input, "-o", ir});
-    input = work.file("watched.ll");
-    write_file(input, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
-  }
-  object.warnings += run_or_throw(command + Arguments{"-c", input, "-o", work.file("out.o")});
-  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
-  entry.store(object);
-  return object;
 }
 
 }  // namespace kiln::compiler

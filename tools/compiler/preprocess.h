@@ -7,8 +7,6 @@
 
 namespace kiln::compiler {
 
-struct Narrowing;
-
 enum class Side : uint8_t {
   aic,
   aiv,
@@ -34,9 +32,5 @@ Arguments search_flags(const Options& options, const WorkFolder& work, Product& 
 
 // All that decides the result of compiling `paths`, apart from the content of files.
 Arguments cache_key(const char* purpose, const Arguments& paths, const Options& options);
-
-// Compiles preprocessed text to an object file, unless the cache has it.
-Product compile_text(const std::string& text, const Arguments& command,
-                     const Narrowing* watched = nullptr);
 
 }  // namespace kiln::compiler

@@ -50,21 +50,52 @@ size_t token_end(std::string_view text, size_t at) {
                                  (is_digit(first) && (text[end] == '\'' || text[end] == '.')))) {
       ++end;
     }
-    const std::string_view word = text.substr(at, end - at);
-    const bool raw = word == "R" || word == "LR" || word == "uR" || word == "UR" || word == "u8R";
-    return raw && end < text.size() && text[end] == '"' ? raw_string_end(text, end) : end;
+    const bool raw = end < text.size() && text[end] == '"' &&
+                     is_one_of(text.substr(at, end - at), {"R", "LR", "uR", "UR", "u8R"});
+    return raw ? raw_string_end(text, end) : end;
   }
+  if (first != ':' && first != '-' && first != '.') return at + 1;
   for (const std::string_view several : {"::", "->", "..."}) {
     if (text.substr(at).starts_with(several)) return at + several.size();
   }
   return at + 1;
 }
 
-// A line marker and the text up to the next one.
-struct Piece {
-  std::string_view text;
+bool uses_dialect(std::string_view text) {
+  return text.find("aicore") != kNowhere || text.find("__kiln_") != kNowhere;
+}
+
+}  // namespace
+
+std::optional<LineMarker> parse_line_marker(std::string_view line) {
+  if (!line.starts_with("# ")) return std::nullopt;
   LineMarker marker;
-};
+  const auto parsed = std::from_chars(line.data() + 2, line.data() + line.size(), marker.line);
+  size_t at = static_cast<size_t>(parsed.ptr - line.data());
+  if (parsed.ec != std::errc{} || !line.substr(at).starts_with(" \"")) return std::nullopt;
+  marker.file.reserve(line.size());
+  for (at += 2; at < line.size() && line[at] != '"'; ++at) {
+    if (line[at] != '\\' || at + 1 == line.size()) {
+      marker.file += line[at];
+    } else if (is_digit(line[++at])) {
+      const std::string_view digits = line.substr(at, 3);
+      unsigned byte = 0;
+      std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8);
+      marker.file += static_cast<char>(byte);
+      at += digits.size() - 1;
+    } else {
+      marker.file += line[at] == 't' ? '\t' : line[at] == 'n' ? '\n' : line[at];
+    }
+  }
+  marker.enters = line.find(" 1", at) != kNowhere;
+  marker.returns = line.find(" 2", at) != kNowhere;
+  marker.system = line.find(" 3", at) != kNowhere;
+  return marker;
+}
+
+std::string_view Piece::body() const {
+  return marker.file.empty() ? text : text.substr(std::min(line_end(text, 0) + 1, text.size()));
+}
 
 std::vector<Piece> split_at_markers(std::string_view text) {
   std::vector<Piece> pieces;
@@ -82,37 +113,15 @@ std::vector<Piece> split_at_markers(std::string_view text) {
   return pieces;
 }
 
-bool uses_dialect(std::string_view text) {
-  return text.find("aicore") != kNowhere || text.find("__kiln_") != kNowhere;
-}
-
-}  // namespace
-
-std::optional<LineMarker> parse_line_marker(std::string_view line) {
-  if (!line.starts_with("# ")) return std::nullopt;
-  LineMarker marker;
-  const auto parsed = std::from_chars(line.data() + 2, line.data() + line.size(), marker.line);
-  size_t at = static_cast<size_t>(parsed.ptr - line.data());
-  if (parsed.ec != std::errc{} || !line.substr(at).starts_with(" \"")) return std::nullopt;
-  for (at += 2; at < line.size() && line[at] != '"'; ++at) {
-    if (line[at] != '\\' || at + 1 == line.size()) {
-      marker.file += line[at];
-    } else if (is_digit(line[++at])) {
-      const std::string_view digits = line.substr(at, 3);
-      unsigned byte = 0;
-      std::from_chars(digits.data(), digits.data() + digits.size(), byte, 8);
-      marker.file += static_cast<char>(byte);
-      at += digits.size() - 1;
-    } else {
-      marker.file += line[at] == 't' ? '\t' : line[at] == 'n' ? '\n' : line[at];
-    }
-  }
-  marker.system = line.find(" 3", at) != kNowhere;
-  return marker;
+bool is_standard(const Piece& piece) {
+  return piece.marker.system && piece.marker.file.starts_with("/usr/") &&
+         !piece.marker.file.starts_with("/usr/local/") &&
+         !piece.marker.file.starts_with("/usr/share/");
 }
 
 Tokens::Tokens(std::string_view text, const std::vector<std::string>& library) : text_(text) {
   const std::vector<Piece> pieces = split_at_markers(text);
+  tokens_.reserve(text.size() / 4);
   const auto in_library = [&](const Piece& piece) {
     return std::ranges::any_of(
         library, [&](const std::string& folder) { return piece.marker.file.starts_with(folder); });
@@ -125,7 +134,10 @@ Tokens::Tokens(std::string_view text, const std::vector<std::string>& library) :
   }
   for (const Piece& piece : pieces) {
     const bool is_library = in_library(piece);
-    if (piece.marker.system && !is_library && !dialect_files.contains(piece.marker.file)) continue;
+    if (piece.marker.system && !is_library && !dialect_files.contains(piece.marker.file)) {
+      if (!is_standard(piece)) foreign_.push_back(piece.body());
+      continue;
+    }
     read_piece(piece.text);
     in_library_.resize(size(), is_library);
   }
@@ -133,6 +145,7 @@ Tokens::Tokens(std::string_view text, const std::vector<std::string>& library) :
 }
 
 void Tokens::read_piece(std::string_view piece) {
+  const auto start = static_cast<size_t>(piece.data() - text_.data());
   bool line_start = true;
   for (size_t at = 0; at < piece.size();) {
     const char c = piece[at];
@@ -145,7 +158,7 @@ void Tokens::read_piece(std::string_view piece) {
       at += line.size();
     } else {
       const size_t end = token_end(piece, at);
-      tokens_.push_back(piece.substr(at, end - at));
+      tokens_.push_back({static_cast<uint32_t>(start + at), static_cast<uint32_t>(end - at), 0});
       at = end;
       line_start = false;
     }
@@ -154,42 +167,39 @@ void Tokens::read_piece(std::string_view piece) {
 
 void Tokens::match_brackets() {
   std::vector<size_t> open;
-  closers_.resize(size());
-  for (size_t i = 0; i < size(); ++i) {
-    const char c = tokens_[i][0];
-    closers_[i] = i;
+  for (uint32_t i = 0; i < size(); ++i) {
+    const char c = text_[tokens_[i].offset];
+    tokens_[i].closer = i;
     if (c == '(' || c == '[' || c == '{') {
-      closers_[i] = size();
+      tokens_[i].closer = static_cast<uint32_t>(size());
       open.push_back(i);
     } else if ((c == ')' || c == ']' || c == '}') && !open.empty()) {
-      closers_[open.back()] = i;
+      tokens_[open.back()].closer = i;
       open.pop_back();
     }
   }
 }
 
 bool Tokens::is_name(size_t i) const {
-  return i < size() && is_letter(tokens_[i].front()) && tokens_[i].back() != '"';
+  return i < size() && is_letter((*this)[i].front()) && (*this)[i].back() != '"';
 }
 
 bool Tokens::spells(size_t i, std::string_view text) const {
-  return i < size() &&
-         text_.substr(static_cast<size_t>(tokens_[i].data() - text_.data())).starts_with(text);
+  return i < size() && text_.substr(tokens_[i].offset).starts_with(text);
 }
 
 std::string Tokens::joined(size_t begin, size_t end) const {
   std::string text;
   for (size_t at = begin; at < std::min(end, size()); ++at) {
-    if (at != begin && tokens_[at - 1].end() != tokens_[at].begin()) text += ' ';
-    text += tokens_[at];
+    if (at != begin && (*this)[at - 1].end() != (*this)[at].begin()) text += ' ';
+    text += (*this)[at];
   }
   std::ranges::replace(text, '\n', ' ');
   return text;
 }
 
 std::string Tokens::place(size_t i) const {
-  const size_t offset =
-      i < size() ? static_cast<size_t>(tokens_[i].data() - text_.data()) : text_.size();
+  const size_t offset = i < size() ? tokens_[i].offset : text_.size();
   LineMarker here{1, "<input>"};
   for (size_t at = 0, end = 0; (end = line_end(text_, at)) < offset; at = end + 1) {
     ++here.line;

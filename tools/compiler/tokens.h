@@ -13,9 +13,23 @@ namespace kiln::compiler {
 struct LineMarker {
   uint64_t line = 0;
   std::string file;
+  bool enters = false;
+  bool returns = false;
   bool system = false;
 };
 std::optional<LineMarker> parse_line_marker(std::string_view line);
+
+// A line marker and the text up to the next one.
+struct Piece {
+  std::string_view text;
+  LineMarker marker;
+
+  [[nodiscard]] std::string_view body() const;  // without the marker
+};
+std::vector<Piece> split_at_markers(std::string_view text);
+
+// Whether it is from a header of the operating system's, such as the C and C++ libraries.
+bool is_standard(const Piece& piece);
 
 // Punctuation is one character a token, except `::`, `->` and `...`. Directives have no tokens,
 // nor have the system headers that use no marker of the dialect and lie in none of the folders of
@@ -27,29 +41,39 @@ class Tokens {
   [[nodiscard]] size_t size() const { return tokens_.size(); }
   // Empty past either end.
   [[nodiscard]] std::string_view operator[](size_t i) const {
-    return i < size() ? tokens_[i] : std::string_view();
+    return i < size() ? std::string_view(&text_[tokens_[i].offset], tokens_[i].bytes)
+                      : std::string_view();
   }
   [[nodiscard]] bool is_name(size_t i) const;
   // Whether the text from token `i` on starts with `text`.
   [[nodiscard]] bool spells(size_t i, std::string_view text) const;
   // The bracket that closes the one at `i`; size() if none does; `i` if it opens nothing.
-  [[nodiscard]] size_t closer(size_t i) const { return i < size() ? closers_[i] : i; }
+  [[nodiscard]] size_t closer(size_t i) const { return i < size() ? tokens_[i].closer : i; }
   [[nodiscard]] bool in_library(size_t i) const { return i < size() && in_library_[i]; }
   // The tokens from `begin` up to `end` on one line, with a space where the text had any.
   [[nodiscard]] std::string joined(size_t begin, size_t end) const;
   // "file:line"
   [[nodiscard]] std::string place(size_t i) const;
   [[nodiscard]] const std::vector<std::string_view>& pragmas() const { return pragmas_; }
+  // The text of the system headers that have no tokens and are not standard.
+  [[nodiscard]] const std::vector<std::string_view>& foreign() const { return foreign_; }
   [[nodiscard]] std::string_view text() const { return text_; }
 
  private:
+  // The vendor's library has millions.
+  struct Token {
+    uint32_t offset;
+    uint32_t bytes;
+    uint32_t closer;
+  };
+
   void read_piece(std::string_view piece);
   void match_brackets();
 
   std::string_view text_;
-  std::vector<std::string_view> tokens_;
+  std::vector<Token> tokens_;
   std::vector<std::string_view> pragmas_;
-  std::vector<size_t> closers_;
+  std::vector<std::string_view> foreign_;
   std::vector<bool> in_library_;
 };
 

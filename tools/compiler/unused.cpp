@@ -30,6 +30,8 @@ class Policy {
              !tokens.in_library(declared.begin) && !has_marker(declared) &&
              !has(declared, "constexpr");
     };
+    has_kernel_ = std::ranges::any_of(
+        declarations, [&](const Declaration& declared) { return is_kernel(tokens, declared); });
     drops_host_code_ = !for_host_ && how.dialect == Dialect::strict &&
                        std::ranges::any_of(declarations, is_host_function);
   }
@@ -80,13 +82,21 @@ class Policy {
             (declared.defines_class || declared.name == declared.specifiers + 1));
   }
 
+  // A table or an inline function. A source with no kernel may be an operator's host side, which
+  // needs the tiling classes that the library's variables register.
+  [[nodiscard]] bool is_librarys_own(const Declaration& declared) const {
+    return vendor_library_ && has_kernel_ &&
+           (has(declared, "inline") || has(declared, "static") ||
+            (has(declared, "const") && declared.parameters == kNoToken));
+  }
+
   // The bodies of device functions are gone already, apart from those that give a type.
   [[nodiscard]] bool host_can_lose(const Declaration& declared) const {
     if (!tokens_.in_library(declared.begin)) {
       return is_device_only(tokens_, declared) && deduces_its_type(tokens_, declared);
     }
     return is_type(declared) || is_device_function(tokens_, declared) ||
-           (has(declared, "constexpr") && !declared.in_class);
+           (!declared.in_class && (has(declared, "constexpr") || is_librarys_own(declared)));
   }
 
   [[nodiscard]] bool is_host_code(const Declaration& declared) const {
@@ -111,6 +121,7 @@ class Policy {
   const Tokens& tokens_;
   bool for_host_;
   bool vendor_library_;
+  bool has_kernel_;
   bool drops_host_code_;
 };
 
@@ -130,6 +141,7 @@ class Sweep {
   std::string run() {
     // The language and the standard library call these by themselves.
     for (const char* name : {"begin", "end", "get", "swap", "operator"}) mention(name, KeptBy::any);
+    for (const std::string_view text : tokens_.foreign()) read_foreign(text);
     read(0, tokens_.size(), nullptr);
     while (!pending_.empty()) {
       Candidate* candidate = pending_.back();
@@ -168,11 +180,21 @@ class Sweep {
       if (Candidate* inner = candidate_at_[at]; inner != nullptr && inner != own) {
         pending_.push_back(inner);
         at = inner->declared->end;
+      } else if (tokens_[at] == "namespace") {
+        ++at;  // its name may be a function's too
       } else if (tokens_.is_name(at)) {
         mention(tokens_[at], KeptBy::any);
         const bool is_member = tokens_[at - 1] == "." || tokens_[at - 1] == "->";
         if (!is_member && !tokens_.in_library(at)) mention(tokens_[at], KeptBy::user);
       }
+    }
+  }
+
+  // A header found through -isystem can use the library too.
+  void read_foreign(std::string_view text) {
+    const Tokens tokens(text);
+    for (size_t at = 0; at < tokens.size(); ++at) {
+      if (tokens.is_name(at)) mention(tokens[at], KeptBy::any);
     }
   }
 

@@ -1,0 +1,84 @@
+#include "tools/compiler/object.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "isa/support/files.h"
+#include "tools/compiler/narrowing.h"
+#include "tools/compiler/standard_headers.h"
+
+namespace kiln::compiler {
+namespace {
+
+constexpr uint64_t kMaxObjectBytes = uint64_t{1} << 30;
+
+// Less than this is parsed faster than a precompiled header is loaded.
+constexpr size_t kWorthPrecompiling = 200'000;
+
+// Empty if the text does not compile alone.
+std::string precompiled(const std::string& standard, const Arguments& command) {
+  const CacheEntry entry(command + Arguments{"precompiled", file_stamp(command[0]), standard});
+  if (auto found = entry.find()) return std::move(found->bytes);
+  const WorkFolder work;
+  const std::string input = work.file("standard.ii");
+  const std::string output = work.file("standard.pch");
+  write_file(input, standard);
+  const Arguments flags{"-fpch-instantiate-templates", "-Xclang", "-fmodules-embed-all-files"};
+  Product header;
+  if (run_program(command + flags + Arguments{"-x", "c++-header", input, "-o", output}).ok) {
+    header.bytes = read_file(output, kMaxObjectBytes);
+  }
+  entry.store(header);
+  return std::move(header.bytes);
+}
+
+// Runs clang's front end, and gives its warnings.
+std::string parse(const std::string& text, const Arguments& command, const Arguments& output,
+                  const WorkFolder& work) {
+  const std::string input = work.file("in.ii");
+  const SeparatedText parts =
+      cache_folder().empty() ? SeparatedText{} : separate_standard_headers(text);
+  const std::string header =
+      parts.standard.size() < kWorthPrecompiling ? "" : precompiled(parts.standard, command);
+  if (!header.empty()) {
+    const std::string path = work.file("standard.pch");
+    write_file(path, header);
+    write_file(input, parts.rest);
+    const Arguments use{"-Xclang", "-include-pch", "-Xclang", path, "-Xclang", "-fno-validate-pch"};
+    Finished quick = run_program(command + use + output + Arguments{input});
+    if (quick.ok) return std::move(quick.output);
+  }
+  // Only the headers' own order decides what is an error.
+  write_file(input, text);
+  return run_or_throw(command + output + Arguments{input});
+}
+
+}  // namespace
+
+Product compile_text(const std::string& text, const Arguments& command, const Narrowing* watched) {
+  // Debug information names the working folder.
+  const bool debug =
+      std::ranges::any_of(command, [](auto& flag) { return flag.starts_with("-g"); });
+  const char* watching = watched == nullptr ? "" : watched->wraps ? "wraps" : "narrows";
+  const CacheEntry entry(command + Arguments{file_stamp(command[0]), digest(text),
+                                             debug ? std::filesystem::current_path() : "",
+                                             watching});
+  if (auto found = entry.find()) return *found;
+  const WorkFolder work;
+  const Arguments to_object{"-c", "-o", work.file("out.o")};
+  Product object;
+  if (watched == nullptr) {
+    object.warnings = parse(text, command, to_object, work);
+  } else {
+    const std::string ir = work.file("in.ll");
+    const Arguments to_ir{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", ir};
+    object.warnings = parse(text, command, to_ir, work);
+    write_file(ir, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
+    object.warnings += run_or_throw(command + to_object + Arguments{ir});
+  }
+  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
+  entry.store(object);
+  return object;
+}
+
+}  // namespace kiln::compiler
