@@ -47,7 +47,7 @@ LANGUAGE := -std=c++20 -ffp-contract=off -I. -I$(BUILD)/embed \
 OPTIMISE = -O2
 $(BUILD)/obj/tools/%.o: OPTIMISE = -O1
 # These wait for a person, a compiler or the emulator, and optimising them doubles their build time.
-$(foreach folder,console dap fix gdb migrate op sweep,$(BUILD)/obj/tools/$(folder)/%.o): OPTIMISE = -O0
+$(foreach folder,calibrate console dap fix gdb migrate op sweep,$(BUILD)/obj/tools/$(folder)/%.o): OPTIMISE = -O0
 $(BUILD)/obj/tests/%.o: OPTIMISE = -O0
 # Format strings are checked by `make lint`: doing so here would add a tenth to the build.
 FLAGS = $(LANGUAGE) $(WARNINGS) -DFMT_CONSTEVAL= -fPIC -fvisibility=hidden \

@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 #include <unistd.h>
 
+#include "emu/chip/built_in.h"
 #include "emu/chip/profile.h"
 #include "emu/chip/timing_profile.h"
 #include "isa/support/error.h"
@@ -252,6 +253,8 @@ ProfilePtr read_profile(const Reader& reader, std::string_view family) {
 }
 
 }  // namespace
+
+std::string_view built_in_profile_text(std::string_view family) { return built_in(family)->text; }
 
 ProfilePtr load_profile(const std::string& name_or_path) {
   if (const BuiltIn* chip = built_in(name_or_path)) {

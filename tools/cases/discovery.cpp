@@ -43,7 +43,7 @@ void add_tests(std::vector<Test>& tests, const std::string& path, bool is_the_on
     const std::string text = read_text_file(path, kMaxCaseBytes);
     if (!is_the_only_path && is_foreign_toml(text, kTellingKeys)) return;
     const Item document = parse_document(text, path);
-    if (!is_the_only_path && document.has("extends")) return;
+    if (!is_the_only_path && (document.has("extends") || document.has("measured"))) return;
     const std::vector<CaseRun> runs = unfold_case(document, options);
     const bool exact = std::ranges::count(runs, options.case_label, &CaseRun::label) != 0;
     for (const CaseRun& run : runs) {

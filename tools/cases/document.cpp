@@ -45,7 +45,7 @@ void convert(const toml::node& node, Item& item, unsigned depth) {
     item.number = static_cast<double>(whole);
     item.text = std::to_string(whole);
   } else {
-    item.fail("a case holds no dates or times; put it in quotes");
+    item.fail("Kiln reads no dates or times of day; put it in quotes");
   }
 }
 

@@ -173,7 +173,7 @@ std::string format_comparison(const Measured& earlier, const Measured& later, si
                         was == 0 ? "new" : fmt::format("{:+.1f}%", 100 * (is - was) / was));
   }
   text += fmt::format("  This run is {:.2f} times as fast as the one before.\n",
-                      before[0].second / after[0].second);
+                      earlier.time_ns() / later.time_ns());
   if (earlier.costs.lines.empty() || later.costs.lines.empty()) return text;
   const auto section = [](std::string_view title, const std::string& lines) {
     return lines.empty() ? "" : fmt::format("\n{}, in cycles over all cores\n{}", title, lines);

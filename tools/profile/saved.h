@@ -14,6 +14,8 @@ using Figures = std::vector<std::pair<std::string, double>>;
 struct Measured {
   Figures figures;
   Costs costs;  // only of lines, and only if the report has their text
+
+  [[nodiscard]] double time_ns() const { return figures.front().second; }
 };
 
 Measured measure(const Summary& summary);
