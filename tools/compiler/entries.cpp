@@ -149,7 +149,7 @@ std::string Entries::workspace_statements(const Kernel& kernel) const {
   const std::vector<NamedParameter>& parameters = kernel.parameters;
   for (const NamedParameter& parameter : parameters) {
     if (parameter.declaration.find("__kiln_workspace") == std::string::npos) continue;
-    // Assumed from the vendor's examples, which write to this parameter beside Matmul's queues.
+    // Both of the vendor's open generators of entries pass the user's part on in this way.
     return each_as({parameter}, kAdopt) +
            (how_.vendor_library ? each_as({parameter}, kSkipLibraryPart) : "");
   }

@@ -38,6 +38,16 @@ bool qualifies_text(const Tokens& tokens, size_t at) {
          (tokens[at - 1] == "const" || tokens[at + 2] == "const" || tokens.in_library(at));
 }
 
+// `__ubuf__ const char*`: in a vector function, the vendor's string literals are in UB.
+bool is_ub_text(const Tokens& tokens, size_t at) {
+  if (!tokens.spells(at, "__attribute__((opencl_local))") &&
+      !tokens.spells(at, "__attribute__((address_space(1)))")) {
+    return false;
+  }
+  const size_t next = tokens.closer(at + 1) + 1;
+  return tokens[next] == "const" && tokens[next + 1] == "char" && tokens[next + 2] == "*";
+}
+
 // `struct Trait<__gm__ T>`
 bool is_whole_specialisation(const Tokens& tokens, size_t at) {
   return tokens[at - 1] == "<" && is_one_of(tokens[at - 3], {"struct", "class"}) &&
@@ -129,6 +139,7 @@ std::string replace_markers(std::string_view text, const Rewriting& how) {
   };
   Edits edits(tokens);
   for (size_t at = 0; at < tokens.size(); ++at) {
+    if (is_ub_text(tokens, at)) edits.replace(at, tokens.closer(at + 1), "");
     if (!is_marker(tokens, at)) continue;
     if (tokens[at] == "__kiln_gm") {
       edits.replace(at, at, gm_at(at));

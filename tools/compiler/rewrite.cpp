@@ -54,6 +54,7 @@ class Rewriter {
   void declaration(const Declaration& declared) {
     intrinsics_declared_ |= declared.body != kNoToken && tokens_[declared.name] == "get_block_idx";
     if (declared.parameters == kNoToken) {
+      merge_library_variable(declared);
       if (how_.target != Target::host) share_gm_variable(declared);
     } else if (declared.body == kNoToken) {
       drop_intrinsic_prototype(declared);
@@ -65,6 +66,15 @@ class Rewriter {
       if (is_device_only(tokens_, declared)) drop_device_body(declared);
     } else if (!is_device_function(tokens_, declared) && !declared.in_class) {
       hide_host_function(declared);
+    }
+  }
+
+  // The vendor's headers define these with no `inline`, and its linker keeps one of each.
+  void merge_library_variable(const Declaration& declared) {
+    if (tokens_.in_library(declared.begin) && tokens_.spells(declared.begin, "[[") &&
+        is_one_of(tokens_[declared.begin + 2], {"block_local", "workgroup_local"}) &&
+        !has(declared, "inline") && !has(declared, "extern") && !has(declared, "static")) {
+      edits_.insert_before(declared.specifiers, "inline ");
     }
   }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "tools/compiler/markers.h"
+#include "tools/compiler/twins.h"
 
 namespace kiln::compiler {
 namespace {
@@ -23,6 +24,7 @@ class Policy {
  public:
   Policy(const Tokens& tokens, const std::vector<Declaration>& declarations, const Rewriting& how)
       : tokens_(tokens),
+        twins_(other_sides_twins(tokens, declarations, how)),
         for_host_(how.target == Target::host),
         vendor_library_(how.vendor_library) {
     const auto is_host_function = [&](const Declaration& declared) {
@@ -37,6 +39,7 @@ class Policy {
   }
 
   [[nodiscard]] KeptBy of(const Declaration& declared) const {
+    if (twins_.contains(declared.begin)) return KeptBy::never;
     if (!can_go(declared)) return KeptBy::always;
     if (for_host_) return host_can_lose(declared) ? KeptBy::any : KeptBy::always;
     if (tokens_.in_library(declared.begin)) return KeptBy::any;
@@ -119,6 +122,7 @@ class Policy {
   }
 
   const Tokens& tokens_;
+  std::set<size_t> twins_;
   bool for_host_;
   bool vendor_library_;
   bool has_kernel_;

@@ -16,6 +16,7 @@ KILN_LACKING(hwait_flag, "use wait_flag before the instruction")
 
 KILN_LACKING(get_status, "test the results for infinities and NaNs instead")
 KILN_LACKING(get_overflow_status, "test the results for infinities and NaNs instead")
+KILN_LACKING(get_para_base, "use the kernel's parameters by their names")
 KILN_LACKING(get_smmu_tag_ver, "leave this query out under #ifdef __KILN__")
 KILN_LACKING(get_stack_phy_base, "leave this query out under #ifdef __KILN__")
 KILN_LACKING(get_sys_va_base, "leave this query out under #ifdef __KILN__")

@@ -20,6 +20,16 @@ constexpr int32_t get_repeat_ceiling(int32_t count, int32_t per_repeat) {
   return (count + per_repeat - 1) / per_repeat;
 }
 
+// An object from its bytes, at compile time too. Tilings that are known then come this way.
+template <class T>
+constexpr T convert_from_bytes(const uint8_t* bytes) {
+  struct {
+    uint8_t bytes[sizeof(T)];
+  } copy{};
+  for (size_t i = 0; i < sizeof(T); ++i) copy.bytes[i] = bytes[i];
+  return __builtin_bit_cast(T, copy);
+}
+
 namespace kiln {
 
 KILN_INLINE int32_t saturated_int32(float whole) {

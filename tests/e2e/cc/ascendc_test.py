@@ -17,6 +17,7 @@ template <class... Values> __aicore__ void say(__gm__ const char* format, Values
 }
 __aicore__ inline int width() { return 0; }
 }
+[[workgroup_local]] __gm__ uint64_t key;
 __aicore__ inline int width(int given) { return given; }
 """,
     "impl/basic_api/signals.h": """\
@@ -49,8 +50,11 @@ PROGRAM = """\
 #include "kernel_operator.h"
 #include "lib/old_fold.h"
 #include "tiling/tiling_api.h"
+__aicore__ inline int rank() { return key; }
+extern "C" long rank();
+uint64_t& hosts_key = key;
 __global__ __vector__ void k(AscendC::tiling::FoldTiling tiling) {
-  say("%u %d %d\\n", tiling.shape.rows, int(sizeof tiling), width() + width(kFoldWidth));
+  say("%u %d %d\\n", tiling.shape.rows, int(sizeof tiling), rank() + width() + width(kFoldWidth));
 }
 int main() {
   aclInit(nullptr);
@@ -66,7 +70,8 @@ CHECKOUT = "tool kit/x86_64-linux/asc"
 
 
 def test_a_program_uses_both_sides_of_the_library():
-    kiln("cc", write("fold.asc", PROGRAM), "--ascendc", "tool kit", "-o", "fold")
+    second = write("second.asc", '#include "kernel_operator.h"\nuint64_t host() { return key; }')
+    kiln("cc", write("fold.asc", PROGRAM), second, "--ascendc", "tool kit", "-o", "fold")
     assert subprocess.check_output(["./fold"], text=True) == "12 8 8\n"
 
 

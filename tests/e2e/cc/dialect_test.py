@@ -19,6 +19,8 @@ inline[host, aicore] std::uint8_t twice(int x) { return 2 * x; }
 __forceinline__ [aicore, host] int thrice(int x) { return 3 * x; }
 template <class T> struct Box { template <class U> [aicore] U same(U u) { return u; } };
 template <class T> [aicore] T unboxed(T value) { return Box<T>().template same(value); }
+constexpr uint8_t kBytes[] = {1, 1, 0, 0, 2, 0, 0, 0};
+static_assert(convert_from_bytes<Pair>(kBytes).first == 257);
 
 __global__ __vector__ void k(__gm__ Pair* gm) {
   __ubuf__ Pair fixed[5];
@@ -94,13 +96,15 @@ __simd_vf__ inline void fill(__ubuf__ int* to) {
   vector_s32 sevens;
   vbr(sevens, 7);
   vsts(sevens, to, 0, NORM_B32, pset_b32(PAT_ALL));
+  __ubuf__ const char* text = "filled ";
+  printf(text);
 }
 __global__ __vector__ void k() {
   fill((__ubuf__ int*)256);
   pipe_barrier(PIPE_ALL);
   printf("%d\\n", ((__ubuf__ int*)256)[63]);
 }""")
-    assert kiln("run", "direct.cpp", "--chip", "351x").stdout.startswith("7\n")
+    assert kiln("run", "direct.cpp", "--chip", "351x").stdout.startswith("filled 7\n")
 
 
 run_tests(globals())

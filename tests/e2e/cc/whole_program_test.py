@@ -14,13 +14,15 @@ CALLER = """\
 [aicore] inline int Run(int value) { return value + side(); }
 [aicore] inline int pick(__gm__ int*) { return 1; }
 [aicore] inline int pick(int*) { return 2; }
+[aicore] inline int whose(int) { return 0; }
+int whose(int value) { return value; }
 [aicore] inline void visit(__gm__ int*) {}
 template <void (*kCallback)(__gm__ int*)> struct Visitor {};
 Visitor<visit> visitor;
 namespace space {
 struct Job { GM_ADDR data; };
 template <class T, int kValue> __global__ __mix__(1, 1) void show(T job) {
-  printf("%d ", Run(kValue) + *job.data);
+  printf("%d ", Run(kValue) + *job.data + whose(1000));
 }
 template <class T, int kValue> __global__ __vector__ void show(T, int) { trap(); }
 }
@@ -36,7 +38,7 @@ int main() {
   aclInit(nullptr);
   aclrtSetDevice(0);
   Run();
-  std::puts(greeting.c_str());
+  std::puts(greeting.c_str() + whose(1));
 }
 """
 
@@ -67,7 +69,7 @@ def test_host_code_stays_with_the_host_and_device_code_spans_objects():
     kiln("cc", "caller.o", "-o", "program", status=2, says="undefined symbol: side()")
     kiln("cc", "caller.o", "callee.o", "-o", "program")
     assert sorted(subprocess.check_output(["./program"], text=True).split()) == \
-        ["111", "121", "hello"]
+        ["111", "121", "ello"]
 
 
 def test_a_project_that_looks_under_ascend_home_path():
