@@ -45,6 +45,7 @@ void Order::converge(std::span<const ThreadId> group) {
 }
 
 void Order::fence(ThreadId thread) {
+  has_fenced_ = true;
   threads_.resize(thread_count_);
   Thread& self = threads_[thread];
   self.publishes = self.knows;

@@ -17,6 +17,7 @@ class Order {
   explicit Order(unsigned threads) : thread_count_(threads) {}
 
   [[nodiscard]] Moment now() const { return now_; }
+  [[nodiscard]] bool has_fenced() const { return has_fenced_; }
   // Whether what `earlier` did at `when` precedes all that `later` does from now on.
   [[nodiscard]] bool precedes(ThreadId earlier, Moment when, ThreadId later) const;
 
@@ -42,6 +43,7 @@ class Order {
   std::unordered_map<uint64_t, Knowledge> published_;  // by address
   Moment now_ = 1;
   Moment barrier_ = 0;
+  bool has_fenced_ = false;
 };
 
 }  // namespace kiln::emu::simt

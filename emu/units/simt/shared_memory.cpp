@@ -235,6 +235,16 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
   }
 }
 
+void SharedMemory::publish() {
+  published_ = true;
+  for (auto& [address, line] : lines_) {
+    if (space_at(address) != Space::gm) continue;
+    for (unsigned i = 0; i < line.present; ++i) {
+      if ((line.stored >> i & 1) != 0) line.memory[i] = line.values[i];
+    }
+  }
+}
+
 Payload SharedMemory::payload() const {
   std::vector<std::pair<uint64_t, const Line*>> by_address;
   by_address.reserve(lines_.size());
@@ -255,6 +265,7 @@ Payload SharedMemory::payload() const {
   };
   auto stores = std::make_shared<std::vector<Store>>();
   for (const Line* line : lines) {
+    if (published_ && space_at(line->address) == Space::gm) continue;
     if (line->stored != 0) stores->push_back({line->address, line->stored, line->values});
   }
   payload.action = [stores](const Memories& memories) {

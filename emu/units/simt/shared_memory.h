@@ -1,5 +1,6 @@
 // UB and GM as the threads of one SIMT function see them. Stores stay here until the command
-// completes. Atomics on GM act at once, so that two cores never get the same old value.
+// completes, unless they are published. Atomics on GM act at once, so that two cores never get the
+// same old value.
 #pragma once
 
 #include <functional>
@@ -30,6 +31,9 @@ class SharedMemory {
   // Gives the old value.
   uint64_t update(Actor actor, uint64_t address, unsigned bytes,
                   const std::function<uint64_t(uint64_t)>& change);
+
+  // Lets other cores see the stores to GM from now on.
+  void publish();
 
   // The exact accesses, and an action that makes the stores.
   [[nodiscard]] Payload payload() const;
@@ -86,6 +90,7 @@ class SharedMemory {
   std::array<Line*, 256> recent_ = {};        // by hash
   std::set<std::pair<uint32_t, uint32_t>> reported_;
   std::vector<Finding> races_;
+  bool published_ = false;
 };
 
 }  // namespace kiln::emu::simt

@@ -75,6 +75,8 @@ class ThreadBlock {
       throw;
     }
     report_races();
+    // A fence is the sign that another core's threads may be waiting for these stores.
+    if (order_.has_fenced()) memory_.publish();
     Payload payload = memory_.payload();
     payload.work = meter_.work(start_.chip());
     return payload;

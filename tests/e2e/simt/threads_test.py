@@ -60,6 +60,13 @@ HANDOVER = ("add x4, x0, 64; cbz x1, 1f; cmp x1, 63; b.ne 2f\nstr w1, [x0]\n{}\n
 check(threads(HANDOVER.format("simt.fence")))
 check(threads(HANDOVER.format("")), "race", "thread 0 reads", lines=2)
 
+# The core that draws ticket 0 stores 7, and the other spins until it sees that.
+PUBLISH = ("add x4, x0, 64; simt.atomic.u32 x2, add, x4, 1; cbnz x2, 1f\n"
+           "{}; mov w3, 7; str w3, [x0]; ret\n1: ldr w3, [x0]; cbz w3, 1b; str w3, [x0, 128]")
+run(threads(PUBLISH.format("simt.fence"), 1), "--blocks", "2")
+assert np.load("snippet.npy")[32] == 7
+assert run(threads(PUBLISH.format("nop"), 1), "--blocks", "2", "--max-cycles", "5000")["exit"] == 3
+
 # To the other pipes it is one command of V, with an exact footprint.
 STRIDED = "lsl x2, x1, 6; str w1, [x2]"
 check(threads(STRIDED, after="copy_gm_to_ubuf 32, x0, 1, 1"))
