@@ -20,7 +20,7 @@ __aicore__ inline void send(Queue& queue, int32_t value) {
 
 template <class Queue>
 __aicore__ inline void store(Queue& queue, __gm__ int32_t* out) {
-  const LocalTensor<int32_t> tensor = queue.template DeQue<int32_t>();
+  LocalTensor<int32_t> tensor = queue.template DeQue<int32_t>();
   DataCopy(view(out), tensor, kBlock);
   queue.FreeTensor(tensor);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "tools/compiler/narrowing.h"
 #include "tools/compiler/standard_headers.h"
@@ -32,9 +33,9 @@ std::string precompiled(const std::string& standard, const Arguments& command) {
   return std::move(header.bytes);
 }
 
-// Runs clang's front end, and gives its warnings.
-std::string parse(const std::string& text, const Arguments& command, const Arguments& output,
-                  const WorkFolder& work) {
+// Runs clang's front end.
+Finished parse(const std::string& text, const Arguments& command, const Arguments& output,
+               const WorkFolder& work) {
   const std::string input = work.file("in.ii");
   const SeparatedText parts =
       cache_folder().empty() ? SeparatedText{} : separate_standard_headers(text);
@@ -46,11 +47,34 @@ std::string parse(const std::string& text, const Arguments& command, const Argum
     write_file(input, parts.rest);
     const Arguments use{"-Xclang", "-include-pch", "-Xclang", path, "-Xclang", "-fno-validate-pch"};
     Finished quick = run_program(command + use + output + Arguments{input});
-    if (quick.ok) return std::move(quick.output);
+    if (quick.ok) return quick;
   }
   // Only the headers' own order decides what is an error.
   write_file(input, text);
-  return run_or_throw(command + output + Arguments{input});
+  return run_program(command + output + Arguments{input});
+}
+
+// Errors in the source are a product too, with no bytes, since many test cases may share it.
+Product object_or_errors(const std::string& text, const Arguments& command,
+                         const Narrowing* watched) {
+  const WorkFolder work;
+  const Arguments to_object{"-c", "-o", work.file("out.o")};
+  const std::string ir = work.file("in.ll");
+  const Arguments to_ir{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", ir};
+  Finished parsed = parse(text, command, watched == nullptr ? to_object : to_ir, work);
+  Product object{.bytes = "", .warnings = std::move(parsed.output)};
+  if (!parsed.ok) {
+    // A crash or a full disk may not happen again.
+    object.inputs_complete = object.warnings.ends_with(" generated.\n") &&
+                             object.warnings.find(work.path()) == std::string::npos;
+    return object;
+  }
+  if (watched != nullptr) {
+    write_file(ir, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
+    object.warnings += run_or_throw(command + to_object + Arguments{ir});
+  }
+  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
+  return object;
 }
 
 }  // namespace
@@ -63,22 +87,13 @@ Product compile_text(const std::string& text, const Arguments& command, const Na
   const CacheEntry entry(command + Arguments{file_stamp(command[0]), digest(text),
                                              debug ? std::filesystem::current_path() : "",
                                              watching});
-  if (auto found = entry.find()) return *found;
-  const WorkFolder work;
-  const Arguments to_object{"-c", "-o", work.file("out.o")};
-  Product object;
-  if (watched == nullptr) {
-    object.warnings = parse(text, command, to_object, work);
-  } else {
-    const std::string ir = work.file("in.ll");
-    const Arguments to_ir{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", ir};
-    object.warnings = parse(text, command, to_ir, work);
-    write_file(ir, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
-    object.warnings += run_or_throw(command + to_object + Arguments{ir});
+  std::optional<Product> object = entry.find();
+  if (!object) {
+    object = object_or_errors(text, command, watched);
+    entry.store(*object);
   }
-  object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
-  entry.store(object);
-  return object;
+  if (object->bytes.empty()) throw PlacedError(object->warnings);
+  return std::move(*object);
 }
 
 }  // namespace kiln::compiler
