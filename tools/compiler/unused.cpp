@@ -185,7 +185,8 @@ class Sweep {
         pending_.push_back(inner);
         at = inner->declared->end;
       } else if (tokens_[at] == "namespace") {
-        ++at;  // its name may be a function's too
+        // Its name may be a function's too, which this does not keep.
+        if (tokens_.is_name(at + 1)) namespaces_.insert(tokens_[++at]);
       } else if (tokens_.is_name(at)) {
         mention(tokens_[at], KeptBy::any);
         const bool is_member = tokens_[at - 1] == "." || tokens_[at - 1] == "->";
@@ -207,6 +208,7 @@ class Sweep {
     if (candidate.kept_by == KeptBy::never) return;
     const Declaration& declared = *candidate.declared;
     const auto waits_for = [&](size_t token) {
+      if (token != declared.name && namespaces_.contains(tokens_[token])) return false;
       Name& name = entry(tokens_[token], candidate.kept_by);
       if (!name.mentioned) name.waiting.push_back(&candidate);
       return !name.mentioned;
@@ -221,6 +223,7 @@ class Sweep {
   std::vector<Candidate> candidates_;
   std::vector<Candidate*> candidate_at_;  // by first token
   std::unordered_map<std::string_view, Name> names_[2];
+  std::set<std::string_view> namespaces_;
   std::vector<Candidate*> pending_;
 };
 

@@ -133,5 +133,20 @@ TEST_CASE("rewriting: a misused marker is refused with its place") {
   CHECK_THROWS_WITH(survey(deep), doctest::Contains("nested more than 256 deep"));
 }
 
+TEST_CASE("rewriting: a namespace keeps what it qualifies, but not its namesakes") {
+  const std::string text = rewrite(R"(# 1 "/lib/a.h"
+namespace Sine { enum Mode {}; void run(); }
+void Sine::run() { defined(); }
+using Sine::Mode;
+namespace api { void Sine() { namesake(); } }
+# 1 "k.cpp"
+__kiln_global void k(Mode) { run(); }
+)",
+                                   {.library = {"/lib/"}});
+  CHECK(text.find("defined") != std::string::npos);
+  CHECK(text.find("using Sine::Mode") != std::string::npos);
+  CHECK(text.find("namesake") == std::string::npos);
+}
+
 }  // namespace
 }  // namespace kiln::compiler
