@@ -135,16 +135,17 @@ TEST_CASE("rewriting: a misused marker is refused with its place") {
 
 TEST_CASE("rewriting: a namespace keeps what it qualifies, but not its namesakes") {
   const std::string text = rewrite(R"(# 1 "/lib/a.h"
-namespace Sine { enum Mode {}; void run(); }
-void Sine::run() { defined(); }
-using Sine::Mode;
+namespace inner { enum Mode {}; void run(); }
+void inner::run() { defined(); }
+using inner::Mode;
+namespace Sine {}
 namespace api { void Sine() { namesake(); } }
 # 1 "k.cpp"
 __kiln_global void k(Mode) { run(); }
 )",
                                    {.library = {"/lib/"}});
   CHECK(text.find("defined") != std::string::npos);
-  CHECK(text.find("using Sine::Mode") != std::string::npos);
+  CHECK(text.find("using inner::Mode") != std::string::npos);
   CHECK(text.find("namesake") == std::string::npos);
 }
 
