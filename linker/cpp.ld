@@ -23,7 +23,7 @@ SECTIONS {
   .data : { *(.data .data.*) } >globals :globals
   .library : { *(.bss._ZN7AscendC* .bss._ZN4kiln*) } >globals :globals
   .bss : { *(.bss .bss.* COMMON) } >globals :globals
-  .gm : { *(.gm) } >gm :gm
+  .gm : { *(.gm .gm.constants) } >gm :gm
 
   .kiln.info 0 : { KEEP(*(.kiln.info)) }
   /DISCARD/ : { *(.eh_frame .gcc_except_table* .comment .note.* .ascend*) }

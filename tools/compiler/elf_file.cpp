@@ -145,7 +145,7 @@ std::string ElfFile::with_definitions_suffixed(std::string_view suffix) const {
   std::set<size_t> shared_sections;  // both kinds of core see one copy of these
   for (const Section& section : sections_) {
     if (section.type == SHT_GROUP) group_names.insert(section.info);
-    if (section.name == ".gm") shared_sections.insert(section.index);
+    if (section.name.starts_with(".gm")) shared_sections.insert(section.index);
   }
   const Section* table = find(".symtab");
   require_elf(table != nullptr && table->link - 1 < sections_.size());

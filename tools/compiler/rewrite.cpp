@@ -78,13 +78,15 @@ class Rewriter {
     }
   }
 
-  // `__gm__ int counter;` is one variable for all cores.
+  // `__gm__ int counter;` is one variable for all cores, and transfers can read a `__gm__` table.
   void share_gm_variable(const Declaration& declared) {
-    if (declared.in_class || !has(declared, "__kiln_gm")) return;
-    for (const std::string_view word : {"*", "<", "using", "typedef", "const", "constexpr"}) {
+    if (!has(declared, "__kiln_gm") || (declared.in_class && !has(declared, "static"))) return;
+    for (const std::string_view word : {"*", "&", "<", "using", "typedef"}) {
       if (has(declared, word)) return;
     }
-    edits_.insert_before(declared.specifiers, "__attribute__((section(\".gm\"))) ");
+    const bool is_constant = has(declared, "const") || has(declared, "constexpr");
+    const std::string section = is_constant ? ".gm.constants" : ".gm";
+    edits_.insert_before(declared.specifiers, "__attribute__((section(\"" + section + "\"))) ");
   }
 
   // The vendor's compiler lets a source declare these again, with another return type.
