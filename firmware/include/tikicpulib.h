@@ -1,6 +1,6 @@
 // Unit tests that were written for the vendor's CPU mode. Their kernels run on the emulated chip,
 // with the checker on. GmAlloc gives host memory, as such a test reads and writes it directly; each
-// launch copies all of it to the device, and back.
+// launch copies what has been touched of it to the device, and back.
 #pragma once
 
 #include <fcntl.h>

@@ -3,6 +3,7 @@
 #include "firmware/include/kiln/cpu_mode.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <bit>
@@ -11,18 +12,29 @@
 #include "isa/support/arithmetic.h"
 #include "tools/runtime/process.h"
 #include "tools/runtime/staged.h"
+#include "tools/runtime/touched_pages.h"
 
 namespace kiln::runtime {
 namespace {
 
 constexpr uint64_t kSystemWorkspaceBytes = 16 << 20;
+constexpr uint64_t kSlackBytes = 4096;  // keeps a pointer to one block's end out of the next
+
+struct Unmap {
+  uint64_t bytes = 0;
+
+  void operator()(uint64_t* start) const { munmap(start, bytes); }
+};
 
 struct TestMemory {
   std::string name;
-  std::vector<uint64_t> words;  // whole blocks of 32 bytes, as a card's allocator gives
-  uint64_t twin = 0;            // during a launch
+  std::unique_ptr<uint64_t, Unmap> words;
+  uint64_t bytes = 0;  // whole blocks of 32, as a card's allocator gives
+  uint64_t twin = 0;   // during a launch
 
-  [[nodiscard]] uint64_t bytes() const { return words.size() * sizeof(uint64_t); }
+  [[nodiscard]] std::span<uint64_t> words_in(Stretch part) const {
+    return {words.get() + part.offset / sizeof(uint64_t), part.bytes / sizeof(uint64_t)};
+  }
 };
 
 std::map<uint64_t, TestMemory>& test_memory() {
@@ -35,15 +47,40 @@ TestMemory* memory_holding(uint64_t pointer) {
   const auto after = test_memory().upper_bound(pointer);
   if (after == test_memory().begin()) return nullptr;
   auto& [start, memory] = *std::prev(after);
-  return pointer - start < memory.bytes() ? &memory : nullptr;
+  return pointer - start < memory.bytes ? &memory : nullptr;
 }
 
 // Any other value stays as it is.
 uint64_t in_gm(uint64_t pointer) {
   const TestMemory* memory = memory_holding(pointer);
-  return memory != nullptr
-             ? memory->twin + (pointer - std::bit_cast<uint64_t>(memory->words.data()))
-             : pointer;
+  return memory != nullptr ? memory->twin + (pointer - std::bit_cast<uint64_t>(memory->words.get()))
+                           : pointer;
+}
+
+// A list of tensors holds pointers, so each word that is one is turned too.
+void copy_to_twin(const TestMemory& memory, Board& board) {
+  const std::span<std::byte> twin = board.for_writing(memory.twin, memory.bytes);
+  for (const Stretch part : touched_parts(std::as_bytes(memory.words_in({0, memory.bytes})))) {
+    std::byte* to = &twin[part.offset];
+    for (const uint64_t word : memory.words_in(part)) {
+      const uint64_t turned = in_gm(word);
+      std::memcpy(to, &turned, sizeof turned);
+      to += sizeof turned;
+    }
+  }
+}
+
+void copy_from_twin(const TestMemory& memory, Board& board) {
+  const std::span<const std::byte> twin = board.for_reading(memory.twin, memory.bytes);
+  for (const Stretch part : touched_parts(twin)) {
+    const std::byte* from = &twin[part.offset];
+    for (uint64_t& word : memory.words_in(part)) {
+      uint64_t result = 0;
+      std::memcpy(&result, from, sizeof result);
+      if (result != word && result != in_gm(word)) word = result;
+      from += sizeof result;
+    }
+  }
 }
 
 // Gives each global with this in its name, one for each kind of core, a first value.
@@ -74,15 +111,10 @@ void run_test_launch(const KilnTestLaunch& settings) {
     return &memory == workspace ? kSystemWorkspaceBytes : 0;
   };
   for (auto& [address, memory] : test_memory()) {
-    memory.twin = board.allocate_pages(memory.name, in_front_of(memory) + memory.bytes(), 0) +
+    memory.twin = board.allocate_pages(memory.name, in_front_of(memory) + memory.bytes, 0) +
                   in_front_of(memory);
   }
-  for (const auto& [address, memory] : test_memory()) {
-    std::vector<uint64_t> words = memory.words;
-    std::ranges::transform(words, words.begin(), in_gm);  // a list of tensors holds pointers
-    std::ranges::copy(std::as_bytes(std::span(words)),
-                      board.for_writing(memory.twin, memory.bytes()).begin());
-  }
+  for (const auto& [address, memory] : test_memory()) copy_to_twin(memory, board);
   for (emu::Argument& argument : launch.arguments) argument.bits = in_gm(argument.bits);
   const auto image = std::make_shared<linker::Image>(*launch.image);
   preset(*image, "g_tilingKey", settings.tiling_key);
@@ -96,12 +128,7 @@ void run_test_launch(const KilnTestLaunch& settings) {
   board.wait_for_all();
 
   for (auto& [address, memory] : test_memory()) {
-    const std::span<const std::byte> results = board.for_reading(memory.twin, memory.bytes());
-    for (size_t i = 0; i < memory.words.size(); ++i) {
-      uint64_t word = 0;
-      std::memcpy(&word, &results[i * sizeof word], sizeof word);
-      if (word != in_gm(memory.words[i])) memory.words[i] = word;
-    }
+    copy_from_twin(memory, board);
     board.release(memory.twin - in_front_of(memory));
   }
 }
@@ -120,9 +147,14 @@ void* kiln_test_allocate(size_t bytes) {
   call_for_test("GmAlloc", [&] {
     require(bytes <= Process::get().chip().gm_bytes, "the size is more than GM holds");
     const uint64_t rounded = kiln::round_up(std::max<size_t>(bytes, 1), kiln::kBlockBytes);
+    // Not from the heap, whose low addresses a test's data could be mistaken for.
+    void* pages = mmap(nullptr, rounded + kSlackBytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    require(pages != MAP_FAILED, "the host has no room for it");
+    start = pages;
     TestMemory memory{fmt::format("GmAlloc#{}", ++count),
-                      std::vector<uint64_t>(rounded / sizeof(uint64_t))};
-    start = memory.words.data();
+                      {static_cast<uint64_t*>(start), Unmap{rounded + kSlackBytes}},
+                      rounded};
     test_memory().emplace(std::bit_cast<uint64_t>(start), std::move(memory));
   });
   return start;

@@ -11,6 +11,7 @@ int main(int count, char**) {
   auto* x = (float*)AscendC::GmAlloc(kRows * kColumns * sizeof(float));
   auto* shift = (float*)AscendC::GmAlloc(kColumns * sizeof(float));
   auto* y = (float*)AscendC::GmAlloc(kRows * kColumns * sizeof(float));
+  auto* workspace = (uint8_t*)AscendC::GmAlloc(1 << 30);  // costs nothing while it is untouched
   auto* tiling = (ScaleShiftTiling*)AscendC::GmAlloc(sizeof(ScaleShiftTiling));
   for (uint32_t i = 0; i < kRows * kColumns; ++i) x[i] = i;
   for (uint32_t i = 0; i < kColumns; ++i) shift[i] = 1000 * i;
@@ -18,9 +19,10 @@ int main(int count, char**) {
   AscendC::SetKernelMode(KernelMode::AIV_MODE);
   for (const uint64_t key : {1, 2}) {
     ICPU_SET_TILING_KEY(key);
-    ICPU_RUN_KF(scale_shift, 2, (uint8_t*)x, (uint8_t*)shift, (uint8_t*)y, nullptr,
+    ICPU_RUN_KF(scale_shift, 2, (uint8_t*)x, (uint8_t*)shift, (uint8_t*)y, workspace,
                 (uint8_t*)tiling);
     printf("%g %g\n", y[1], y[kRows * kColumns - 1]);
   }
-  for (void* memory : {(void*)x, (void*)shift, (void*)y, (void*)tiling}) AscendC::GmFree(memory);
+  for (void* memory : {(void*)x, (void*)shift, (void*)y, (void*)workspace, (void*)tiling})
+    AscendC::GmFree(memory);
 }
