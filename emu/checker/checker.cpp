@@ -201,6 +201,11 @@ void Checker::treat_as_scratch(uint64_t address) {
   if (buffer != nullptr) state_->undefined.treat_as_scratch(*buffer);
 }
 
+bool Checker::is_unwritten(uint64_t address) {
+  const GmBuffer* buffer = state_->context.machine->storage_layout().buffer_at(address);
+  return buffer != nullptr && state_->undefined.is_unwritten(*buffer);
+}
+
 std::vector<QueueView> Checker::queues(CoreId core) const {
   return state_->cores.at(core).queues.view();
 }

@@ -61,6 +61,8 @@ class Checker final : public Observer {
   void treat_as_undefined(uint64_t address);
   // The buffer is no result, so undefined bytes may pass through it: only their use is a finding.
   void treat_as_scratch(uint64_t address);
+  // Whether the buffer started undefined, and nothing has written any of it.
+  [[nodiscard]] bool is_unwritten(uint64_t address);
 
   // The queues of the block that the core is running.
   [[nodiscard]] std::vector<QueueView> queues(CoreId core) const;

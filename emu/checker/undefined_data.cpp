@@ -270,4 +270,10 @@ ByteMask UndefinedData::defined_in(Context& context, CoreId core, const Region& 
   return bytes;
 }
 
+bool UndefinedData::is_unwritten(const GmBuffer& buffer) {
+  const std::vector<Span> gaps =
+      gm_.undefined_in(buffer, {.base = buffer.address, .run = buffer.bytes}, false);
+  return gaps.size() == 1 && gaps[0].end - gaps[0].begin == buffer.bytes;
+}
+
 }  // namespace kiln::emu::checker

@@ -28,6 +28,7 @@ class UndefinedData {
 
   void treat_as_undefined(const GmBuffer& buffer) { gm_.treat_as_undefined(buffer); }
   void treat_as_scratch(const GmBuffer& buffer) { gm_.treat_as_scratch(buffer); }
+  [[nodiscard]] bool is_unwritten(const GmBuffer& buffer);
   void note_gm_write(Context& context, const Region& region);
   void host_access(Context& context, const HostAccess& access);
 

@@ -93,7 +93,7 @@ std::vector<op::Buffer> OperatorCache::plan_call(run::Plan& plan, op::Operator& 
   op::Launch launch = callee.prepare(call);
   if (options.blocks) launch.tiling.blocks = static_cast<uint32_t>(*options.blocks);
   tiling_ = launch.tiling;
-  op::add_to_plan(plan, launch);
+  op::add_to_plan(plan, launch, options);
   if (options.gm.empty()) plan.options.gm = emu::InitialGm::undefined;
   return launch.buffers;
 }
@@ -102,8 +102,11 @@ void read_only_wanted_outputs(run::Plan& plan) {
   const auto wanted = [](const run::BufferPlan& buffer) {
     return buffer.golden || !buffer.output_path.empty();
   };
-  if (std::ranges::none_of(plan.buffers, wanted)) return;
-  for (run::BufferPlan& buffer : plan.buffers) buffer.is_output = wanted(buffer);
+  const bool some_are_wanted = std::ranges::any_of(plan.buffers, wanted);
+  for (run::BufferPlan& buffer : plan.buffers) {
+    if (some_are_wanted) buffer.is_output = wanted(buffer);
+    buffer.may_be_unused = buffer.is_output && !some_are_wanted;
+  }
 }
 
 void refuse_operator_options(const run::RunOptions& options) {
@@ -142,6 +145,7 @@ void plan_operator_case(run::Plan& plan, std::vector<run::BufferPlan> own,
   }
   run::RunOptions merged = options;
   if (merged.gm.empty()) merged.gm = environment->text_of(settings, "gm");
+  if (merged.exit_cache.empty()) merged.exit_cache = environment->text_of(settings, "exit_cache");
   const std::vector<op::Buffer> buffers =
       blame_unless_operators(named, [&] { return cache.plan_call(plan, callee, call, merged); });
 

@@ -61,15 +61,17 @@ std::string tiling_source(const Definition& definition, const KernelFacts& facts
 }  // namespace
 
 KernelBuilder::KernelBuilder(Project& project, const Definition& definition,
-                             const Configuration& configuration)
+                             const Configuration& configuration, const BuildOptions& build)
     : definition_(definition),
       configuration_(configuration),
       name_(or_else(configuration.kernel_name, snake_case(definition.type))),
-      source_(
-          project.kernel_source(or_else(configuration.kernel_file, snake_case(definition.type)))),
+      source_(project.kernel_source(or_else(
+          build.kernel_file, or_else(configuration.kernel_file, snake_case(definition.type))))),
       headers_(project.headers_of({source_}, "op_kernel")),
       structs_(tiling_structs_source(definition, project)),
       options_(project.options()) {
+  options_.auto_sync &= build.auto_sync;
+  options_.defines.insert(options_.defines.begin(), build.defines.begin(), build.defines.end());
   options_.include_dirs = headers_.include_dirs;
   for (const Path& folder : toolkit_folders()) options_.include_dirs.push_back(folder);
 }
@@ -89,6 +91,7 @@ std::string KernelBuilder::entry_source(const KernelFacts& facts) const {
     parameters += fmt::format("GM_ADDR {}, ", name);
     arguments += name + ", ";
   }
+  const size_t colon = facts.end.rfind(':');
   return fmt::format(
       "#include \"kiln/operator_kernel.h\"\n"
       "{tiling}"
@@ -102,7 +105,11 @@ std::string KernelBuilder::entry_source(const KernelFacts& facts) const {
       "#define KILN_ENTRY_PARAMETERS {parameters}\n"
       "#define KILN_ENTRY_FUNCTION ::{function}\n"
       "#define KILN_ENTRY_ARGUMENTS {arguments}\n"
-      "#include \"kiln/operator_entry.h\"\n",
+      "#include \"kiln/operator_entry.h\"\n"
+      "#line {end_line} \"{end_file}\"\n"
+      "}}\n",
+      fmt::arg("end_line", facts.end.substr(colon + 1)),
+      fmt::arg("end_file", facts.end.substr(0, colon)),
       fmt::arg("tiling", tiling_source(definition_, facts, structs_)),
       fmt::arg("include", include_line(source_)), fmt::arg("type", definition_.type),
       fmt::arg("cores", facts.cores), fmt::arg("parameters", parameters),

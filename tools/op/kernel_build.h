@@ -2,6 +2,7 @@
 #pragma once
 
 #include "linker/image.h"
+#include "tools/op/build_options.h"
 #include "tools/op/kernel_facts.h"
 #include "tools/op/project.h"
 #include "tools/op/signature.h"
@@ -17,7 +18,8 @@ struct Kernel {
 
 class KernelBuilder {
  public:
-  KernelBuilder(Project& project, const Definition& definition, const Configuration& configuration);
+  KernelBuilder(Project& project, const Definition& definition, const Configuration& configuration,
+                const BuildOptions& build);
 
   // The image's one kernel takes a pointer for each input and output, then one for the outputs'
   // shapes if the kernel gives any, then the workspace and the tiling data.

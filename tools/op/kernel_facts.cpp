@@ -6,8 +6,10 @@
 #include <set>
 
 #include "firmware/include/toolkit/kiln/operator_records.h"
+#include "isa/support/files.h"
 #include "isa/support/parse_whole.h"
 #include "tools/compiler/preprocess.h"
+#include "tools/compiler/toolchain.h"
 #include "tools/op/errors.h"
 #include "tools/op/generated.h"
 #include "tools/op/template_key.h"
@@ -41,6 +43,11 @@ std::string keyword_for(const Value& value, Field field) {
   return found != std::end(kTaskTypes) ? found->keyword : "";
 }
 
+bool is_in(const compiler::Arguments& folders, const std::string& file) {
+  return std::ranges::any_of(folders,
+                             [&](const std::string& folder) { return file.starts_with(folder); });
+}
+
 // Without the pieces that come from the library.
 std::string users_text(std::string_view text, const compiler::Arguments& library) {
   std::string kept;
@@ -48,26 +55,26 @@ std::string users_text(std::string_view text, const compiler::Arguments& library
     const size_t next = std::min(text.find("\n# ", at), text.size() - 1) + 1;
     const std::string_view piece = text.substr(at, next - at);
     const auto marker = compiler::parse_line_marker(piece.substr(0, piece.find('\n')));
-    const auto holds_it = [&](const std::string& folder) {
-      return marker->file.starts_with(folder);
-    };
-    if (marker && std::ranges::none_of(library, holds_it)) kept += piece;
+    if (marker && !is_in(library, marker->file)) kept += piece;
     at = next;
   }
   return kept;
 }
 
-std::string entry_function(const Tokens& tokens, const std::string& source,
+KernelFacts entry_function(const Tokens& tokens, const std::string& source,
                            const std::string& preferred) {
-  std::set<std::string> names;
+  std::map<std::string, size_t> ends;  // by the kernel's name
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (tokens[at] != kEntryMarker) continue;
     while (at < tokens.size() && tokens[at] != "void") ++at;
     while (at < tokens.size() && tokens[at + 1] != "(") at = tokens.closer(at) + 1;
-    names.emplace(tokens[at]);
+    size_t& end = ends[std::string(tokens[at])];
+    end = std::max(end, tokens.closer(tokens.closer(at + 1) + 1));
   }
-  if (names.contains(preferred)) return preferred;
-  if (names.size() == 1) return *names.begin();
+  const auto entry = ends.size() == 1 ? ends.begin() : ends.find(preferred);
+  if (entry != ends.end()) return {.function = entry->first, .end = tokens.place(entry->second)};
+  std::vector<std::string> names;
+  for (const auto& [name, end] : ends) names.push_back(name);
   throw InputError(fmt::format("{}: error: there is no __global__ function {}{}{}", source,
                                preferred, names.empty() ? "" : "; it has ",
                                fmt::join(names, ", ")));
@@ -98,6 +105,17 @@ bool may_use_cube(const Tokens& tokens) {
     }
   }
   return false;
+}
+
+// Whether a user's file tests __DAV_C220_CUBE__ or its kin.
+bool hides_code_from_aiv(const std::set<std::string>& files, const compiler::Arguments& library) {
+  return std::ranges::any_of(files, [&](const std::string& file) {
+    if (is_in(library, file) || file.starts_with(compiler::data_folder() + "/include/") ||
+        !std::filesystem::is_regular_file(file)) {
+      return false;
+    }
+    return read_text_file(file).find("_CUBE__") != std::string::npos;
+  });
 }
 
 void read_registrations(const Tokens& tokens, KernelFacts& facts) {
@@ -138,7 +156,7 @@ std::vector<uint64_t> keys_compared(const Tokens& tokens, uint64_t key, std::str
 
 KernelFacts facts_of(const Tokens& tokens, const std::string& source, const std::string& name,
                      uint64_t key) {
-  KernelFacts facts{entry_function(tokens, source, name)};
+  KernelFacts facts = entry_function(tokens, source, name);
   facts.cores = declared_cores(tokens, key);
   read_registrations(tokens, facts);
   if (const auto choice = decode_template_key(tokens, key)) {
@@ -158,7 +176,6 @@ KernelFacts facts_of(const Tokens& tokens, const std::string& source, const std:
           place, key, fmt::join(facts.keys, ", ")));
     }
   }
-  if (facts.cores.empty() && !may_use_cube(tokens)) facts.cores = "__vector__";
   return facts;
 }
 
@@ -175,11 +192,15 @@ KernelFacts read_kernel_facts(const std::string& source, const std::string& name
            "#include \"kiln/operator_kernel.h\"\n#undef __global__\n#define __global__ {}\n{}",
            kEntryMarker, include_line(source))}});
   const std::string path = folder.path() + "/facts.cpp";
-  const compiler::CacheEntry entry(compiler::cache_key("operator facts", {path, name}, options));
+  const compiler::CacheEntry entry(compiler::cache_key("operator facts 2", {path, name}, options));
   if (const auto found = entry.find()) return decode<KernelFacts>(found->bytes);
   compiler::Preprocessed product = compiler::preprocess(path, compiler::Side::aiv, options);
-  const std::string text = users_text(product.bytes, compiler::ascendc_folders(options));
-  KernelFacts facts = facts_of(Tokens(text), source, name, key);
+  const compiler::Arguments library = compiler::ascendc_folders(options);
+  const std::string text = users_text(product.bytes, library);
+  const Tokens tokens(text);
+  KernelFacts facts = facts_of(tokens, source, name, key);
+  if (facts.cores.empty() && !may_use_cube(tokens) && !hides_code_from_aiv(product.inputs, library))
+    facts.cores = "__vector__";
   product.bytes = encode(facts);
   entry.store(product);
   return facts;

@@ -17,6 +17,7 @@ struct KernelFacts {
   };
 
   std::string function;              // with its template arguments
+  std::string end = {};              // "file:line" of its closing brace
   std::string template_values = {};  // for the user; empty if it is no template
   std::string cores = {};  // the dialect's keyword; empty if the kernel's instructions decide
   // Whether the kernel's source defines its tiling structs, which are otherwise generated.
@@ -25,7 +26,7 @@ struct KernelFacts {
   std::vector<uint64_t> keys = {};               // that TILING_KEY_IS names
 
   auto fields() {
-    return std::tie(function, template_values, cores, has_own_structs, registrations, keys);
+    return std::tie(function, end, template_values, cores, has_own_structs, registrations, keys);
   }
 };
 

@@ -13,6 +13,10 @@ namespace kiln::op {
 
 using Addresses = std::span<const uint64_t>;  // of all the buffers
 
+// Where a kernel reports shapes: for each such output, a row with the rank and eight sizes.
+inline constexpr const char* kOutputShapes = "output_shapes";
+inline constexpr uint64_t kShapeWords = 9;
+
 struct Buffer {
   std::string name;       // like "x", "x[1]" for part of a list, or "workspace"
   std::string parameter;  // empty for Kiln's own: the workspace, the tiling data, a list's table
@@ -20,8 +24,9 @@ struct Buffer {
   C_DataType type = C_DT_UINT8;
   tensor::Spec spec = {};
   bool is_input = false;
-  bool is_output = false;   // one that is updated in place is both
-  bool is_scratch = false;  // the workspace, whose content nobody looks at afterwards
+  bool is_output = false;                // one that is updated in place is both
+  bool is_scratch = false;               // the workspace, whose content nobody looks at afterwards
+  std::optional<size_t> shape_row = {};  // in `output_shapes`, if the kernel decides its shape
   // The rest is undefined, as on a card.
   uint64_t filled_bytes = 0;
   std::function<void(std::span<std::byte>, Addresses)> fill = {};
@@ -44,7 +49,8 @@ struct Launch {
   std::vector<Buffer> buffers;
   std::vector<std::vector<size_t>> outputs;
   std::vector<std::optional<size_t>> arguments;  // a buffer, or a null pointer
-  linker::ImagePtr image;  // null if the outputs are empty and tiling asked for no blocks
+  linker::ImagePtr image;       // null if the outputs are empty and tiling asked for no blocks
+  bool flushes_at_exit = true;  // false if the kernel is built with --cce-no-dcache-flush
   Tiling tiling;
   std::string log;  // what the host half printed
 

@@ -70,6 +70,21 @@ bool has_only_empty_outputs(const Launch& launch) {
   });
 }
 
+// Runs a step that compiles the operator's sources.
+template <class Step>
+auto explaining_missing_headers(Step step) {
+  try {
+    return step();
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("' file not found") == std::string_view::npos) throw;
+    throw InputError(fmt::format(
+        "{}\nnote: that header is in none of the operator's repository, Kiln and --ascendc; give "
+        "the checkout that has it with -I. catlass/ and tla/ are CATLASS's, and atvoss/ is "
+        "opbase's",
+        trim(error.what())));
+  }
+}
+
 }  // namespace
 
 struct Operator::State {
@@ -79,6 +94,7 @@ struct Operator::State {
         host(project, host::platform_of(*settings.chip), seconds),
         definition(choose_definition(host.ask({}, log).definitions, project.folder(), name)),
         configuration(choose_configuration(definition, *settings.chip)),
+        build(read_build_options(project.folder(), definition.type, configuration.soc)),
         gm_bytes(settings.chip->gm_bytes) {}
 
   void check_launch(const Reply& reply) const;
@@ -88,6 +104,7 @@ struct Operator::State {
   HostProgram host;
   Definition definition;
   Configuration configuration;
+  BuildOptions build;
   uint64_t gm_bytes;
   std::optional<KernelBuilder> kernels;
 };
@@ -108,7 +125,8 @@ void Operator::State::check_launch(const Reply& reply) const {
 
 Operator::Operator(const std::string& folder, const host::Settings& settings,
                    const std::string& name, double host_seconds)
-    : state_(std::make_unique<State>(folder, settings, name, host_seconds)) {
+    : state_(explaining_missing_headers(
+          [&] { return std::make_unique<State>(folder, settings, name, host_seconds); })) {
   if (definition().uses_hccl) {
     throw InputError(fmt::format(
         "{} talks to other devices through HCCL, which Kiln does not emulate", definition().type));
@@ -141,8 +159,9 @@ Launch Operator::prepare(const Call& call) {
                     state_->host.left_out(), type, type));
   }
   SettledCall settled = settle(state_->host, definition(), configuration(), call);
-  const Reply reply = state_->host.ask(settled.request(Request::Step::tile, type), settled.log,
-                                       configuration().inputs);
+  Request request = settled.request(Request::Step::tile, type);
+  request.by_generated_wrapper = state_->build.generates_wrapper;
+  const Reply reply = state_->host.ask(std::move(request), settled.log, configuration().inputs);
   Launch launch;
   launch.type = type;
   launch.log = settled.log;
@@ -156,9 +175,12 @@ Launch Operator::prepare(const Call& call) {
   tiling.workspace_bytes =
       std::accumulate(reply.workspaces.begin(), reply.workspaces.end(), uint64_t{0});
 
-  if (!state_->kernels) state_->kernels.emplace(state_->project, definition(), configuration());
-  const Kernel& kernel = state_->kernels->get(settled.signature, reply.key);
+  if (!state_->kernels)
+    state_->kernels.emplace(state_->project, definition(), configuration(), state_->build);
+  const Kernel& kernel = *explaining_missing_headers(
+      [&] { return &state_->kernels->get(settled.signature, reply.key); });
   launch.image = kernel.image;
+  launch.flushes_at_exit = state_->build.flushes_at_exit;
   tiling.template_values = kernel.facts.template_values;
   tiling.known_keys = kernel.facts.keys;
   tiling.error = reconcile_layouts(kernel.layouts, definition().default_tiling_struct, tiling.data);

@@ -74,14 +74,37 @@ bool registers(std::string_view text, const std::string& type, std::string_view 
          has_part(text, fmt::format("IMPL_OP({})", type));
 }
 
+// Operators name headers of Ascend C by their places in older toolkits, and -I may name a whole
+// checkout in place of the folders in it.
+Paths other_checkouts(const compiler::Options& options) {
+  Paths folders;
+  for (const std::string& folder : options.include_dirs) folders.push_back(fs::absolute(folder));
+  for (const char* part : {"include", "impl/basic_api"}) {
+    if (!options.ascendc.empty()) folders.push_back(Path(options.ascendc) / part);
+  }
+  return folders;
+}
+
+// The sources of common/include/ are somewhere in common/src/. Those of pkg_inc/a/ are in src/a/.
+Path sources_folder_of(const Path& header) {
+  Path folder = header.parent_path();
+  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    const Path name = above.filename();
+    if (name != "include" && name != "inc" && name != "pkg_inc") continue;
+    const Path sources = above.parent_path() / "src";
+    const Path mirror = sources / header.parent_path().lexically_relative(above);
+    folder = name == "pkg_inc" ? mirror : sources;
+  }
+  return folder;
+}
+
 }  // namespace
 
 Project::Project(const std::string& folder, compiler::Options options)
     : folder_(checked_folder(folder)),
       options_(compiler::with_ascendc_located(std::move(options))),
-      repository_(folder_, options_.ascendc, options_.npu_arch),
+      repository_(folder_, other_checkouts(options_), options_.npu_arch),
       library_folders_(toolkit_folders()) {
-  options_.auto_sync &= !turns_auto_sync_off();
   const compiler::Arguments flags = compiler::search_flags(options_, work_, library_origin_);
   for (size_t i = 0; i + 1 < flags.size(); ++i) {
     if (flags[i] == "-isystem") library_folders_.emplace_back(flags[i + 1]);
@@ -147,15 +170,7 @@ std::vector<HostSource> Project::host_sources() {
 Paths Project::sources_mentioning(const std::set<std::string>& names,
                                   const std::set<Path>& headers) {
   std::set<Path> folders;
-  for (const Path& header : headers) {
-    // The sources of common/include/ are in common/src/.
-    Path folder = header.parent_path();
-    for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
-      if (above.filename() == "include" || above.filename() == "inc")
-        folder = above.parent_path() / "src";
-    }
-    folders.insert(folder);
-  }
+  for (const Path& header : headers) folders.insert(sources_folder_of(header));
   std::set<Path> found;
   for (const Path& folder : folders) {
     for (const Path& path : sources_in(folder)) {
@@ -170,33 +185,21 @@ Paths Project::sources_mentioning(const std::set<std::string>& names,
 }
 
 Path Project::kernel_source(const std::string& name) const {
+  const Path named = (folder_ / "op_kernel" / name).replace_extension(".cpp");
+  if (Path(name).has_extension() && fs::is_regular_file(named)) return named;
   Paths sources = sources_in(folder_ / "op_kernel");
   std::erase_if(sources, [&](const Path& path) {
     return is_for_other_chip(path.lexically_relative(folder_), options_.npu_arch);
   });
-  for (const Path& wanted : {Path(name).filename(), folder_.filename()}) {
+  for (const Path& wanted : {Path(name).stem(), folder_.filename()}) {
     const auto found = std::ranges::find(sources, wanted, &Path::stem);
     if (found != sources.end()) return *found;
   }
   if (sources.size() == 1) return sources.front();
   throw InputError(
-      fmt::format("{}: op_kernel/ has no {}.cpp; give the kernel's file that name, or name it in "
-                  "the OpDef with "
-                  "ExtendCfgInfo(\"opFile.value\", ...)",
-                  folder_.native(), name));
-}
-
-bool Project::turns_auto_sync_off() const {
-  std::string commands;
-  for (const char* part : {".", "op_host", "op_kernel"}) {
-    const Path path = folder_ / part / "CMakeLists.txt";
-    if (!fs::is_regular_file(path)) continue;
-    const std::string text = read_text_file(path);
-    for (const std::string_view line : split(text, '\n'))
-      commands += line.substr(0, line.find('#'));
-  }
-  // With both, it depends on a condition that only CMake can decide.
-  return has_part(commands, "--cce-auto-sync=off") && !has_part(commands, "--cce-auto-sync=on");
+      fmt::format("{}: op_kernel/ has no {}; give the kernel's file that name, or name it in the "
+                  "OpDef with ExtendCfgInfo(\"opFile.value\", ...)",
+                  folder_.native(), named.filename().native()));
 }
 
 std::string snake_case(std::string_view type) {

@@ -26,7 +26,6 @@ class Project {
   Project(const std::string& folder, compiler::Options options);
 
   [[nodiscard]] const Path& folder() const { return folder_; }
-  // The user's, and what the project's CMake files add.
   [[nodiscard]] const compiler::Options& options() const { return options_; }
   // Where the headers of Ascend C and of the toolkit are. They last as long as this.
   [[nodiscard]] const Paths& library_folders() const { return library_folders_; }
@@ -40,12 +39,10 @@ class Project {
   std::vector<HostSource> host_sources();
   // The sources near the headers in use that mention one of these functions or classes.
   Paths sources_mentioning(const std::set<std::string>& names, const std::set<Path>& headers);
-  // `name` is what the OpDef calls the file, without its extension.
+  // `name` is what the OpDef or the build calls the file, with or without its extension.
   [[nodiscard]] Path kernel_source(const std::string& name) const;
 
  private:
-  [[nodiscard]] bool turns_auto_sync_off() const;
-
   Path folder_;
   compiler::Options options_;
   Repository repository_;

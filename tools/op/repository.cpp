@@ -26,21 +26,6 @@ bool holds(const Path& folder, const Path& path) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
-// The checkout; or, of an unpacked archive, the highest folder nearby that CMake builds.
-Path root_of(const Path& folder) {
-  constexpr int kFoldersWithoutCmake = 2;
-  Path root = folder;
-  int gap = 0;
-  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
-    std::error_code ignored;
-    if (fs::exists(above / ".git", ignored)) return above;
-    if (gap > kFoldersWithoutCmake) continue;
-    gap = is_file(above / "CMakeLists.txt") ? 0 : gap + 1;
-    if (gap == 0) root = above;
-  }
-  return root;
-}
-
 std::vector<std::string> included_names(const Path& file) {
   const std::string text = read_text_file(file);
   std::vector<std::string> names;
@@ -87,6 +72,14 @@ Path owner_of(const Path& file) {
   return {};
 }
 
+// An operator's op_api/ is its C wrapper, but tiling functions use common/inc/op_api/.
+bool is_no_part_of_a_run(const Path& folder) {
+  const std::string name = folder.filename();
+  if (name == "op_api") return folder.parent_path().filename() != "inc";
+  return name.starts_with('.') || is_among(name, {"build", "build_out", "config", "docs",
+                                                  "examples", "experimental", "scripts", "tests"});
+}
+
 bool in_opposite_halves(const Path& first, const Path& second) {
   const auto in = [](const Path& path, const char* half) {
     return std::ranges::count(path, half) > 0;
@@ -96,6 +89,20 @@ bool in_opposite_halves(const Path& first, const Path& second) {
 }
 
 }  // namespace
+
+Path root_of(const Path& folder) {
+  constexpr int kFoldersWithoutCmake = 2;
+  Path root = folder;
+  int gap = 0;
+  for (Path above = folder; above.has_relative_path(); above = above.parent_path()) {
+    std::error_code ignored;
+    if (fs::exists(above / ".git", ignored)) return above;
+    if (gap > kFoldersWithoutCmake) continue;
+    gap = is_file(above / "CMakeLists.txt") ? 0 : gap + 1;
+    if (gap == 0) root = above;
+  }
+  return root;
+}
 
 bool is_for_other_chip(const Path& path, unsigned npu_arch) {
   return std::ranges::any_of(path, [&](const Path& part) {
@@ -108,16 +115,14 @@ bool is_for_other_chip(const Path& path, unsigned npu_arch) {
   });
 }
 
-Repository::Repository(Path operator_folder, Path ascendc, unsigned npu_arch)
-    : folder_(std::move(operator_folder)), ascendc_(std::move(ascendc)), npu_arch_(npu_arch) {}
+Repository::Repository(Path operator_folder, Paths others, unsigned npu_arch)
+    : folder_(std::move(operator_folder)), others_(std::move(others)), npu_arch_(npu_arch) {}
 
 const std::multimap<std::string, Path>& Repository::index() {
   if (index_) return *index_;
   index_.emplace();
   add_to_index(root_of(folder_));
-  for (const char* part : {"include", "impl/basic_api"}) {
-    if (!ascendc_.empty()) add_to_index(ascendc_ / part);
-  }
+  for (const Path& other : others_) add_to_index(other);
   return *index_;
 }
 
@@ -130,10 +135,8 @@ void Repository::add_to_index(const Path& root) {
     const std::string name = entry->path().filename();
     if (!entry->is_directory(error)) {
       index_->emplace(name, entry->path());
-    } else if (name.starts_with('.') ||
-               is_among(name, {"build", "build_out", "config", "docs", "examples", "experimental",
-                               "op_api", "scripts", "tests"})) {
-      if (!holds(entry->path(), folder_)) entry.disable_recursion_pending();
+    } else if (is_no_part_of_a_run(entry->path()) && !holds(entry->path(), folder_)) {
+      entry.disable_recursion_pending();
     }
   }
 }

@@ -18,6 +18,9 @@ using Paths = std::vector<Path>;
 // Whether a part of the path, like arch35/ or tiling_arch35.cpp, is for another generation.
 bool is_for_other_chip(const Path& path, unsigned npu_arch);
 
+// The checkout; or, of an unpacked archive, the highest folder nearby that CMake builds.
+Path root_of(const Path& folder);
+
 struct FoundHeaders {
   // The sources, and whatever they include from outside the library's folders.
   std::set<Path> files;
@@ -30,9 +33,8 @@ inline constexpr const char* kForwardingFolder = "a/b/c/d/e/f";
 
 class Repository {
  public:
-  // Operators also name headers of Ascend C by their places in older toolkits, so its folders are
-  // searched as well. `ascendc` may be empty.
-  Repository(Path operator_folder, Path ascendc, unsigned npu_arch);
+  // `others` are searched as well, after the operator's own checkout.
+  Repository(Path operator_folder, Paths others, unsigned npu_arch);
 
   // Follows every #include, whatever #if it is under. `user` comes before `library`.
   FoundHeaders find_headers(const Paths& sources, const Paths& user, const Paths& library);
@@ -45,7 +47,7 @@ class Repository {
   std::optional<Path> nearest(const Path& spelling, const Path& includer);
 
   Path folder_;
-  Path ascendc_;
+  Paths others_;
   unsigned npu_arch_;
   std::optional<std::multimap<std::string, Path>> index_;  // by file name
 };

@@ -15,8 +15,6 @@ namespace {
 
 constexpr uint64_t kFractalRows = 16;
 constexpr size_t kMaxOperatorRank = 25;
-// For each output whose shape the kernel gives: the rank, and eight sizes.
-constexpr uint64_t kShapeWords = 9;
 
 uint64_t fractal_columns(Type type) { return kBlockBytes * 8 / bits_of(type); }
 
@@ -164,6 +162,7 @@ void add_tensors(Launch& launch, const Configuration& configuration, const Signa
   input_items.reserve(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i)
     input_items.push_back(add_parameter(launch, configuration.inputs[i], inputs[i]));
+  uint64_t shape_rows = 0;
   for (size_t i = 0; i < outputs.size(); ++i) {
     const Parameter& output = configuration.outputs[i];
     if (const Parameter* same = find_parameter(configuration.inputs, output.name)) {
@@ -176,13 +175,14 @@ void add_tensors(Launch& launch, const Configuration& configuration, const Signa
     for (const size_t item : launch.outputs.back()) {
       launch.buffers[item].is_output = true;
       initialise(launch.buffers[item], output.initial_values, signature.combination);
+      if (output.kernel_gives_shape) launch.buffers[item].shape_row = shape_rows;
     }
+    if (output.kernel_gives_shape) ++shape_rows;
   }
-  if (const auto count =
-          std::ranges::count(configuration.outputs, true, &Parameter::kernel_gives_shape)) {
-    const tensor::Spec spec{Type::u64, {static_cast<uint64_t>(count), kShapeWords}};
+  if (shape_rows > 0) {
+    const tensor::Spec spec{Type::u64, {shape_rows, kShapeWords}};
     launch.arguments.emplace_back(
-        add_buffer(launch, {"output_shapes", "output_shapes", 0, C_DT_UINT64, spec}));
+        add_buffer(launch, {kOutputShapes, kOutputShapes, 0, C_DT_UINT64, spec}));
   }
 }
 

@@ -61,7 +61,7 @@ std::unique_ptr<Execution> OperatorLaunch::run(const Settings& settings, std::ve
           .memory = std::move(memory),
           .profiles = profile};
   job.options.path = launch_->type;
-  op::add_to_plan(job.plan, *launch_);
+  op::add_to_plan(job.plan, *launch_, job.options);
   job.plan.on_tick = std::move(poll);
   return execute(std::move(job));
 }

@@ -60,7 +60,9 @@ void Delivery::write_files(Session& session, const report::Result& result,
   for (size_t i = 0; result.finished() && i < tensors_.size(); ++i) {
     if (!tensors_[i]) continue;
     const BufferPlan& buffer = session.plan().buffers[i];
-    tensor::write_tensor(*tensors_[i], buffer.output_path, buffer.spec, session.content(i));
+    const tensor::Spec spec = session.final_spec(i);
+    tensor::write_tensor(*tensors_[i], buffer.output_path, spec,
+                         session.content(i).first(spec.bytes()));
     written.push_back(tensors_[i].get());
   }
   if (!written.empty() && session.plan().options.timing_only) {

@@ -21,11 +21,14 @@ struct BufferPlan {
   std::function<void(Session&, std::span<std::byte>)> fill = {};  // if empty, zeros
   std::function<tensor::Golden(Session&)> golden = {};
   tensor::Tolerance tolerance = {};
+  // For an output whose shape the kernel decides: that shape, which `spec` has room for.
+  std::function<tensor::Shape(Session&)> final_shape = {};
   bool is_output = false;
   std::string output_path = {};
   std::optional<uint64_t> resident_at = {};  // on a borrowed device, which has it already
   bool updates_its_input = false;            // that path is the file that fills it
-  bool starts_undefined = false;             // whatever --gm says
+  bool may_be_unused = false;     // an output that some attributes leave wholly unwritten
+  bool starts_undefined = false;  // whatever --gm says
 };
 
 struct LaunchPlan {

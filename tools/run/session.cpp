@@ -58,7 +58,7 @@ void Session::start() {
   if (progress_.stages_launched > 0) return;
   for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const BufferPlan& buffer = plan_.buffers[i];
-    if (!buffer.fill || buffer.spec.bytes() == 0) continue;
+    if (!buffer.fill || final_spec(i).bytes() == 0) continue;
     buffer.fill(*this, device_.for_writing(addresses_[i], buffer.spec.bytes()));
   }
   launch_stage();
@@ -125,14 +125,39 @@ void Session::compare_goldens(report::Result& result) {
   }
 }
 
-report::Result Session::finish(emu::Stop stop) {
-  // The host's read is an access like any other: the checker may find that it is stale.
-  for (size_t i = 0; stop == emu::Stop::finished && i < plan_.buffers.size(); ++i) {
+tensor::Spec Session::final_spec(size_t buffer) {
+  const BufferPlan& planned = plan_.buffers[buffer];
+  tensor::Spec spec = planned.spec;
+  if (planned.final_shape && !planned.golden) spec.shape = planned.final_shape(*this);
+  return spec;
+}
+
+// The host's read is an access like any other: the checker may find that it is stale.
+void Session::read_outputs() {
+  std::vector<size_t> used;
+  std::vector<size_t> unused;
+  for (size_t i = 0; i < plan_.buffers.size(); ++i) {
     const BufferPlan& buffer = plan_.buffers[i];
-    if ((buffer.is_output || buffer.golden) && buffer.spec.bytes() > 0) {
-      device_.for_reading(addresses_[i], buffer.spec.bytes());
-    }
+    if ((!buffer.is_output && !buffer.golden) || buffer.spec.bytes() == 0) continue;
+    const bool is_unused =
+        buffer.may_be_unused && checker() != nullptr && checker()->is_unwritten(addresses_[i]);
+    (is_unused ? unused : used).push_back(i);
   }
+  if (used.empty()) used.swap(unused);  // a kernel that writes no output at all is wrong
+  for (const size_t i : used) device_.for_reading(addresses_[i], final_spec(i).bytes());
+  for (const size_t i : unused) {
+    machine().report({.kind = emu::FindingKind::uninit,
+                      .severity = emu::Severity::warning,
+                      .message = "nothing has written the output '" + plan_.buffers[i].name + "'",
+                      .sites = {{emu::Origin{}}},
+                      .notes = {"the operator may fill it only under other attributes; this is an "
+                                "error if you save or compare it"},
+                      .cycle = machine().now()});
+  }
+}
+
+report::Result Session::finish(emu::Stop stop) {
+  if (stop == emu::Stop::finished) read_outputs();
   report::Result result = report::summarise(machine(), stop, plan_);
   if (plan_.confirm) confirm(*this, stop, result.findings);
   if (!result.finished()) return result;

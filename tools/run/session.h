@@ -39,6 +39,8 @@ class Session {
 
   // Buffers are numbered as in Plan::buffers.
   [[nodiscard]] std::optional<size_t> buffer_of(size_t argument, unsigned device) const;
+  // What the host gets of the buffer, once the run has finished.
+  [[nodiscard]] tensor::Spec final_spec(size_t buffer);
   [[nodiscard]] uint64_t address(size_t buffer) const { return addresses_[buffer]; }
   // As findings call it. Only after start().
   [[nodiscard]] std::string name_of(size_t buffer);
@@ -61,6 +63,7 @@ class Session {
   void allocate_buffers();
   void give_device_back();
   void launch_stage();
+  void read_outputs();
   void compare_goldens(report::Result& result);
 
   Plan plan_;

@@ -54,6 +54,19 @@ std::string describe_keys(const Trials& trials) {
                      others.empty() ? "" : "; not reached: ", fmt::join(others, ", "));
 }
 
+std::string describe_warnings(const Trials& trials) {
+  std::map<std::string, std::vector<Point>> points;
+  for (const auto& [point, trial] : trials.all()) {
+    for (const std::string& warning : trial.warnings) points[warning].push_back(point);
+  }
+  std::string text;
+  for (const auto& [warning, at] : points) {
+    text += fmt::format("warning of {} in {}, such as {}\n", warning,
+                        report::counted(at.size(), "shape"), trials.name_of(at.front()));
+  }
+  return text;
+}
+
 // Neighbours among the lines with code make one range.
 std::vector<std::string> missed_ranges(const std::map<unsigned, uint64_t>& lines) {
   const auto ran = [](const auto& line) { return line.second > 0; };
@@ -110,7 +123,7 @@ Summary sweep(const run::RunOptions& options, const std::vector<std::string>& ra
                   report::counted(trials.all().size(), "shape"),
                   count_of(trials, Trial::Outcome::clean), count_of(trials, Trial::Outcome::failed),
                   refused, refused > 0 ? ", such as " + trials.name_of(example->first) : "") +
-      describe_keys(trials) + describe_lines(trials.coverage());
+      describe_warnings(trials) + describe_keys(trials) + describe_lines(trials.coverage());
   summary.coverage = trials.coverage();
   return summary;
 }

@@ -12,13 +12,15 @@
 namespace kiln::sweep {
 namespace {
 
+std::string kind_and_place(const report::ResolvedFinding& finding) {
+  const std::string kind(name_of(finding.kind));
+  if (finding.sites.empty() || finding.sites[0].file.empty()) return kind;
+  return fmt::format("{} at {}:{}", kind, finding.sites[0].file, finding.sites[0].line);
+}
+
 std::string fault_of(const report::Result& result) {
   for (const report::ResolvedFinding& finding : result.findings.shown) {
-    if (finding.severity != emu::Severity::error) continue;
-    std::string fault(name_of(finding.kind));
-    if (!finding.sites.empty())
-      fault += fmt::format(" {}:{}", finding.sites[0].file, finding.sites[0].line);
-    return fault;
+    if (finding.severity == emu::Severity::error) return kind_and_place(finding);
   }
   return std::string(name_of(result.status));
 }
@@ -71,6 +73,9 @@ Trial Trials::run(const Point& point) {
   report::Result result = session.finish(session.run());
   exploration.merge_into(result);
   coverage_.add(counter.coverage());
+  for (const report::ResolvedFinding& finding : result.findings.shown) {
+    if (finding.severity == emu::Severity::warning) trial.warnings.insert(kind_and_place(finding));
+  }
   trial.exit_status = result.exit_status();
   if (trial.exit_status == 0) return trial;
   trial.outcome = Trial::Outcome::failed;

@@ -18,6 +18,7 @@ struct Trial {
   std::string fault = {};    // the same for all the sizes at which one bug shows
   std::string text = {};     // for the user
   int exit_status = 0;
+  std::set<std::string> warnings = {};  // each as its kind and place
 };
 
 class Trials {

@@ -11,4 +11,5 @@ extern "C" __global__ __aicore__ KILN_ENTRY_CORES void KILN_ENTRY_NAME(
 #endif
   // The library keeps the start of the workspace for itself.
   KILN_ENTRY_FUNCTION(KILN_ENTRY_ARGUMENTS AscendC::GetUserWorkspace(workspace), tiling);
-}
+  // The includer closes this, under the #line of the operator's own closing brace. A finding at the
+  // end of the kernel, and its fix, belong there.

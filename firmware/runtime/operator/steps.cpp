@@ -67,6 +67,7 @@ gert::ComputeNodeInfo::Side side_of(op::TensorRecords& records) {
     for (op::TensorRecord& record : records[parameter]) {
       side.tensors.push_back(tensor_of(record, parameter));
     }
+    if (records[parameter].empty() && request.by_generated_wrapper) side.tensors.emplace_back();
   }
   return side;
 }
@@ -129,7 +130,11 @@ op::Reply answer() {
   const HostFunctions& functions = host_functions(request.type);
   gert::ComputeNodeInfo node{request.type, side_of(request.inputs), side_of(request.outputs)};
   for (const auto& list : {request.attributes, functions.private_attributes}) {
-    for (const op::Attribute& each : list) node.attributes.values.push_back(value_of(each));
+    for (const op::Attribute& each : list) {
+      if (each.kind == Kind::real && !request.by_generated_wrapper)
+        node.attributes.doubles[node.attributes.values.size()] = each.reals[0];
+      node.attributes.values.push_back(value_of(each));
+    }
   }
   if (request.step == Step::infer_types) return infer_types(functions, node);
   return request.step == Step::tile ? tile(functions, node) : infer_shapes(functions, node);

@@ -1,4 +1,5 @@
 """`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
+import resource
 import shlex
 import shutil
 import subprocess
@@ -42,6 +43,14 @@ def test_lists_template_keys_and_nested_tiling():
     for phrase in ["T = int32_t, STEP = 9, NEGATE = 1", "cores = 48",
                    "terms.weights = [2, -5, 0 x 6]"]:
         assert phrase in shown, shown
+
+
+def test_a_shape_from_the_kernel_and_an_unused_output():
+    kiln(*SUM, *LENGTH, "--output", "positive=i32:5:positive.npy")
+    expected = np.flatnonzero((2 * TERMS[0] - 5 * TERMS[1])[:5] > 0)
+    assert 0 < len(expected) < 5 and np.load("positive.npy").tolist() == expected.tolist()
+    kiln(*SUM, *LENGTH, "--output", "spare=i32:4", says="nothing has written the output 'spare'")
+    kiln(*SUM, *LENGTH, "--output", "spare=i32:4:spare.npy", status=1, says="[uninit]")
 
 
 def test_description():
@@ -105,6 +114,28 @@ def test_halves_that_order_the_tiling_differently():
     np.testing.assert_allclose(np.load("y.npy"), X + SHIFT, atol=1e-6)
 
 
+def test_a_kernel_with_a_table_and_code_for_the_cube_alone():
+    folder = Path(shutil.copytree(EXAMPLE, "swapped", dirs_exist_ok=True))
+    shutil.copy(ROOT / "tests/e2e/op/two_kinds.cpp", folder / "op_kernel/scale_shift.cpp")
+    one_row = ["op", folder, "--input", "x=f32:1x8", "--input", "shift=f32:8"]
+    kiln(*one_row, "--output", "y=y.npy")
+    assert np.load("y.npy").tolist() == [[2, 3, 5, 7, 11, 13, 17, 19]]
+    last_line = (folder / "op_kernel/scale_shift.cpp").read_text().count("\n")
+    kiln(*one_row, "-DFLAG_LEFT_SET", status=1, says=f"scale_shift.cpp:{last_line}: ")
+    write(folder / "op_kernel/scale_shift.cpp", '#include "atvoss/util/dag.h"')
+    kiln(*one_row, status=2, says=["dag.h' file not found", "with -I"])
+
+
+def test_a_hand_written_wrapper_may_pass_a_double():
+    shutil.copytree(EXAMPLE, "swapped", dirs_exist_ok=True)
+    tiling = Path("swapped/op_host/scale_shift_tiling.cpp")
+    assert "GetFloat(" in tiling.read_text()
+    tiling.write_text(tiling.read_text().replace("GetFloat(", "GetAttrPointer<double>("))
+    write("swapped/CMakeLists.txt", "add_modules_sources(ACLNNTYPE aclnn_exclude)")
+    kiln("op", "swapped", *FILES, "--attr", "scale=-1.5", "--output", "y=y.npy")
+    np.testing.assert_allclose(np.load("y.npy"), X * -1.5 + SHIFT, atol=1e-6)
+
+
 def test_only_the_sweep_finds_the_tail_bug():
     shapes = ["--input", "x=f32:MxN", "--input", "shift=f32:N"]
     ranges = ["--sweep", "M=1,2", "--sweep", "N=0..4000"]
@@ -133,6 +164,7 @@ def test_cpu_mode():
          "-include", "tiling.h", "-DDTYPE_X=float", "-o", "unit")
     right = subprocess.run(["./unit"], capture_output=True, text=True)
     assert (right.returncode, right.stdout, right.stderr) == (0, "1002 39238\n2 238\n", ""), right
+    assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 1 << 20, "it touched 1 GB"
     overrun = subprocess.run(["./unit", "overrun"], capture_output=True, text=True)
     assert overrun.returncode != 0 and "[bounds]" in overrun.stderr, overrun
 

@@ -35,6 +35,8 @@ using Status = uint32_t;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xffffffff;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 0x3000001;
+inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 0x2fffffc;
+inline constexpr graphStatus GRAPH_NULL_PTR = 0x2ffff92;
 
 inline constexpr int64_t UNKNOWN_DIM = -1;
 inline constexpr int64_t UNKNOWN_DIM_NUM = -2;

@@ -126,8 +126,12 @@ struct Request {
   TensorRecords inputs = {};
   TensorRecords outputs = {};
   std::vector<Attribute> attributes = {};
+  bool by_generated_wrapper = false;  // see BuildOptions::generates_wrapper
 
-  auto fields() { return std::tie(platform, step, seconds, type, inputs, outputs, attributes); }
+  auto fields() {
+    return std::tie(platform, step, seconds, type, inputs, outputs, attributes,
+                    by_generated_wrapper);
+  }
 };
 
 struct Reply {

@@ -8,6 +8,11 @@
 #include "../../kiln/module.h"
 #include "soc_spec.h"
 
+// Operators count on these leaking from the toolkit's headers.
+using std::map;
+using std::string;
+using std::vector;
+
 namespace fe {
 
 enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };

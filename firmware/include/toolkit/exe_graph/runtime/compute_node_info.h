@@ -1,6 +1,8 @@
 // One call of an operator. An "IR index" is a position in the OpDef. A plain index counts the
-// tensors that are there: none for an optional input that was left out, and several for a list.
+// tensors, of which a list has several. An optional one that was left out may keep an empty place.
 #pragma once
+
+#include <optional>
 
 #include "runtime_attrs.h"
 #include "tensor.h"
@@ -22,7 +24,12 @@ struct ComputeNodeInfo {
       return ir_index < anchors.size() ? &anchors[ir_index] : nullptr;
     }
     const Tensor* at(size_t index) const {
-      return index < tensors.size() ? &tensors[index] : nullptr;
+      return index < tensors.size() && tensors[index] ? &*tensors[index] : nullptr;
+    }
+    // An empty place has a description all the same.
+    const CompileTimeTensorDesc* description(size_t index) const {
+      static const CompileTimeTensorDesc blank;
+      return index < tensors.size() && !tensors[index] ? &blank : at(index);
     }
     const Tensor* at(size_t ir_index, size_t item) const {
       const AnchorInstanceInfo* found = anchor(ir_index);
@@ -30,7 +37,7 @@ struct ComputeNodeInfo {
     }
 
     std::vector<AnchorInstanceInfo> anchors;
-    std::vector<Tensor> tensors;
+    std::vector<std::optional<Tensor>> tensors;
   };
 
   const char* GetNodeType() const { return type.c_str(); }
@@ -41,8 +48,12 @@ struct ComputeNodeInfo {
   size_t GetOutputsNum() const { return outputs.tensors.size(); }
   const AnchorInstanceInfo* GetInputInstanceInfo(size_t ir) const { return inputs.anchor(ir); }
   const AnchorInstanceInfo* GetOutputInstanceInfo(size_t ir) const { return outputs.anchor(ir); }
-  const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return inputs.at(index); }
-  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return outputs.at(index); }
+  const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const {
+    return inputs.description(index);
+  }
+  const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const {
+    return outputs.description(index);
+  }
   const RuntimeAttrs* GetAttrs() const { return &attributes; }
 
   std::string type;

@@ -32,13 +32,13 @@ class ExtendedKernelContext : public KernelContext {
   }
 
   using Desc = CompileTimeTensorDesc;
-  const Desc* GetInputDesc(size_t index) const { return GetInputTensor(index); }
+  const Desc* GetInputDesc(size_t index) const { return node_->GetInputTdInfo(index); }
   const Desc* GetRequiredInputDesc(size_t ir) const { return GetRequiredInputTensor(ir); }
   const Desc* GetOptionalInputDesc(size_t ir) const { return GetOptionalInputTensor(ir); }
   const Desc* GetDynamicInputDesc(size_t ir, size_t item) const {
     return GetDynamicInputTensor(ir, item);
   }
-  const Desc* GetOutputDesc(size_t index) const { return node_->outputs.at(index); }
+  const Desc* GetOutputDesc(size_t index) const { return node_->GetOutputTdInfo(index); }
 
  protected:
   ComputeNodeInfo* node_;

@@ -18,7 +18,7 @@ class InferDataTypeContext : public ExtendedKernelContext {
   ge::DataType GetOutputDataType(size_t index) const { return of(GetOutputDesc(index)); }
   ge::graphStatus SetOutputDataType(size_t index, ge::DataType type) {
     if (index >= GetComputeNodeOutputNum()) return ge::GRAPH_PARAM_INVALID;
-    node_->outputs.tensors[index].SetDataType(type);
+    node_->outputs.tensors[index]->SetDataType(type);
     return ge::GRAPH_SUCCESS;
   }
 

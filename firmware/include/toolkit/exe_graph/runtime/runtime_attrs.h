@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "continuous_vector.h"
 
 namespace gert {
@@ -9,6 +11,9 @@ struct RuntimeAttrs {
   size_t GetAttrNum() const { return values.size(); }
   template <class T>
   const T* GetAttrPointer(size_t index) const {
+    if constexpr (std::is_same_v<std::remove_const_t<T>, double>) {
+      if (doubles.count(index) != 0) return &doubles.at(index);
+    }
     return index < values.size() ? static_cast<const T*>(values[index].get()) : nullptr;
   }
 
@@ -27,6 +32,8 @@ struct RuntimeAttrs {
   }
 
   std::vector<std::shared_ptr<const void>> values;
+  // By position: the floats, if a hand-written C wrapper could have passed them as doubles.
+  std::map<size_t, double> doubles;
 };
 
 }  // namespace gert

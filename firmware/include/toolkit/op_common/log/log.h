@@ -7,6 +7,7 @@
 #include "../../base/err_msg.h"
 #include "../../exe_graph/runtime/shape.h"
 #include "../../graph/utils/type_utils.h"
+#include "../op_host/util/opbase_export.h"
 
 inline constexpr int32_t OP_MODULE_ID = OP;
 

@@ -37,4 +37,9 @@ std::enable_if_t<std::is_floating_point_v<T>, bool> IsFloatEqual(T first, T seco
   return first == second || std::abs(first - second) <= std::numeric_limits<T>::epsilon();
 }
 
+// The largest power of two that is at most `value`; 1 for 0.
+inline uint64_t LastPow2(uint64_t value) {
+  return uint64_t{1} << (63 - __builtin_clzll(value | 1));
+}
+
 }  // namespace Ops::Base

@@ -48,8 +48,9 @@ static int Misbehave(gert::TilingContext* context, const std::string& fault) {
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
   const gert::RuntimeAttrs* attrs = context->GetAttrs();
-  const int64_t length = *context->GetRequiredInputTensor(1)->GetData<int64_t>();
   const size_t count = context->GetIrInputInstanceInfo(0)->GetInstanceNum();
+  // `calls` keeps its place before this one, even if it is left out.
+  const int64_t length = *context->GetInputTensor(count + 1)->GetData<int64_t>();
   OP_CHECK_IF(length > ElementsOf(context->GetDynamicInputShape(0, 0)),
               OP_LOGE(context, "length %ld is too long", length), return ge::GRAPH_FAILED);
   ListSumTiling tiling;
@@ -75,16 +76,21 @@ namespace ops {
 struct ListSum : OpDef {
   explicit ListSum(const char* name) : OpDef(name) {
     Input("x").ParamType(DYNAMIC).DataType({ge::DT_FLOAT, ge::DT_INT32});
-    Input("length").DataTypeList({ge::DT_INT64}).ValueDepend(REQUIRED);
     Input("calls").ParamType(OPTIONAL).DataTypeList({ge::DT_INT32});
+    Input("length").DataTypeList({ge::DT_INT64}).ValueDepend(REQUIRED);
     Output("y").DataType({ge::DT_FLOAT, ge::DT_INT32});
     Output("calls").ParamType(OPTIONAL).DataTypeList({ge::DT_INT32});
+    Output("positive")
+        .ParamType(OPTIONAL)
+        .DataTypeList({ge::DT_INT32})
+        .OutputShapeDependOnCompute();
+    Output("spare").ParamType(OPTIONAL).DataTypeList({ge::DT_INT32});
     Attr("weights").ListInt();
     Attr("step").AttrType(OPTIONAL).Int(3);
     Attr("negate").AttrType(OPTIONAL).Bool(false);
     Attr("fault").AttrType(OPTIONAL).String("none");
     SetInferShape([](gert::InferShapeContext* context) {
-      *context->GetOutputShape(0) = {*context->GetRequiredInputTensor(1)->GetData<int64_t>()};
+      *context->GetOutputShape(0) = {*context->GetRequiredInputTensor(2)->GetData<int64_t>()};
       return ge::GRAPH_SUCCESS;
     });
     AICore().AddConfig("ascend910b");
