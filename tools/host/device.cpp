@@ -46,17 +46,17 @@ void Device::release(uint64_t address) {
     throw InputError(fmt::format("{:#x} is inside {}, not at its start", address, buffer.name));
   }
   check_early_writes(buffer, address, buffer.bytes, "frees");
-  if (running_.empty() || failed()) {
+  if (open_.empty() || failed()) {
     machine_.release(address);
   } else {
-    freed_early_[address] = *running_.rbegin();
+    freed_early_[address] = *open_.rbegin();
   }
 }
 
 void Device::release_unreachable() {
   std::erase_if(freed_early_, [&](const auto& entry) {
     const auto [address, last_task] = entry;
-    if (!running_.empty() && *running_.begin() <= last_task) return false;
+    if (!open_.empty() && *open_.begin() <= last_task) return false;
     machine_.release(address);
     return true;
   });
@@ -221,7 +221,6 @@ void Device::reset() {
   running_for_.clear();
   unawaited_.clear();
   early_writes_.clear();
-  running_.clear();
   release_unreachable();
 }
 
@@ -229,12 +228,9 @@ void Device::on_print(const emu::Origin&, std::string_view text) {
   if (on_text) on_text(text);
 }
 
-void Device::on_task_begin(const emu::Task& task, emu::Cycle) { running_.insert(task.id); }
-
 void Device::on_task_end(const emu::Task& task, emu::Cycle cycle) {
   if (task.id < ends_.size()) ends_[task.id] = cycle;
   open_.erase(task.id);
-  running_.erase(task.id);
   const bool last_awaited = running_for_.erase(task.id) != 0 && running_for_.empty();
   if (last_awaited && !open_.empty()) machine_.request_pause();
 }

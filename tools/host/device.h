@@ -91,7 +91,6 @@ class Device : private emu::Observer {
   };
 
   void on_print(const emu::Origin& origin, std::string_view text) override;
-  void on_task_begin(const emu::Task& task, emu::Cycle cycle) override;
   void on_task_end(const emu::Task& task, emu::Cycle cycle) override;
   void on_complete(const emu::CommandPtr& command, emu::Cycle cycle) override;
   void on_scalar_access(const emu::ScalarAccess& access) override;
@@ -117,9 +116,8 @@ class Device : private emu::Observer {
   emu::TaskId first_unretired_ = 0;
   // What unawaited launches have written while the host waited for others.
   std::map<emu::TaskId, std::vector<Write>> early_writes_;
-  // Commands under way may point into a buffer, so one that is freed while launches run stays
-  // until they have ended: by address, the last of them.
-  std::set<emu::TaskId> running_;
+  // A buffer that is freed while launches are open stays until they have ended, so that they give
+  // their values as well as the finding: by address, the last of them.
   std::map<uint64_t, emu::TaskId> freed_early_;
 };
 

@@ -112,6 +112,13 @@ void free_in_use() {
   aclrtFree(stripe);
 }
 
+void free_before_start() {
+  int32_t* early = allocate(4096);
+  launch_fill(early, 7, stream);
+  aclrtFree(early);
+  CHECK(aclrtSynchronizeStream(stream) == ACL_SUCCESS);
+}
+
 void free_locked_early() {
   aclrtMemcpyAsync(device, 4, locked, 4, ACL_MEMCPY_HOST_TO_DEVICE, stream);
   aclrtFreeHost(locked);
@@ -151,6 +158,7 @@ int run_calls(const char* part) {
   if (strcmp(part, "memory") == 0) memory();
   if (strcmp(part, "stale_pointer") == 0) stale_pointer();
   if (strcmp(part, "free_in_use") == 0) free_in_use();
+  if (strcmp(part, "free_before_start") == 0) free_before_start();
   if (strcmp(part, "free_locked_early") == 0) free_locked_early();
   if (strcmp(part, "forks") == 0) forks();
   printf("done\n");
