@@ -34,5 +34,6 @@ struct vector_address {};
 #include "kiln/vendor/buffers.h"
 #include "kiln/vendor/calls.h"
 #include "kiln/vendor/entry.h"
+#include "kiln/vendor/matmul.h"
 #include "kiln/vendor/printing.h"
 #endif
