@@ -11,8 +11,8 @@
 namespace kiln::emu {
 namespace {
 
-bool has_ended(const Chip& chip, TaskId task) {
-  return chip.state.tasks[task].phase == TaskState::Phase::ended;
+bool has_ended(MachineState& state, TaskId task) {
+  return task < state.first_open_task || state.progress_of(task).phase == TaskState::Phase::ended;
 }
 
 // Blocks start one after another; under a seed, in any order.
@@ -57,7 +57,7 @@ unsigned demand_of(const Task& task) {
 }
 
 void release(Chip& chip, TaskId task) {
-  chip.state.tasks[task].starts_at = chip.state.now + cycles(chip.timing.launch);
+  chip.state.progress_of(task).starts_at = chip.state.now + cycles(chip.timing.launch);
   chip.state.starting.push_back(task);
 }
 
@@ -65,7 +65,7 @@ void start_due_tasks(Chip& chip) {
   MachineState& state = chip.state;
   std::vector<TaskId> due;
   for (; !state.starting.empty(); state.starting.pop_front()) {
-    const Cycle starts_at = state.tasks[state.starting.front()].starts_at;
+    const Cycle starts_at = state.progress_of(state.starting.front()).starts_at;
     if (starts_at > state.now) {
       state.events.wake(state.events.dispatcher(), starts_at);
       break;
@@ -74,7 +74,7 @@ void start_due_tasks(Chip& chip) {
   }
   std::ranges::sort(due);
   for (const TaskId id : due) {
-    state.tasks[id].phase = TaskState::Phase::running;
+    state.progress_of(id).phase = TaskState::Phase::running;
     state.unplaced[demand_of(chip.tasks[id])].insert(id);
     chip.tell(&Observer::on_task_begin, chip.tasks[id], state.now);
   }
@@ -119,10 +119,10 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
 
 void admit_task(Chip& chip, const Task& task) {
   MachineState& state = chip.state;
-  TaskState& progress = state.tasks.emplace_back();
+  TaskState& progress = state.open_tasks.emplace_back();
   for (const TaskId earlier : task.launch.after) {
-    if (has_ended(chip, earlier)) continue;
-    state.tasks[earlier].successors.push_back(task.id);
+    if (has_ended(state, earlier)) continue;
+    state.progress_of(earlier).successors.push_back(task.id);
     ++progress.open_predecessors;
   }
   if (progress.open_predecessors == 0) release(chip, task.id);
@@ -140,7 +140,7 @@ void dispatch(Chip& chip) {
     }
     if (oldest == nullptr) return;
     const Task& task = chip.tasks[*oldest->begin()];
-    TaskState& progress = chip.state.tasks[task.id];
+    TaskState& progress = chip.state.progress_of(task.id);
     place_blocks(chip, task, progress);
     if (progress.next_block == task.launch.blocks) oldest->erase(oldest->begin());
     from = task.id + 1;
@@ -157,13 +157,14 @@ void end_block(Chip& chip, CoreId core) {
   chip.tell(&Observer::on_block_end, exit, owner.block, state.now);
 
   const Task& task = chip.tasks[owner.block.task];
-  TaskState& progress = state.tasks[task.id];
+  TaskState& progress = state.progress_of(task.id);
   if (--progress.cores_running == 0 && progress.next_block == task.launch.blocks) {
     progress.phase = TaskState::Phase::ended;
     for (const TaskId successor : std::exchange(progress.successors, {})) {
-      if (--state.tasks[successor].open_predecessors == 0) release(chip, successor);
+      if (--state.progress_of(successor).open_predecessors == 0) release(chip, successor);
     }
-    while (state.first_open_task < state.tasks.size() && has_ended(chip, state.first_open_task)) {
+    while (!state.open_tasks.empty() && has_ended(state, state.first_open_task)) {
+      state.open_tasks.pop_front();
       ++state.first_open_task;
     }
     chip.tell(&Observer::on_task_end, task, state.now);

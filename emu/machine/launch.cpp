@@ -59,7 +59,7 @@ TaskId add_task(Chip& chip, Launch launch) {
     throw InputError(fmt::format("'{}' is launched on device {}, but the devices are 0..{}",
                                  launch.name, launch.device, chip.options.devices - 1));
   }
-  const auto id = static_cast<TaskId>(chip.state.tasks.size());
+  const auto id = chip.state.task_count();
   for (const TaskId earlier : launch.after) {
     if (earlier >= id) {
       throw InputError(fmt::format("'{}' must wait for task {}, which has not been launched",

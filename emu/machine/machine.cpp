@@ -50,7 +50,7 @@ const Options& Machine::options() const { return chip_->options; }
 Cycle Machine::now() const { return chip_->state.now; }
 CoreId Machine::core_count() const { return chip_->core_count(); }
 const Task& Machine::task(TaskId id) const { return chip_->tasks.at(id); }
-size_t Machine::task_count() const { return chip_->state.tasks.size(); }
+size_t Machine::task_count() const { return chip_->state.task_count(); }
 SyncMode Machine::sync_mode(TaskId id) const { return chip_->sync_mode(id); }
 
 std::vector<uint64_t> Machine::call_stack(StackId stack) const {

@@ -30,7 +30,7 @@ Stop take_events(Chip& chip, Cycle until) {
   while (state.stop == Stop::finished) {
     const EventQueue::Event event = state.events.next();
     if (event.cycle == kNever) {
-      if (state.first_open_task < state.tasks.size()) abort_deadlocked(chip);
+      if (!state.open_tasks.empty()) abort_deadlocked(chip);
       break;
     }
     if (chip.pausing.load(std::memory_order_relaxed)) return Stop::paused;

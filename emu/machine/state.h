@@ -147,15 +147,23 @@ struct MachineState {
   Stop stop = Stop::finished;  // a fault, a deadlock or a spent budget stays
   EventQueue events;
   std::vector<CoreState> cores;
-  std::vector<TaskState> tasks;
-  TaskId first_open_task = 0;
-  std::deque<TaskId> starting;  // whose `starts_at` is set and still to come, earliest first
+  TaskId first_open_task = 0;        // all before it have ended
+  std::deque<TaskState> open_tasks;  // from that one on
+  std::deque<TaskId> starting;       // whose `starts_at` is set and still to come, earliest first
   // Running tasks with blocks that have no core yet, by the cores that a block needs.
   std::map<unsigned, std::set<TaskId>> unplaced;
   std::vector<MemorySystem> memory_systems;  // by device
   FindingLog findings;
   Cycle last_progress = 0;  // when something last changed that could end a polling loop
   RangeSet skipped;         // timing-only: bytes that would hold other values; see skipped_data.h
+
+  [[nodiscard]] TaskId task_count() const {
+    return first_open_task + static_cast<TaskId>(open_tasks.size());
+  }
+  [[nodiscard]] TaskState& progress_of(TaskId task) { return open_tasks[task - first_open_task]; }
+  [[nodiscard]] const TaskState& progress_of(TaskId task) const {
+    return open_tasks[task - first_open_task];
+  }
 };
 
 }  // namespace kiln::emu

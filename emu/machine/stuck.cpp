@@ -60,7 +60,8 @@ std::string missing_signal(const Chip& chip, CoreId waiter, unsigned counter) {
     text += fmt::format("; {} of the cores that must all set it {} done so", unanswered,
                         unanswered == 1 ? "has" : "have");
   }
-  const uint32_t unplaced = chip.tasks[task].launch.blocks - chip.state.tasks[task].next_block;
+  const uint32_t unplaced =
+      chip.tasks[task].launch.blocks - chip.state.progress_of(task).next_block;
   if (unplaced > 0) text += fmt::format("; {} blocks cannot start for want of a core", unplaced);
   return text;
 }

@@ -1,5 +1,7 @@
 #include "emu/machine/task_table.h"
 
+#include <utility>
+
 #include "emu/cpu/program.h"
 
 namespace kiln::emu {
@@ -14,19 +16,30 @@ Program& TaskTable::load(const linker::ImagePtr& image, const Profile& chip) {
 }
 
 const Task& TaskTable::add(Task task, const Program& program, SyncMode sync) {
-  entries_.resize(task.id);
-  return entries_.emplace_back(std::make_shared<Entry>(Entry{&program, sync, std::move(task)}))
-      ->task;
+  for (; slot_of_.size() > task.id; slot_of_.pop_back()) {
+    if (!slots_[slot_of_.back()]->is_retired) free_slots_.push_back(slot_of_.back());
+  }
+  if (free_slots_.empty()) {
+    free_slots_.push_back(static_cast<Slot>(slots_.size()));
+    slots_.emplace_back();
+  }
+  const Slot slot = slot_of_.emplace_back(free_slots_.back());
+  free_slots_.pop_back();
+  slots_[slot] = std::make_unique<Entry>(Entry{&program, sync, std::move(task)});
+  return slots_[slot]->task;
 }
 
 void TaskTable::retire(TaskId id) {
-  std::shared_ptr<Entry>& entry = entries_.at(id);
-  Launch& launch = entry->task.launch;
+  Slot& slot = slot_of_.at(id);
+  Entry& entry = *slots_[slot];
+  Launch& launch = entry.task.launch;
   launch.arguments = std::vector<Argument>();
   launch.after = std::vector<TaskId>();
-  const Likeness likeness{entry->program, launch.kernel, launch.name,
-                          launch.kind,    launch.blocks, launch.device};
-  entry = retired_.try_emplace(likeness, entry).first->second;
+  entry.is_retired = true;
+  const Likeness likeness{entry.program, launch.kernel, launch.name,
+                          launch.kind,   launch.blocks, launch.device};
+  const Slot shared = retired_.try_emplace(likeness, slot).first->second;
+  if (shared != slot) free_slots_.push_back(std::exchange(slot, shared));
 }
 
 }  // namespace kiln::emu

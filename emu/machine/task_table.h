@@ -26,25 +26,32 @@ class TaskTable {
   // Retired tasks that differ only in id, arguments and `after` become one, with none of those.
   void retire(TaskId id);
 
-  [[nodiscard]] size_t size() const { return entries_.size(); }
-  [[nodiscard]] const Task& operator[](TaskId id) const { return entries_[id]->task; }
-  [[nodiscard]] const Task& at(TaskId id) const { return entries_.at(id)->task; }
-  [[nodiscard]] const Program& program(TaskId id) const { return *entries_[id]->program; }
-  [[nodiscard]] SyncMode sync_mode(TaskId id) const { return entries_[id]->sync; }
+  [[nodiscard]] size_t size() const { return slot_of_.size(); }
+  [[nodiscard]] const Task& operator[](TaskId id) const { return entry(id).task; }
+  [[nodiscard]] const Task& at(TaskId id) const { return slots_[slot_of_.at(id)]->task; }
+  [[nodiscard]] const Program& program(TaskId id) const { return *entry(id).program; }
+  [[nodiscard]] SyncMode sync_mode(TaskId id) const { return entry(id).sync; }
 
  private:
   struct Entry {
     const Program* program = nullptr;
     SyncMode sync = SyncMode::manual;
     Task task;
+    bool is_retired = false;
   };
 
   // The program, the kernel and the launch's name, kind, blocks and device.
   using Likeness =
       std::tuple<const Program*, std::string, std::string, KernelKind, uint32_t, unsigned>;
 
-  std::deque<std::shared_ptr<Entry>> entries_;
-  std::map<Likeness, std::shared_ptr<Entry>> retired_;
+  using Slot = uint32_t;
+
+  [[nodiscard]] const Entry& entry(TaskId id) const { return *slots_[slot_of_[id]]; }
+
+  std::deque<Slot> slot_of_;  // by task: all that a retired one keeps for itself
+  std::vector<std::unique_ptr<Entry>> slots_;
+  std::vector<Slot> free_slots_;
+  std::map<Likeness, Slot> retired_;
   std::unordered_map<const linker::Image*, std::unique_ptr<Program>> programs_;
 };
 

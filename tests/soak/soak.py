@@ -15,7 +15,7 @@ from pathlib import Path
 HERE = Path(__file__).parent
 ADDRESS_BYTES = 8_000_000 << 10
 MOST_TIME_RATIO = 12
-MOST_BYTES_PER_LAUNCH = 256
+MOST_BYTES_PER_LAUNCH = 32  # four stay for each, and the allocator moves in steps
 
 
 def run(*words, status=0, **environment):

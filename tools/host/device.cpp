@@ -127,8 +127,6 @@ std::span<const std::byte> Device::for_reading(uint64_t address, uint64_t bytes)
 
 emu::TaskId Device::launch(emu::Launch launch) {
   const emu::TaskId task = machine_.launch(std::move(launch));
-  ends_.resize(task);  // a debugger that goes backwards makes launches again
-  ends_.push_back(emu::kNever);
   open_.insert(task);
   unawaited_.insert(task);
   if (retires_old_launches) retire_before(task);
@@ -201,9 +199,12 @@ void Device::interrupt() {
   machine_.interrupt();
 }
 
-std::optional<emu::Cycle> Device::end_of(emu::TaskId task) const {
-  if (task >= ends_.size() || ends_[task] == emu::kNever) return std::nullopt;
-  return ends_[task];
+std::shared_ptr<const emu::Cycle> Device::watch_ends(const std::vector<emu::TaskId>& tasks) {
+  auto last_end = std::make_shared<emu::Cycle>(machine_.now());
+  for (const emu::TaskId task : tasks) {
+    if (!has_ended(task)) watched_ends_.emplace(task, last_end);
+  }
+  return last_end;
 }
 
 report::Result Device::result() { return report::summarise(machine_, stop_, settings_); }
@@ -215,7 +216,7 @@ void Device::reset() {
   if (checker_) *checker_ = emu::Checker(machine_);
   interrupted_ = false;
   stop_ = emu::Stop::finished;
-  ends_.clear();
+  watched_ends_.clear();
   first_unretired_ = 0;
   open_.clear();
   running_for_.clear();
@@ -229,7 +230,7 @@ void Device::on_print(const emu::Origin&, std::string_view text) {
 }
 
 void Device::on_task_end(const emu::Task& task, emu::Cycle cycle) {
-  if (task.id < ends_.size()) ends_[task.id] = cycle;
+  while (const auto watch = watched_ends_.extract(task.id)) *watch.mapped() = cycle;
   open_.erase(task.id);
   const bool last_awaited = running_for_.erase(task.id) != 0 && running_for_.empty();
   if (last_awaited && !open_.empty()) machine_.request_pause();

@@ -72,7 +72,9 @@ class Device : private emu::Observer {
   // After a fault, a deadlock or a spent budget, nothing runs until reset().
   [[nodiscard]] bool failed() const { return stop_ > emu::Stop::paused; }
   [[nodiscard]] emu::Stop stop() const { return stop_; }
-  [[nodiscard]] std::optional<emu::Cycle> end_of(emu::TaskId task) const;
+  [[nodiscard]] bool has_ended(emu::TaskId task) const { return !open_.contains(task); }
+  // Holds the cycle at which the last of these tasks has ended, or now if they all have already.
+  [[nodiscard]] std::shared_ptr<const emu::Cycle> watch_ends(const std::vector<emu::TaskId>& tasks);
   // Of everything since the last reset.
   [[nodiscard]] report::Result result();
 
@@ -109,7 +111,7 @@ class Device : private emu::Observer {
   std::shared_ptr<const emu::MachineState> new_state_;  // made by the first reset
   std::atomic<bool> interrupted_ = false;
   emu::Stop stop_ = emu::Stop::finished;
-  std::vector<emu::Cycle> ends_;       // by task; kNever until it has ended
+  std::multimap<emu::TaskId, std::shared_ptr<emu::Cycle>> watched_ends_;
   std::set<emu::TaskId> open_;         // have not ended
   std::set<emu::TaskId> running_for_;  // of those, the ones that the host is waiting for
   std::set<emu::TaskId> unawaited_;

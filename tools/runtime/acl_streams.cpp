@@ -67,13 +67,11 @@ void synchronise_device(int32_t timeout) {
 double microseconds_at(aclrtEvent event) {
   Process& process = Process::get();
   const MilestonePtr& milestone = handles().event(event);
-  const auto ended = [&](kiln::emu::TaskId task) {
-    return process.board().end_of(task).has_value();
-  };
+  const auto ended = [&](kiln::emu::TaskId task) { return process.board().has_ended(task); };
   if (!milestone || !milestone->reached || !std::ranges::all_of(milestone->tasks, ended)) {
     throw AclError(ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, "record and synchronise the event first");
   }
-  return process.chip().microseconds(process.streams().time_of(*milestone));
+  return process.chip().microseconds(*milestone->time);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ void Streams::advance(StreamId first) {
         Milestone& milestone = *step.record;
         milestone.reached = true;
         milestone.tasks.assign(stream.last.begin(), stream.last.end());
-        milestone.earliest = device_.machine().now();
+        milestone.time = device_.watch_ends(milestone.tasks);
         for (const StreamId waiter : std::exchange(milestone.waiters, {})) moving.push_back(waiter);
       }
     }
@@ -113,13 +113,6 @@ void Streams::synchronise_all() {
 
 void Streams::end_wait() {
   if (failed_copy_) std::rethrow_exception(std::exchange(failed_copy_, nullptr));
-}
-
-emu::Cycle Streams::time_of(const Milestone& milestone) const {
-  emu::Cycle time = milestone.earliest;
-  for (const emu::TaskId task : milestone.tasks)
-    time = std::max(time, device_.end_of(task).value_or(0));
-  return time;
 }
 
 }  // namespace kiln::runtime

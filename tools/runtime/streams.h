@@ -16,8 +16,8 @@ struct Milestone {
   StreamId stream = 0;
   bool reached = false;                 // every copy before it is done, and every launch is made
   std::vector<emu::TaskId> tasks = {};  // which must end as well
-  emu::Cycle earliest = 0;
-  std::vector<StreamId> waiters = {};  // until it is reached
+  std::shared_ptr<const emu::Cycle> time = {};  // final once they have
+  std::vector<StreamId> waiters = {};           // until it is reached
 };
 using MilestonePtr = std::shared_ptr<Milestone>;
 
@@ -35,7 +35,6 @@ class Streams {
   // The host waits. If a copy throws InputError, so do these, once the rest is done.
   void synchronise(const MilestonePtr& milestone);
   void synchronise_all();
-  [[nodiscard]] emu::Cycle time_of(const Milestone& milestone) const;
 
  private:
   // Exactly one of these is set.
