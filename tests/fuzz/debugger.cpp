@@ -7,8 +7,7 @@
 #include <numeric>
 
 #include "isa/support/error.h"
-#include "isa/support/text.h"
-#include "tests/fuzz/target.h"
+#include "tests/fuzz/kernel_session.h"
 #include "tools/console/console.h"
 #include "tools/console/monitor.h"
 #include "tools/debugger/session_target.h"
@@ -39,39 +38,6 @@ constexpr std::string_view kPackets =
     "qXfer:exec-file:read::0,9|monitor i r|monitor rsi|monitor p out[1]@2|monitor watch row|"
     "vFile:open:2f6b696c6e2f696d6167652e656c66,0,0|vFile:pread:1,10,0|vFile:fstat:1|qSupported|"
     "QStartNoAckMode|D|!-|!\x03|!$g#00";
-
-Inputs sessions(std::string_view list, std::string_view opening) {
-  const auto lines = split(list, '|');
-  Random random(1);
-  Inputs all;
-  for (const std::string_view line : lines) {
-    std::string session = fmt::format("{}\n{}\n", opening, line);
-    for (int i = 0; i < 6; ++i) session += fmt::format("{}\n", random.pick(lines));
-    all.push_back(session);
-  }
-  return all;
-}
-
-run::RunOptions kernel_options() {
-  static const std::string output = scratch_file("out.npy", "");
-  run::RunOptions options;
-  options.path = "tests/e2e/debug/kernel.s";
-  options.blocks = 2;
-  options.arguments = {"out:f32:32:" + output, "u64:0"};
-  options.max_cycles = 5000;
-  options.threads = 1;
-  return options;
-}
-
-// A repeated line end would otherwise make an input hundreds of commands long.
-std::vector<std::string_view> first_lines(const std::string& input) {
-  auto lines = split(input, '\n');
-  lines.resize(std::min<size_t>(lines.size(), 20));
-  return lines;
-}
-
-// `source` would read whatever file a mutation names.
-bool is_safe(std::string_view command) { return command.find("so") == std::string_view::npos; }
 
 void run_commands(const std::string& input) {
   debugger::SessionTarget target(run::plan_kernel, kernel_options());

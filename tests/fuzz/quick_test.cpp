@@ -14,7 +14,7 @@ bool accepts(const Target& target, const std::string& input) {
   } catch (const InputError&) {
     return false;
   } catch (const std::exception& error) {
-    FAIL_CHECK(error.what(), " on:\n", input);
+    FAIL_CHECK(std::string(error.what()), " on:\n", input);
     return false;
   }
 }

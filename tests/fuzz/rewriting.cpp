@@ -1,5 +1,6 @@
 // Target: preprocessed C++ in the Ascend dialect.
 #include <algorithm>
+#include <utility>
 
 #include "isa/support/error.h"
 #include "tests/fuzz/target.h"
@@ -53,13 +54,26 @@ Inputs seeds() {
   return all;
 }
 
+compiler::Rewriting variation(compiler::Target target, size_t bits) {
+  const auto next_bit = [&] { return std::exchange(bits, bits / 2) % 2 != 0; };
+  compiler::Rewriting how{target};
+  if (next_bit()) how.dialect = compiler::Dialect::lenient;
+  how.workspace_from_end = next_bit() ? 2 : 0;
+  how.pure_simt = next_bit();
+  how.vendor_library = next_bit();
+  how.for_debugging = next_bit();
+  return how;
+}
+
 void run(const std::string& input) {
   using enum compiler::Target;
   try {
     compiler::survey(input);
     for (const auto target : {one_core_kind, both_core_kinds, host}) {
-      require(std::ranges::count(compiler::rewrite(input, {target}), '\n') ==
-                  std::ranges::count(input, '\n'),
+      const compiler::Rewriting how = variation(target, input.size());
+      const auto lines = std::ranges::count(compiler::rewrite(input, how), '\n');
+      // A build for debugging adds pragmas, each before a line marker.
+      require(how.for_debugging || lines == std::ranges::count(input, '\n'),
               "every line stays where it was");
     }
   } catch (const InputError& error) {
