@@ -15,12 +15,12 @@ write("ret.s", ".kernel k, aiv\nret\n")
 CASE = 'version = 1\nkernel = "ret.s"\n'
 
 
-def refused(phrase, *words, status=2, megabytes=MEGABYTES):
+def refused(phrase, *words, status=2, megabytes=MEGABYTES, stdin=None):
     def cap():
         resource.setrlimit(resource.RLIMIT_CPU, (SECONDS, SECONDS))
         resource.setrlimit(resource.RLIMIT_AS, (4 << 30, 4 << 30))
 
-    with subprocess.Popen([KILN, *map(str, words)], stdout=subprocess.PIPE,
+    with subprocess.Popen([KILN, *map(str, words)], stdin=stdin, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, preexec_fn=cap) as process:
         said = process.stdout.read()
         _, ended, usage = os.wait4(process.pid, 0)
@@ -90,6 +90,34 @@ def test_just_past_the_limits_of_options():
     }.items():
         refused(phrase, "run", "ret.s", *words)
     refused(f"limit of {256 << 20} bytes", "run", "ret.s", "--arg", "in:/dev/zero", megabytes=900)
+
+
+def test_just_past_the_limits_of_expressions():
+    names = "".join(f'n{i} = "n{i + 1}"\n' for i in range(49)) + 'n49 = "1"'
+    for phrase, text in {
+        "the limit is 268435456 elements": f'assert = "sum(ones({(1 << 28) + 1})) > 0"',
+        "2^37 multiplications": 'assert = "sum(ones(16384, 513) @ ones(513, 16384)) > 0"',
+        "over 48 deep": f'assert = "n0"\n[let]\n{names}',
+    }.items():
+        refused(phrase, "test", write("k.toml", CASE + text))
+
+
+def test_just_past_the_limits_of_other_tools():
+    deep = "namespace n {" * 257 + "__global__ __vector__ void k() {}" + "}" * 257
+    refused("nested more than 256 deep", "cc", write("deep.cpp", deep), "-o", "deep.elf")
+    long = write("long.s", ".kernel k, aiv\n" + "nop\n" * 20_001 + "ret\n")
+    refused("at most 20000 instructions", "as", long, "--auto-sync", "-o", "long.elf")
+    rows = "version = 1\n" + '[[measured]]\nrun = "ret.s"\ntime_us = 1\n' * 1001
+    refused("give from 3 to 1000", "calibrate", write("times.toml", rows), "-o", "card.toml")
+    for phrase, command in {
+        "Scripts nest deeper than 8": "source " + write("again.gdb", "source again.gdb"),
+        "nests too deeply": "print " + "(" * 101 + "1" + ")" * 101,
+        "1 byte to 64 MiB": f"watch *(int*)0@{(16 << 20) + 1}",
+    }.items():
+        refused(phrase, "debug", "ret.s", "--batch", "-ex", "starti", "-ex", command, status=0)
+    write("message", f"Content-Length: {(16 << 20) + 1}\r\n\r\n")
+    with open("message") as message:
+        refused("of at most 16 MiB", "debug", "--dap", stdin=message)
 
 
 def test_the_machine():
