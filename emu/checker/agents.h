@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emu/checker/clock.h"
-#include "emu/checker/ring.h"
+#include "emu/model/ring.h"
 
 namespace kiln::emu {
 struct Task;

@@ -51,14 +51,12 @@ void CacheRules::judge(Context& context, Conflicts& conflicts, uint64_t address,
 
 void CacheRules::clean(Context& context, Conflicts& conflicts, CoreId core, uint64_t address) {
   if (empty()) return;
-  auto& lines = lines_.edit();
-  const auto [begin, end] =
-      address == kAllLines ? std::pair(lines.begin(), lines.end()) : lines.equal_range(address);
+  const uint64_t first = address / kLineBytes, last = address == kAllLines ? UINT64_MAX : first;
   const Tick flushed = context.orders[core].end_period();
-  for (auto at = begin; at != end; ++at) {
-    judge(context, conflicts, at->first, at->second, flushed, conflicts.next_serial());
-  }
-  lines.erase(begin, end);
+  lines_.edit().sweep(first, last, [&](uint64_t number, Line& line) {
+    judge(context, conflicts, number * kLineBytes, line, flushed, conflicts.next_serial());
+    return false;
+  });
   if (context.audit) context.audit->store(context.orders[core].agent(), flushed);
 }
 
@@ -67,7 +65,7 @@ void CacheRules::event(Context& context, Conflicts& conflicts, const CacheEvent&
   if (event.cause == CacheEvent::Cause::kernel_end) return;
   if (event.kind == Kind::clean) return clean(context, conflicts, event.origin.core, event.line);
   if (event.kind == Kind::fill) {
-    Line& line = lines_.edit()[event.line];
+    Line& line = lines_.edit()[event.line / kLineBytes];
     line.filled = conflicts.next_serial();
     if (!line.fill) {
       line.fill =
@@ -75,14 +73,14 @@ void CacheRules::event(Context& context, Conflicts& conflicts, const CacheEvent&
     }
   } else if (event.kind == Kind::write_back && event.cause != CacheEvent::Cause::dcci) {
     // A poll can see these stores from now on, but nothing may rely on the eviction.
-    judge(context, conflicts, event.line, lines_.edit()[event.line], kNeverTick,
+    judge(context, conflicts, event.line, lines_.edit()[event.line / kLineBytes], kNeverTick,
           conflicts.next_serial());
   }
 }
 
-bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival arrival) {
-  Line& line = lines_.edit()[arrival.region.base];
-  const EventPtr event = arrival.entry.event;
+bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival&& arrival) {
+  Line& line = lines_.edit()[arrival.region.base / kLineBytes];
+  const EventPtr& event = arrival.entry.event;
   // Unless a preload came first, the line is as new as this access, with all that it comes to know.
   const bool first_use = !std::exchange(line.used, true);
   if (!line.fill || (first_use && line.fill->origin == event->origin)) line.fill = event;
@@ -119,9 +117,10 @@ bool CacheRules::access(Context& context, Conflicts& conflicts, Arrival arrival)
 
 void CacheRules::settle(Context& context, Conflicts& conflicts) {
   if (empty()) return;
-  for (auto& [address, line] : lines_.edit()) {
-    judge(context, conflicts, address, line, kNeverTick, kNotInMemory);
-  }
+  lines_.edit().sweep(0, UINT64_MAX, [&](uint64_t number, Line& line) {
+    judge(context, conflicts, number * kLineBytes, line, kNeverTick, kNotInMemory);
+    return true;
+  });
 }
 
 void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin& exit,
@@ -130,27 +129,27 @@ void CacheRules::end_block(Context& context, Conflicts& conflicts, const Origin&
   if (empty()) return;
   if (machine.options().exit_cache == ExitCache::keep) return settle(context, conflicts);
   if (machine.options().exit_cache == ExitCache::invalidate) {
-    for (const auto& [address, line] : *lines_.get()) {
-      if (line.stores.empty()) continue;
+    lines_.get()->for_each([&](uint64_t number, const Line& line) {
+      if (line.stores.empty()) return;
       machine.report(
           {.kind = FindingKind::lost_write,
            .message = "this scalar store to " +
                       context.places[exit.core].describe(machine, exit, Space::gm,
-                                                         span_of(address, line.dirty)) +
+                                                         span_of(number * kLineBytes, line.dirty)) +
                       " is never written back: the DataCache is only invalidated at exit",
            .steps = {{.add = FixStep::Add::dcci, .after = true}},
            .sites = {{line.stores.back().event->origin, "dirties the line"},
                      {exit, "the kernel ends"}},
            .cycle = cycle});
-    }
+    });
   }
   clean(context, conflicts, exit.core, kAllLines);
 }
 
 const Event* CacheRules::fill_of(uint64_t line) const {
   if (empty()) return nullptr;
-  const auto found = lines_.get()->find(line);
-  return found == lines_.get()->end() ? nullptr : found->second.fill.get();
+  const Line* found = lines_.get()->find(line / kLineBytes);
+  return found == nullptr ? nullptr : found->fill.get();
 }
 
 uint64_t CacheRules::host_bytes() const {

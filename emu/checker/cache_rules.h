@@ -11,7 +11,7 @@ class CacheRules {
  public:
   void event(Context& context, Conflicts& conflicts, const CacheEvent& event);
   // One line's share of a load or store. True if the access has gained order.
-  bool access(Context& context, Conflicts& conflicts, Arrival arrival);
+  bool access(Context& context, Conflicts& conflicts, Arrival&& arrival);
   void end_block(Context& context, Conflicts& conflicts, const Origin& exit, Cycle cycle);
   // Judges the stores that nothing has written back.
   void settle(Context& context, Conflicts& conflicts);
@@ -32,7 +32,7 @@ class CacheRules {
     uint64_t filled = 0;  // the serial of the last real fill
     bool used = false;
     ByteMask dirty = 0;
-    std::vector<Store> stores;
+    std::vector<Store, PoolAllocator<Store>> stores;
   };
 
   static uint64_t digest_of(Context& context, const Region& region, const Line& line);
@@ -40,7 +40,7 @@ class CacheRules {
                     Tick flushed, uint64_t serial);
   void clean(Context& context, Conflicts& conflicts, CoreId core, uint64_t address);
 
-  Shared<std::map<uint64_t, Line>> lines_;
+  Shared<RadixMap<Line>> lines_;  // by their numbers
 };
 
 }  // namespace kiln::emu::checker

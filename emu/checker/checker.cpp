@@ -24,6 +24,9 @@ using namespace checker;
 
 namespace {
 
+// Only merged accesses to UB are as long; see history.h.
+constexpr uint64_t kScalarPageBytes = 1024;
+
 bool is_own(const Region& region, CoreId core) {
   return region.owner == owner_of(region.space, core);
 }
@@ -149,10 +152,15 @@ void Checker::State::order_scalar(const ScalarAccess& access) {
       order.scalar_event(access.origin, is_posted ? kStoreLane : kIssueLane, access.cycle);
   if (!writes) order.note_read(region);
   bool learned = false;
-  for (uint64_t line = line_of(region.base); line < region.base + region.run; line += kLineBytes) {
+  for (uint64_t line = line_of(region.base); line < region.end();) {
     Arrival arrival{.region = line_region(region, line),
                     .entry = {event, mask_in_line(region, line), access.mode, path},
                     .learner = event.get()};
+    if (line % kScalarPageBytes == 0 && line >= region.base &&
+        line + kScalarPageBytes <= region.end()) {
+      arrival.region.run = kScalarPageBytes;
+    }
+    line += arrival.region.run;
     learned |= path == Path::cached
                    ? cores[access.origin.core].cache.access(context, conflicts, std::move(arrival))
                    : conflicts.add(context, std::move(arrival));
@@ -305,8 +313,10 @@ void Checker::on_complete(const CommandPtr& command, Cycle) {
     state.context.places[access.region.owner].check(*state.context.machine, *command, access);
   }
   if (!state.follows_data) return UndefinedData::warn_of_doubt(state.context, *command);
-  const auto operand =
-      state.cores[command->origin.core].undefined_operands.extract(command->sequence);
+  auto& operands = state.cores[command->origin.core].undefined_operands;
+  if (operands.empty())
+    return state.undefined.payload(state.context, *command, event->stamp.agent, nullptr);
+  const auto operand = operands.extract(command->sequence);
   state.undefined.payload(state.context, *command, event->stamp.agent,
                           operand ? &operand.mapped() : nullptr);
 }

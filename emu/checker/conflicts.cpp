@@ -177,6 +177,18 @@ void Conflicts::note_use(Context& context, Entry& entry, const Arrival& arrival)
   }
 }
 
+// A scalar instruction's page is judged as its lines would have been.
+void Conflicts::add_suspect(Suspect suspect) {
+  const Region page = suspect.region;
+  if (!suspect.entry.by_scalar() || is_line(page)) return suspects_.add(std::move(suspect));
+  for (uint64_t line = page.base; line < page.end(); line += kLineBytes) {
+    suspect.region = line_region(page, line);
+    suspect.shared = mask_in_line(suspect.arrival.region, line) & suspect.arrival.entry.mask;
+    suspect.held = kWholeLine;
+    if (suspect.shared != 0) suspects_.add(suspect);
+  }
+}
+
 bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
   const Entry& now = arrival.entry;
   const Overlap overlap(cell, arrival);
@@ -201,9 +213,8 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
     const Standing standing = standing_of(context, entry, arrival, shared != 0);
     learned = learned || standing.learned;
     if (context.audit && standing.ordered) tell_audit(*context.audit, entry, arrival);
-    if (!standing.safe && !commute(entry, now)) {
-      suspects_.add({cell.region, entry, arrival, shared, held});
-    }
+    if (!standing.safe && !commute(entry, now))
+      add_suspect({cell.region, entry, arrival, shared, held});
     if (standing.ordered && supersedes(now, entry, overlap.overwritten)) supersede(entry);
   }
   if (emptied) std::erase_if(cell.entries, [](const Entry& entry) { return entry.mask == 0; });
@@ -213,20 +224,23 @@ bool Conflicts::compare(Context& context, Cell& cell, const Arrival& arrival) {
 bool Conflicts::add(Context& context, Arrival&& arrival) {
   if (arrival.entry.serial == 0) arrival.entry.serial = next_serial();
   History* history = nullptr;
+  GmHistory* gm = nullptr;
   if (arrival.region.space != Space::gm) {
     history = history_of(context, arrival.region, arrival.entry.event->stamp.agent);
   } else {
     const GmBuffer* buffer = context.machine->storage_layout().buffer_at(arrival.region.base);
     if (buffer == nullptr) return false;
-    GmHistory& gm = gm_[buffer->index].edit();
-    if (gm.log(context.agents, *buffer, arrival.region, arrival.entry)) return false;
-    history = &gm.indexed(context.agents);
+    gm = &gm_[buffer->index].edit();
+    if (context.audit) gm->compare_all_reads();
+    if (gm->log(context.agents, *buffer, arrival.region, arrival.entry)) return false;
+    history = &gm->indexed(context.agents);
   }
   bool learned = false;
   Cell& own = history->visit(arrival.region, arrival.entry.writes(), [&](Cell& cell) {
     if (!cell.entries.empty()) learned = compare(context, cell, arrival) || learned;
   });
   own.insert(context.agents, std::move(arrival.entry));
+  if (learned && gm != nullptr) gm->compare_all_reads();
   return learned;
 }
 
@@ -234,7 +248,7 @@ bool Conflicts::supply_order(Context& context, const Arrival& arrival) {
   History* history = history_of(context, arrival.region, arrival.learner->stamp.agent);
   if (history == nullptr) return false;
   bool learned = false;
-  history->visit(arrival.region, true, [&](const Cell& cell) {
+  history->search(arrival.region, true, [&](const Cell& cell) {
     if ((mask_in_line(cell.region, arrival.region.base) & arrival.entry.mask) == 0) return;
     for (const Entry& entry : cell.entries) {
       if (entry.by_scalar() || !is_supplied(context, entry, *arrival.learner, Space::gm)) continue;
@@ -250,12 +264,13 @@ ByteMask Conflicts::unopposed(Context& context, const Region& line, const Event&
   History* history = history_of(context, line, event.stamp.agent);
   if (history == nullptr) return 0;
   ByteMask bytes = kWholeLine;
-  history->visit(line, writes, [&](const Cell& cell) {
+  history->search(line, writes, [&](const Cell& cell) {
     for (const Entry& entry : cell.entries) {
       const bool is_safe = (!writes && !entry.writes()) ||
                            in_scalar_order(context.agents, entry, path, event, line.space) ||
                            order_of(context.agents, entry, line.space, event) == Order::complete;
-      if (!is_safe) bytes &= ~(entry.mask & mask_in_line(cell.region, line.base));
+      if (is_safe) continue;
+      bytes &= is_line(line) ? ~(entry.mask & mask_in_line(cell.region, line.base)) : 0;
     }
   });
   return bytes;

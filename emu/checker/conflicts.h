@@ -37,7 +37,8 @@ class Conflicts {
   // A cached store that is in the history already has now been written back.
   void mark_flushed(Context& context, const Region& line, const Event& store, Tick flushed,
                     uint64_t serial);
-  // The bytes of the line that the event could access, by this path, with nothing to compare.
+  // The bytes of the line that the event could access, by this path, with nothing to compare. Of
+  // several lines, all or none.
   ByteMask unopposed(Context& context, const Region& line, const Event& event, Path path,
                      bool writes);
 
@@ -52,6 +53,7 @@ class Conflicts {
   struct Overlap;
 
   History* history_of(Context& context, const Region& region, AgentId agent);
+  void add_suspect(Suspect suspect);
   bool compare(Context& context, Cell& cell, const Arrival& arrival);
   void note_use(Context& context, Entry& entry, const Arrival& arrival);
   void judge_suspects(Context& context, const Command* completing);

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <tuple>
 
+#include "emu/compute/prefetch.h"
 #include "emu/model/unit_flags.h"
 #include "isa/types/layout.h"
 
@@ -63,7 +64,7 @@ void CoreOrder::begin(AgentId agent, SyncMode mode, const Profile& chip) {
   }
   mutexes_.clear();
   unit_flags_.clear();
-  recent_ = {};
+  recent_.drop(recent_.size());
 }
 
 Tick CoreOrder::end_period() {
@@ -77,7 +78,7 @@ void CoreOrder::remember(const Command& command, Tick tick) {
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
     recent_.push({tick, false, wait->flag.from, wait->flag.to});
   }
-  if (recent_.size() == kRememberedSyncs) recent_.pop();
+  if (recent_.size() == kRememberedSyncs) recent_.drop(1);
 }
 
 void CoreOrder::note_read(const Region& region) {
@@ -93,9 +94,10 @@ Tick CoreOrder::issue(const CommandPtr& command) {
   if (first_command_.core == kNoCore) first_command_ = command->origin;
   const Tick tick = end_period();
   scalar_.own[kIssueLane] = tick;
-  pipes_[index_of(command->origin.pipe)].queue.push(
-      {command, tick, static_cast<uint32_t>(command->sequence), holds_its_pipe(*command, *chip_),
-       knows_its_block_, scalar_, inputs_});
+  Ring<Queued>& queue = pipes_[index_of(command->origin.pipe)].queue;
+  queue.push({command, tick, static_cast<uint32_t>(command->sequence),
+              holds_its_pipe(*command, *chip_), knows_its_block_, scalar_, inputs_});
+  prefetch_object(queue[queue.size()]);
   remember(*command, tick);
   return tick;
 }
@@ -114,7 +116,8 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
     }
     if (!entry.command || entry.sequence != static_cast<uint32_t>(command.sequence)) continue;
     Queued taken = std::move(entry);
-    for (; !state.queue.empty() && !state.queue[0].command; --state.reached) state.queue.pop();
+    for (; !state.queue.empty() && !state.queue[0].command; --state.reached) state.queue.drop(1);
+    prefetch_object(state.queue[state.reached + 1]);
     return taken;
   }
   throw std::logic_error("a command completed that was never issued");
@@ -123,9 +126,9 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
 std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
   Queued entry = take(command);
   const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
-  auto event = std::make_shared<Event>(command.origin, stamp, entry.tick, command.issued,
-                                       std::move(entry.clock), copy_signature(command),
-                                       entry.inputs, entry.knows_its_block);
+  auto event =
+      make_pooled<Event>(command.origin, stamp, entry.tick, command.issued, std::move(entry.clock),
+                         copy_signature(command), entry.inputs, entry.knows_its_block);
   if (const auto* transfer = std::get_if<TransferWork>(&command.payload()->work)) {
     event->trusted =
         transfer->kind == TransferWork::Kind::fill && command.origin.pipe == Pipe::mte2;
@@ -239,8 +242,8 @@ Clock CoreOrder::take_cross_set(uint64_t sequence) {
 
 std::shared_ptr<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, Cycle cycle) {
   scalar_.own[kIssueLane] = now_;
-  return std::make_shared<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_, 0,
-                                 inputs_, knows_its_block_);
+  return make_pooled<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_, 0, inputs_,
+                            knows_its_block_);
 }
 
 bool CoreOrder::will_write(const Region& region, uint64_t sequence) const {

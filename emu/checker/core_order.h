@@ -5,10 +5,10 @@
 #include <map>
 
 #include "emu/checker/clock.h"
-#include "emu/checker/ring.h"
 #include "emu/chip/profile.h"
 #include "emu/model/command.h"
 #include "emu/model/options.h"
+#include "emu/model/ring.h"
 
 namespace kiln::emu::checker {
 

@@ -31,7 +31,7 @@ void clip(const Region& region, size_t depth, uint64_t start, Span window, Visit
 
 template <class Visit>
 void for_each_part(const Region& region, Span window, Visit visit) {
-  clip(region, region.strides.size(), region.base, window, visit);
+  clip(region, region.runs() == 1 ? 0 : region.strides.size(), region.base, window, visit);
 }
 
 // Tiles of one matrix: rows at the same pitch.

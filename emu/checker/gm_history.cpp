@@ -1,7 +1,8 @@
 #include "emu/checker/gm_history.h"
 
 #include <algorithm>
-#include <tuple>
+#include <ranges>
+#include <utility>
 
 #include "emu/memory/storage.h"
 #include "isa/support/arithmetic.h"
@@ -15,27 +16,40 @@ constexpr uint64_t kGrainBytes = 32;
 constexpr uint64_t kBytesPerLoggedRead = 2048;
 constexpr uint64_t kSmallestLog = 8;
 
-using Log = std::vector<std::pair<Region, Entry>>;
+}  // namespace
 
-// Drops each read that the same instruction of the same agent has made again, as indexing would.
-void fold_repeats(Log& log) {
-  std::vector<std::tuple<uint64_t, AgentId, uint32_t>> keys;
-  keys.reserve(log.size());
-  for (const auto& [region, entry] : log) {
-    keys.emplace_back(region.base, entry.event->stamp.agent, keys.size());
-  }
-  std::ranges::sort(keys);
-  for (size_t i = 1; i < keys.size(); ++i) {
-    const auto [base, agent, index] = keys[i - 1];
-    if (base != std::get<0>(keys[i]) || agent != std::get<1>(keys[i])) continue;
-    auto& [region, entry] = log[index];
-    const auto& [next_region, next] = log[std::get<2>(keys[i])];
-    if (region == next_region && entry.event->origin == next.event->origin) entry.mask = 0;
-  }
-  std::erase_if(log, [](const auto& logged) { return logged.second.mask == 0; });
+// Most buffers are accessed in a few shapes.
+uint32_t GmHistory::shape_of(Region region) {
+  constexpr size_t kShapesSearched = 8;
+  region.base = 0;
+  const auto latest = std::span(shapes_).last(std::min(kShapesSearched, shapes_.size()));
+  const auto known = std::ranges::find(latest, region);
+  if (known != latest.end()) return static_cast<uint32_t>(&*known - shapes_.data());
+  shapes_.push_back(region);
+  return static_cast<uint32_t>(shapes_.size() - 1);
 }
 
-}  // namespace
+// Drops each read that the same instruction of the same agent has made again, as indexing would.
+void GmHistory::fold_repeats() {
+  const auto repeats = [&](const Logged& a, const Logged& b) {
+    return a.base == b.base && a.agent == b.agent && a.event->origin == b.event->origin &&
+           shapes_[a.shape] == shapes_[b.shape];
+  };
+  // By hash: the latest read seen. Two that collide only leave a repeat for the next fold.
+  std::vector<const Logged*> latest(std::bit_ceil(2 * log_.size()));
+  for (Logged& read : log_ | std::views::reverse) {
+    const Logged*& later =
+        latest[scramble(read.base ^ uint64_t{read.agent} << 40) & (latest.size() - 1)];
+    if (later != nullptr && repeats(read, *later)) {
+      read.event.reset();
+    } else {
+      later = &read;
+    }
+  }
+  std::erase_if(log_, [](const Logged& read) { return read.event == nullptr; });
+  const std::vector<Region> shapes = std::exchange(shapes_, {});
+  for (Logged& read : log_) read.shape = shape_of(shapes[read.shape]);
+}
 
 bool GmHistory::claim(const GmBuffer& buffer, const Region& region) {
   const uint64_t first = (region.base - buffer.address) / kGrainBytes;
@@ -50,43 +64,74 @@ bool GmHistory::claim(const GmBuffer& buffer, const Region& region) {
   return true;
 }
 
+void GmHistory::note_writer(const Entry& write) {
+  constexpr size_t kMostWriters = 256;
+  knows_writers_ = knows_writers_ && !write.by_scalar() && writers_.size() < kMostWriters;
+  if (!knows_writers_) return;
+  Stamp stamp = write.event->stamp;
+  const auto same_lane = std::ranges::find_if(writers_, [&](const Stamp& old) {
+    return old.agent == stamp.agent && old.lane == stamp.lane;
+  });
+  if (same_lane == writers_.end()) return writers_.push_back(stamp);
+  stamp.tick = std::max(stamp.tick, same_lane->tick);
+  *same_lane = writers_.back();
+  writers_.back() = stamp;
+}
+
+bool GmHistory::follows_all_writes(const Agents& agents, const Event& read) const {
+  return knows_writers_ && std::all_of(writers_.rbegin(), writers_.rend(), [&](const Stamp& write) {
+           return agents.knows(read, write);
+         });
+}
+
 bool GmHistory::log(const Agents& agents, const GmBuffer& buffer, const Region& region,
                     Entry& entry) {
   const Use use = entry.writes() ? Use::written_once : Use::read;
-  const bool fits = use_ == Use::none || use_ == use;
-  if (!fits ||
-      (entry.writes() && (entry.by_scalar() || !region.contiguous() || !claim(buffer, region)))) {
+  if (entry.writes()) note_writer(entry);
+  use_ = use_ == Use::none || use_ == use ? use : Use::any;
+  if (entry.writes() && use_ != Use::any &&
+      (entry.by_scalar() || !region.contiguous() || !claim(buffer, region))) {
     use_ = Use::any;
-    return false;
   }
-  use_ = use;
   if (entry.by_scalar()) return false;
+  if (use_ == Use::any && (entry.writes() || !follows_all_writes(agents, *entry.event)))
+    return false;
   if (use == Use::read && log_.size() >= kSmallestLog + buffer.bytes / kBytesPerLoggedRead) {
     // Only the index folds the reads of one launch into those of the next.
-    if (log_.front().second.event->origin.task != entry.event->origin.task) {
+    if (log_.front().event->origin.task != entry.event->origin.task) {
       indexed(agents);
     } else if (log_.size() == log_.capacity()) {
-      fold_repeats(log_);
+      fold_repeats();
       log_.reserve(2 * log_.size());
     }
   }
-  log_.emplace_back(region, std::move(entry));
+  const AgentId agent = entry.event->stamp.agent;
+  log_.push_back({std::move(entry.event), entry.serial, region.base, agent, shape_of(region),
+                  entry.mode, entry.path, entry.atomic_op});
   return true;
 }
 
 History& GmHistory::indexed(const Agents& agents) {
   if (use_ == Use::written_once) use_ = Use::any;
-  for (auto& [region, entry] : log_) {
-    Cell& cell = history_.visit(region, entry.writes(), [](Cell&) {});
-    cell.insert(agents, std::move(entry));
+  for (Logged& logged : log_) {
+    Region region = shapes_[logged.shape];
+    region.base = logged.base;
+    Entry entry{.event = std::move(logged.event),
+                .mode = logged.mode,
+                .path = logged.path,
+                .atomic_op = logged.atomic_op,
+                .serial = logged.serial};
+    history_.visit(region, entry.writes(), [](Cell&) {}).insert(agents, std::move(entry));
   }
   log_.clear();
+  shapes_.clear();
   return history_;
 }
 
 size_t GmHistory::retire(const Agents& agents) {
-  std::erase_if(log_,
-                [&](const auto& logged) { return agents.retired(logged.second.event->stamp); });
+  std::erase_if(log_, [&](const Logged& logged) { return agents.retired(logged.event->stamp); });
+  if (log_.empty()) shapes_.clear();
+  std::erase_if(writers_, [&](const Stamp& write) { return agents.retired(write); });
   return log_.size() + history_.retire(agents);
 }
 

@@ -1,5 +1,6 @@
 // The history of one GM buffer. Most buffers are only read, or written once in pieces that do not
-// meet. For as long as that holds no access can conflict, so they are logged and not indexed.
+// meet, or read only when all that was written is complete. For as long as that holds no access can
+// conflict, so they are logged and not indexed.
 #pragma once
 
 #include "emu/checker/history.h"
@@ -14,7 +15,9 @@ class GmHistory {
  public:
   // Takes the entry if it cannot conflict with any other.
   bool log(const Agents& agents, const GmBuffer& buffer, const Region& region, Entry& entry);
-  // With all that was logged. Nothing more will be, unless the buffer stays unwritten.
+  // From now on reads are compared even with writes that they follow, as polls and the audit need.
+  void compare_all_reads() { knows_writers_ = false; }
+  // With all that was logged. No more writes will be, unless the buffer is unused so far.
   History& indexed(const Agents& agents);
 
   // As History::retire.
@@ -24,11 +27,30 @@ class GmHistory {
  private:
   enum class Use : uint8_t { none, read, written_once, any };
 
+  // An entry and its region, in a third of the room: there may be millions.
+  struct Logged {
+    EventPtr event;
+    uint64_t serial = 0;
+    uint64_t base = 0;
+    AgentId agent = kHost;
+    uint32_t shape = 0;  // the region but for its base, in `shapes_`
+    Access::Mode mode = Access::Mode::read;
+    Path path = Path::unit;
+    uint8_t atomic_op = 0;
+  };
+
+  void note_writer(const Entry& write);
+  [[nodiscard]] bool follows_all_writes(const Agents& agents, const Event& read) const;
   bool claim(const GmBuffer& buffer, const Region& region);
+  uint32_t shape_of(Region region);
+  void fold_repeats();
 
   Use use_ = Use::none;
-  std::vector<std::pair<Region, Entry>> log_;
-  std::vector<uint64_t> claimed_;  // a bit for each 512 bytes that a logged write touches
+  std::vector<Logged> log_;
+  std::vector<Region> shapes_;
+  std::vector<uint64_t> claimed_;  // a bit for each 32 bytes that a logged write touches
+  std::vector<Stamp> writers_;     // the last write of each lane, and the latest of those last
+  bool knows_writers_ = true;
   History history_;
 };
 

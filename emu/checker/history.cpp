@@ -35,7 +35,7 @@ bool rereads(const Agents& agents, const Entry& old, const Entry& entry) {
 
 // A lane is known up to a tick, so whatever races with an access races with the later ones of its
 // lane as well. A few are kept all the same, for the sake of their lines.
-void thin_lane(std::vector<Entry>& entries, const Entry& entry) {
+void thin_lane(Entries& entries, const Entry& entry) {
   const Stamp& stamp = entry.event->stamp;
   size_t kept = 0;
   for (Entry& old : entries | std::views::reverse) {
@@ -76,7 +76,7 @@ bool is_strip(const Region& region) {
 }  // namespace
 
 // A later access from the same instruction stands for an earlier one: what follows it follows both.
-void Cell::insert(const Agents& agents, Entry entry) {
+void Cell::insert(const Agents& agents, Entry&& entry) {
   bool emptied = entries.size() >= kBusyCell;
   for (Entry& old : entries) {
     if (same_site(old, entry)) {
@@ -97,7 +97,7 @@ void Cell::insert(const Agents& agents, Entry entry) {
   entries.push_back(std::move(entry));
 }
 
-std::vector<Span> History::keys_near(const Strips& strips, const Region& region, uint64_t end) {
+History::Spans History::keys_near(const Strips& strips, const Region& region, uint64_t end) {
   const uint64_t pitch = strips.pitch;
   const uint64_t first_band = reach_back(region.base, strips.level) >> strips.level;
   const uint64_t end_band = ((end - 1) >> strips.level) + 1;
@@ -108,7 +108,7 @@ std::vector<Span> History::keys_near(const Strips& strips, const Region& region,
     return {{first_band * pitch, end_band * pitch}};
   }
   const uint64_t first = (region.base + pitch - (strips.widest - 1)) % pitch;
-  std::vector<Span> keys;
+  Spans keys;
   for (uint64_t band = first_band; band < end_band; ++band) {
     const uint64_t start = band * pitch;
     keys.push_back({start + first, start + std::min(pitch, first + columns)});
@@ -136,6 +136,7 @@ std::pair<History::Cells*, uint64_t> History::place_of(const Region& region, uin
 }
 
 Cell* History::find(const Region& region) {
+  if (is_line(region)) return lines_.find(region.base / kLineBytes);
   const auto [cells, wanted] = place_of(region, end_of(region));
   for (auto at = cells->lower_bound(wanted); at != cells->end() && at->first == wanted; ++at) {
     if (at->second.region == region) return &at->second;
@@ -145,6 +146,11 @@ Cell* History::find(const Region& region) {
 
 Cell& History::cell_for(const Region& region) {
   const uint64_t end = end_of(region);
+  if (is_line(region)) {
+    Cell& cell = lines_[region.base / kLineBytes];
+    if (cell.end == 0) cell = {region, end};
+    return cell;
+  }
   const auto [cells, wanted] = place_of(region, end);
   auto at = cells->lower_bound(wanted);
   for (; at != cells->end() && at->first == wanted; ++at) {
@@ -155,31 +161,35 @@ Cell& History::cell_for(const Region& region) {
 
 size_t History::retire(const Agents& agents) {
   size_t left = 0;
-  const auto sweep = [&](Cells& cells) {
+  const auto stays = [&](Cell& cell) {
+    std::erase_if(cell.entries,
+                  [&](const Entry& entry) { return agents.retired(entry.event->stamp); });
+    left += cell.entries.size();
+    return !cell.entries.empty();
+  };
+  const auto retire_in = [&](Cells& cells) {
     for (auto at = cells.begin(); at != cells.end();) {
-      std::vector<Entry>& entries = at->second.entries;
-      std::erase_if(entries,
-                    [&](const Entry& entry) { return agents.retired(entry.event->stamp); });
-      left += entries.size();
-      at = entries.empty() ? cells.erase(at) : std::next(at);
+      at = stays(at->second) ? std::next(at) : cells.erase(at);
     }
   };
-  sweep(cells_);
-  for (Strips& strips : strips_) sweep(strips.cells);
+  lines_.sweep(0, UINT64_MAX, [&](uint64_t, Cell& cell) { return stays(cell); });
+  retire_in(cells_);
+  for (Strips& strips : strips_) retire_in(strips.cells);
   return left;
 }
 
 uint64_t History::host_bytes() const {
   constexpr uint64_t kNodeBytes = 48;
   uint64_t bytes = 0;
-  const auto add = [&](const Cells& cells) {
-    for (const auto& [place, cell] : cells) {
-      bytes += kNodeBytes + sizeof(Cell) + cell.entries.capacity() * sizeof(Entry) +
-               cell.entries.size() * sizeof(Event);
-    }
+  const auto add = [&](uint64_t, const Cell& cell) {
+    bytes += kNodeBytes + sizeof(Cell) + cell.entries.capacity() * sizeof(Entry) +
+             cell.entries.size() * sizeof(Event);
   };
-  add(cells_);
-  for (const Strips& strips : strips_) add(strips.cells);
+  lines_.for_each(add);
+  for (const auto& [place, cell] : cells_) add(place, cell);
+  for (const Strips& strips : strips_) {
+    for (const auto& [place, cell] : strips.cells) add(place, cell);
+  }
   return bytes;
 }
 

@@ -1,5 +1,6 @@
 // The accesses to one memory that could still conflict with another, kept by whole footprints: a
-// strided tile is one cell however many rows it has. Scalar accesses share a cell for each line.
+// strided tile is one cell however many rows it has. Scalar accesses share a cell for each line, or
+// for each page of UB that one instruction has gone all through.
 #pragma once
 
 #include <bit>
@@ -8,6 +9,7 @@
 
 #include "emu/checker/agents.h"
 #include "emu/checker/footprint.h"
+#include "emu/model/radix_map.h"
 
 namespace kiln::emu::checker {
 
@@ -30,14 +32,16 @@ struct Entry {
   [[nodiscard]] bool by_scalar() const { return path != Path::unit && path != Path::host; }
 };
 
+using Entries = std::vector<Entry, PoolAllocator<Entry>>;
+
 struct Cell {
   Region region;
   uint64_t end = 0;
-  std::vector<Entry> entries = {};
+  Entries entries = {};
   bool alone = false;  // known to share no byte with another cell
 
   // Also drops the entries that the new one stands for.
-  void insert(const Agents& agents, Entry entry);
+  void insert(const Agents& agents, Entry&& entry);
 };
 
 class History {
@@ -53,20 +57,24 @@ class History {
     visit(own);
     if (own.alone) return own;
     own.alone = true;
-    for_each_range(region, own.end, [&](Cells& cells, uint64_t first, uint64_t last) {
-      for (auto at = cells.lower_bound(first); at != cells.end() && at->first <= last;) {
-        Cell& cell = at->second;
-        const bool meets = &cell != &own && cell.end > region.base && meet(cell.region, region);
-        if (meets) visit(cell);
-        if (meets && cell.entries.empty()) {
-          at = cells.erase(at);
-          continue;
-        }
-        if (meets) own.alone = cell.alone = false;
-        ++at;
-      }
+    sweep(region, !is_line(region), [&](Cell& cell) {
+      if (&cell == &own) return true;
+      visit(cell);
+      if (cell.entries.empty()) return false;
+      own.alone = cell.alone = false;
+      return true;
     });
     return own;
+  }
+
+  // The same for a question, which needs no cell of its own and changes none.
+  template <class Visit>
+  void search(const Region& region, bool writes, Visit visit) {
+    if (!written_ && !writes) return;
+    sweep(region, true, [&](const Cell& cell) {
+      visit(cell);
+      return true;
+    });
   }
 
   Cell* find(const Region& region);
@@ -75,7 +83,8 @@ class History {
   [[nodiscard]] uint64_t host_bytes() const;
 
  private:
-  using Cells = std::multimap<uint64_t, Cell>;
+  using Cells =
+      std::multimap<uint64_t, Cell, std::less<>, PoolAllocator<std::pair<const uint64_t, Cell>>>;
 
   // Narrow columns of a matrix. By address alone each would seem to reach all the others, so they
   // are sorted by bands of 2^level bytes, and in a band by column.
@@ -99,26 +108,40 @@ class History {
     return address - std::min(address, (uint64_t{1} << level) - 1);
   }
 
-  // Calls search(cells, first, last) for ranges of keys that hold every cell which meets the
-  // region.
-  template <class Search>
-  void for_each_range(const Region& region, uint64_t end, Search search) {
+  // Calls keep(cell) for each cell that meets the region, and drops those for which it is false.
+  template <class Keep>
+  void sweep(const Region& region, bool lines_too, Keep keep) {
+    const uint64_t end = region.end();
+    const auto stays = [&](Cell& cell) {
+      return cell.end <= region.base || !meet(cell.region, region) || keep(cell);
+    };
+    const auto sweep_keys = [&](Cells& cells, uint64_t first, uint64_t last) {
+      for (auto at = cells.lower_bound(first); at != cells.end() && at->first <= last;) {
+        at = stays(at->second) ? std::next(at) : cells.erase(at);
+      }
+    };
+    if (lines_too) {
+      lines_.sweep(region.base / kLineBytes, (end - 1) / kLineBytes,
+                   [&](uint64_t, Cell& cell) { return stays(cell); });
+    }
     for (uint64_t levels = levels_; levels != 0; levels &= levels - 1) {
       const auto level = static_cast<unsigned>(std::countr_zero(levels));
-      search(cells_, key(level, reach_back(region.base, level)), key(level, end - 1));
+      sweep_keys(cells_, key(level, reach_back(region.base, level)), key(level, end - 1));
     }
     for (Strips& strips : strips_) {
       for (const Span keys : keys_near(strips, region, end)) {
-        search(strips.cells, keys.begin, keys.end - 1);
+        sweep_keys(strips.cells, keys.begin, keys.end - 1);
       }
     }
   }
-  static std::vector<Span> keys_near(const Strips& strips, const Region& region, uint64_t end);
+  using Spans = std::vector<Span, PoolAllocator<Span>>;
+  static Spans keys_near(const Strips& strips, const Region& region, uint64_t end);
 
   // The map and the key of the region's cell.
   std::pair<Cells*, uint64_t> place_of(const Region& region, uint64_t end);
   Cell& cell_for(const Region& region);
 
+  RadixMap<Cell> lines_;  // the cells that are one line, by its number
   Cells cells_;
   std::vector<Strips> strips_;
   uint64_t levels_ = 0;

@@ -80,7 +80,7 @@ void report(Context& context, const Command& command, const Access& read, const 
 
 void LayoutRules::payload(Context& context, const Command& command, const Event& event) {
   const Agents::Agent& agent = context.agents[event.stamp.agent];
-  const std::vector<Access>& accesses = command.payload()->accesses;
+  const Accesses& accesses = command.payload()->accesses;
   for (const Access& read : accesses) {
     const Region& region = read.region;
     if (!read.reads() || read.format.layout == Layout::none || !holds_fractals(region.space))

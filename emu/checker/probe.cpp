@@ -67,7 +67,7 @@ void add_changes(const Region& region, size_t access, const std::byte* changed, 
 
 Pieces probe(Machine& machine, const Command& command, const Pieces& inputs) {
   const Payload& payload = *command.payload();
-  const std::vector<Access>& accesses = payload.accesses;
+  const Accesses& accesses = payload.accesses;
   const Memories memories = machine.memories(command.origin.core);
   const auto* transfer = std::get_if<TransferWork>(&payload.work);
   const auto is_atomic = [](const Access& access) { return access.mode == Access::Mode::atomic; };

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "emu/model/pool.h"
+
 namespace kiln::emu::checker {
 
 // A value that copies share until one of them changes it, so that a snapshot costs little.
@@ -13,9 +15,9 @@ class Shared {
 
   Value& edit() {
     if (!value_) {
-      value_ = std::make_shared<Value>();
+      value_ = make_pooled<Value>();
     } else if (value_.use_count() > 1) {
-      value_ = std::make_shared<Value>(*value_);
+      value_ = make_pooled<Value>(*value_);
     }
     return *value_;
   }

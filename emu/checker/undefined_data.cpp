@@ -87,7 +87,7 @@ void UndefinedData::Memory::add_gaps(const Region& region, size_t access, Pieces
 // Padding takes the same way through every round of a loop, so one probe answers for all.
 Pieces UndefinedData::dependent_outputs(Machine& machine, const Command& command,
                                         const Pieces& inputs) {
-  const std::vector<Access>& accesses = command.payload()->accesses;
+  const Accesses& accesses = command.payload()->accesses;
   uint64_t key = scramble(command.origin.pc) + command.origin.task;
   const auto mix = [&](uint64_t value) { key = scramble(key ^ value); };
   mix(command.origin.stack);
@@ -117,7 +117,7 @@ Pieces UndefinedData::dependent_outputs(Machine& machine, const Command& command
 
 UndefinedData::Inputs UndefinedData::undefined_inputs(Context& context, const Command& command,
                                                       AgentId agent) {
-  const std::vector<Access>& accesses = command.payload()->accesses;
+  const Accesses& accesses = command.payload()->accesses;
   Inputs inputs;
   for (size_t i = 0; i < accesses.size(); ++i) {
     const Region& region = accesses[i].region;
@@ -258,7 +258,9 @@ void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
 ByteMask UndefinedData::defined_in(Context& context, CoreId core, const Region& line) {
   ByteMask bytes = kWholeLine;
   const auto take_out = [&](Span gap) {
-    bytes &= ~mask_in_line({.base = gap.begin, .run = gap.end - gap.begin}, line.base);
+    bytes &= is_line(line)
+                 ? ~mask_in_line({.base = gap.begin, .run = gap.end - gap.begin}, line.base)
+                 : 0;
   };
   if (line.space != Space::gm) {
     memory(context, context.orders[core].agent(), line).defined.for_each_gap(line, take_out);

@@ -36,6 +36,11 @@ HWY_INLINE void copy_grid(std::byte* dst, const std::byte* src, Loop rows, Loop 
     const uint64_t last = std::min(rows.count, first + kRowsAtOnce);
     for (uint64_t row = first; row < last; ++row) prefetch(row + kRowsAhead);
     for (uint64_t col = 0; col < cols.count; ++col) {
+      if (rows.dst_step == kBytes) {
+        const std::byte* later = dst + (first + kRowsAhead) * kBytes + col * cols.dst_step;
+        for (uint64_t at = 0; at < kRowsAtOnce * kBytes; at += kHostLineBytes)
+          __builtin_prefetch(later + at, 1, 2);
+      }
       for (uint64_t row = first; row < last; ++row) {
         hwy::HWY_NAMESPACE::CappedTag<uint8_t, kBytes> d;
         const auto* from = reinterpret_cast<const uint8_t*>(src + row * rows.src_step);
@@ -107,6 +112,22 @@ HWY_INLINE void widen(float* dst, const uint16_t* src, Type type) {
   }
 }
 
+// For one k: a column of A times a row of B.
+template <uint64_t kRows, uint64_t kVectors>
+HWY_INLINE void add_term(hn::Vec<Floats> (&sums)[kRows][kVectors], const float* a,
+                         const float* const (&b)[kVectors], uint64_t b_offset) {
+  const Floats d;
+  hn::Vec<Floats> right[kVectors];
+#pragma GCC unroll 4
+  for (uint64_t v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b[v] + b_offset);
+#pragma GCC unroll 8
+  for (uint64_t r = 0; r < kRows; ++r) {
+    const auto left = hn::Set(d, a[r * kSide]);
+#pragma GCC unroll 4
+    for (uint64_t v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
+  }
+}
+
 // kRows x kVectors results. Gives 0 in the lanes where all are finite, else NaN.
 template <uint64_t kRows, uint64_t kVectors>
 HWY_INLINE hn::Vec<Floats> multiply_block(const float* a, const float* const (&b)[kVectors],
@@ -119,21 +140,17 @@ HWY_INLINE hn::Vec<Floats> multiply_block(const float* a, const float* const (&b
 #pragma GCC unroll 8
     for (uint64_t r = 0; r < kRows; ++r) {
       sums[r][v] = from_zero ? hn::Zero(d) : hn::LoadU(d, c[v] + c_offset + r * kSide);
+      if (v % 2 == 0 || kLanes == kSide) __builtin_prefetch(c[v] + c_offset + (kRows + r) * kSide);
     }
   }
-  for (uint64_t k = 0; k < depth; a += kTile - kSide) {
-    for (const uint64_t end = std::min(depth, k + kSide); k < end; ++k, ++a) {
-      hn::Vec<Floats> right[kVectors];
-#pragma GCC unroll 4
-      for (uint64_t v = 0; v < kVectors; ++v) right[v] = hn::LoadU(d, b[v] + k * kSide);
-#pragma GCC unroll 8
-      for (uint64_t r = 0; r < kRows; ++r) {
-        const auto left = hn::Set(d, a[r * kSide]);
-#pragma GCC unroll 4
-        for (uint64_t v = 0; v < kVectors; ++v) sums[r][v] = hn::MulAdd(left, right[v], sums[r][v]);
-      }
-    }
+  // Unrolled, a tile's terms take no instructions but loads and arithmetic.
+  uint64_t k = 0;
+  for (; k + kSide <= depth; k += kSide, a += kTile) {
+#pragma GCC unroll 16
+    for (uint64_t i = 0; i < kSide; ++i) add_term(sums, a + i, b, (k + i) * kSide);
   }
+#pragma GCC unroll 1
+  for (; k < depth; ++k, ++a) add_term(sums, a, b, k * kSide);
   auto trouble = hn::Zero(d);
 #pragma GCC unroll 4
   for (uint64_t v = 0; v < kVectors; ++v) {

@@ -1,67 +1,83 @@
+// Threaded code: each instruction has a *handler*, which does its work and then jumps straight to
+// the handler of the next. So the host guesses each of those jumps apart, and a chain of handlers
+// keeps its position and its budget in the host's registers.
 #include "emu/cpu/cpu.h"
 
 #include <algorithm>
-#include <cmath>
-#include <functional>
 #include <utility>
 
+#include "emu/cpu/execute.h"
 #include "emu/cpu/fingerprint.h"
 #include "emu/cpu/lanes.h"
+#include "emu/cpu/leases.h"
 #include "emu/cpu/shapes.h"
 #include "emu/cpu/transfer.h"
 #include "emu/cpu/unicorn.h"
 
+// Other compilers make these calls into jumps when they optimise; see kLongestChain.
+#if __has_cpp_attribute(clang::musttail)
+#define KILN_TAIL_CALL [[clang::musttail]] return
+#else
+#define KILN_TAIL_CALL return
+#endif
+
 namespace kiln::emu {
 namespace cpu {
+
+// What the handlers of one chain share. A *stretch* is the part of it between two jumps.
+struct Chain {
+  const Handler* handlers;  // of the code's first word
+  const Handler* end;       // no stretch gets this far
+  uint64_t jumps_begin;     // a jump to outside these bytes ends the chain
+  uint64_t jumps_bytes;
+  Cycle zero_time;  // for a loan: the time, less the cycles in the tally
+
+  const Handler* stretch;
+  const Handler* last_jump = nullptr;
+
+  // How it ended: before an instruction or else by a jump to `target`.
+  Tally tally = 0;
+  const Handler* stop = nullptr;
+  uint64_t target = 0;
+  bool refused = false;
+};
+
 namespace {
 
-constexpr uint64_t kPageShift = 12;
+// In instructions. It bounds the host's stack where calls stay calls.
+constexpr uint64_t kLongestChain = 2048;
+constexpr size_t kAnyShape = kShapes.size();
 
-// Whether any transfer from this address stays in the first writable memory, which is the stack. It
-// takes one comparison, and leaves the last bytes to the exact test.
-bool is_well_inside_stack(const Cpu& cpu, uint64_t address) {
-  const PrivateMemory<std::byte>& stack = cpu.writable[0];
-  return (address - stack.base) / kMaxTransferBytes + 1 < stack.bytes.size() / kMaxTransferBytes;
+// Each count of a chain starts as far below this as its budget allows.
+constexpr uint64_t kSpent = uint64_t{1} << 31;
+
+constexpr Tally tally_of(uint64_t cycles, uint64_t instructions) {
+  return cycles << 32 | instructions;
 }
+constexpr bool is_spent(Tally tally) { return (tally & tally_of(kSpent, kSpent)) != 0; }
 
-std::byte* in_stack(const Cpu& cpu, uint64_t address) {
-  return cpu.writable[0].bytes.data() + (address - cpu.writable[0].base);
-}
-
-[[gnu::always_inline]] inline bool load(const Cpu& cpu, const Instruction& i, RegisterFile& r,
-                                        uint64_t address) {
-  if (is_well_inside_stack(cpu, address)) [[likely]] {
-    finish_load(i, r, address, in_stack(cpu, address));
-    return true;
+template <size_t kShape>
+[[gnu::always_inline]] inline Instruction shaped(const Instruction& i) {
+  if constexpr (kShape == kAnyShape) {
+    return i;
+  } else {
+    return kShapes[kShape].impose(i);
   }
+}
+
+uint64_t pc_of(const Cpu& cpu, const Chain& chain, const Handler* at) {
+  return cpu.code->base + 4 * static_cast<uint64_t>(at - chain.handlers);
+}
+
+bool load_literal(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint64_t address) {
   const std::byte* memory = cpu.find_readable(address, i.bytes);
-  if (memory != nullptr) [[likely]]
-    finish_load(i, r, address, memory);
+  if (memory != nullptr) finish_load(i, r, address, memory);
   return memory != nullptr;
 }
 
-[[gnu::always_inline]] inline bool store(const Cpu& cpu, const Instruction& i, RegisterFile& r) {
-  const uint64_t address = address_of(i, r);
-  const bool on_stack = is_well_inside_stack(cpu, address);
-  std::byte* memory = on_stack ? in_stack(cpu, address) : cpu.find_writable(address, i.bytes);
-  if (!on_stack && memory == nullptr) return false;
-  if (cpu.fingerprint == nullptr) [[likely]] {
-    stored_bytes(i, r, memory);
-  } else {
-    std::array<std::byte, kMaxTransferBytes> bytes;
-    stored_bytes(i, r, bytes.data());
-    store_fingerprinted(*cpu.fingerprint, address, memory, std::span(bytes).first(i.bytes));
-  }
-  finish_store(i, r, address);
-  return true;
-}
-
-bool host_may_compute(const Cpu& cpu, const RegisterFile& r) {
-  return r.fpcr == 0 && !cpu.code->reads_fpsr;
-}
-
-// All that is too rare, or too long, for the main switch.
-[[gnu::noinline]] bool run_out_of_line(const Cpu& cpu, RegisterFile& r, uint64_t pc) {
+// All that is too rare, or too long, for a handler of its own. False if it is not for the Cpu
+// alone.
+bool execute_rare(const Cpu& cpu, RegisterFile& r, uint64_t pc) {
   const Code& code = *cpu.code;
   const Instruction& i = code.instructions[(pc - code.base) / 4];
   if (i.is_between(Opcode::fadd, Opcode::float_to_general)) {
@@ -75,7 +91,7 @@ bool host_may_compute(const Cpu& cpu, const RegisterFile& r) {
     case Opcode::illegal:
     case Opcode::trap:
     case Opcode::fence:        return false;
-    case Opcode::load_literal: return load(cpu, i, r, i.target(pc));
+    case Opcode::load_literal: return load_literal(cpu, i, r, i.target(pc));
     case Opcode::read_flags:   r.x[i.d] = r.read(reg::kNzcv); return true;
     case Opcode::read_fpcr:    r.x[i.d] = r.fpcr; return true;
     case Opcode::read_fpsr:    r.x[i.d] = r.fpsr; return true;
@@ -87,113 +103,168 @@ bool host_may_compute(const Cpu& cpu, const RegisterFile& r) {
   // clang-format on
 }
 
-// The commonest arithmetic, on one `float`, with no call.
-template <class Operation>
-[[gnu::always_inline]] inline bool run_float(const Cpu& cpu, const Instruction& i, RegisterFile& r,
-                                             uint64_t pc) {
-  const auto value_of = [&](unsigned number) {
-    return std::bit_cast<float>(static_cast<uint32_t>(r.v[number][0]));
-  };
-  if (i.bits == 32 && host_may_compute(cpu, r)) {
-    const float result = Operation()(value_of(i.n), value_of(i.m));
-    if (!std::isnan(result)) return r.v[i.d] = {std::bit_cast<uint32_t>(result), 0}, true;
+void refuse(const Cpu&, Chain& chain, RegisterFile&, const Instruction*, const Handler* at,
+            Tally tally) {
+  chain.tally = tally;
+  chain.stop = at;
+  chain.refused = true;
+}
+
+// After an instruction whose cost is in the tally. `kNext` is the handler of the next,
+// if that is known.
+template <Handler::Function* kNext = nullptr>
+[[gnu::always_inline]] inline void go_on(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                         const Instruction* i, const Handler* at, Tally tally) {
+  if (++at == chain.end || is_spent(tally)) [[unlikely]] {
+    chain.tally = tally;
+    chain.stop = at;
+    return;
   }
-  return run_out_of_line(cpu, r, pc);
+  Handler::Function* const next = kNext != nullptr ? kNext : at->function;
+  KILN_TAIL_CALL next(cpu, chain, r, i + 1, at, tally);
 }
 
-enum class Outcome : uint8_t { goes_on, jumps, refuses };
+void run_rare(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+              const Handler* at, Tally tally) {
+  if (!execute_rare(cpu, r, pc_of(cpu, chain, at))) return refuse(cpu, chain, r, i, at, tally);
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
+}
 
-Outcome goes_on_if(bool done) { return done ? Outcome::goes_on : Outcome::refuses; }
-
-// It refuses, with nothing changed, an instruction that is not for the Cpu alone. The opcode is
-// given apart, so that a shape's copy is cut down to its own case before it is optimised.
-[[gnu::always_inline]] inline Outcome execute(const Cpu& cpu, Opcode opcode, const Instruction& i,
-                                              RegisterFile& r, uint64_t pc, uint64_t& target) {
-  using enum Outcome;
-  const uint64_t n = r.x[i.n];
-  const auto m = [&] { return r.x[i.m]; };
-  const auto carry = [&] { return r.nzcv >> 1 & 1; };
-  const auto give = [&](uint64_t value) { return write_result(i, r, value), goes_on; };
-  const auto jump = [&](uint64_t to) { return target = to, jumps; };
-  const auto call = [&](uint64_t to) { return r.x[reg::kLink] = pc + 4, jump(to); };
-  // clang-format off
-  switch (opcode) {
-    case Opcode::nop:     return goes_on;
-    case Opcode::add:     return give(n + second_operand(i, r));
-    case Opcode::sub:     return give(n - second_operand(i, r));
-    case Opcode::adc:     return give(n + second_operand(i, r) + carry());
-    case Opcode::adds:    return give(add_setting_flags(r, i.bits, n, second_operand(i, r), 0));
-    case Opcode::subs:    return give(subtract_setting_flags(r, i.bits, n, second_operand(i, r)));
-    case Opcode::adcs:    return give(add_setting_flags(r, i.bits, n, second_operand(i, r), carry()));
-    case Opcode::bit_and: return give(n & second_operand(i, r));
-    case Opcode::ands:    return give(and_setting_flags(r, i.bits, n & second_operand(i, r)));
-    case Opcode::orr:     return give(n | second_operand(i, r));
-    case Opcode::eor:     return give(n ^ second_operand(i, r));
-    case Opcode::movk:    return give((n & ~(uint64_t{0xffff} << i.up)) | i.immediate);
-    case Opcode::adr:     return give(i.target(pc));
-    case Opcode::adrp:    return give(i.target(pc >> kPageShift) << kPageShift);
-    case Opcode::ubfm:    return give(unsigned_field(i, n));
-    case Opcode::sbfm:    return give(signed_field(i, n));
-    case Opcode::bfm:     return give(unsigned_field(i, n) | (r.x[i.a] & ~i.immediate));
-    case Opcode::extr:    return give(extracted(i, n, m()));
-    case Opcode::shift:   return give(modified(n, i.modifier, m() & (i.bits - 1U), i.bits));
-    case Opcode::udiv:    return give(unsigned_quotient(i.bits, n, m()));
-    case Opcode::sdiv:    return give(signed_quotient(i.bits, n, m()));
-    case Opcode::madd:    return give(r.x[i.a] + n * m());
-    case Opcode::msub:    return give(r.x[i.a] - n * m());
-    case Opcode::maddl:   return give(r.x[i.a] + long_product(i, n, m()));
-    case Opcode::msubl:   return give(r.x[i.a] - long_product(i, n, m()));
-    case Opcode::smulh:   return give(signed_high_product(n, m()));
-    case Opcode::umulh:   return give(unsigned_high_product(n, m()));
-    case Opcode::csel:    return give(holds(i, r) ? n : (m() ^ i.immediate) + i.up);
-    case Opcode::ccmp:    return compare_if(i, r, ~second_operand(i, r), 1), goes_on;
-    case Opcode::ccmn:    return compare_if(i, r, second_operand(i, r), 0), goes_on;
-    case Opcode::clz:     return give(leading_zeros(i.bits, n));
-    case Opcode::rbit:    return give(reversed_bits(i.bits, n));
-    case Opcode::rev:     return give(reversed_bytes(i.bits, n));
-    case Opcode::fadd:    return goes_on_if(run_float<std::plus<>>(cpu, i, r, pc));
-    case Opcode::fsub:    return goes_on_if(run_float<std::minus<>>(cpu, i, r, pc));
-    case Opcode::fmul:    return goes_on_if(run_float<std::multiplies<>>(cpu, i, r, pc));
-    case Opcode::b:       return jump(i.target(pc));
-    case Opcode::b_cond:  return holds(i, r) ? jump(i.target(pc)) : goes_on;
-    case Opcode::cbz:     return (n & i.immediate) == 0 ? jump(i.target(pc)) : goes_on;
-    case Opcode::cbnz:    return (n & i.immediate) != 0 ? jump(i.target(pc)) : goes_on;
-    case Opcode::br:      return jump(n);
-    case Opcode::ret:     return cpu.stops_at_calls ? refuses : jump(n);
-    case Opcode::bl:      return cpu.stops_at_calls ? refuses : call(i.target(pc));
-    case Opcode::blr:     return cpu.stops_at_calls ? refuses : call(n);
-    case Opcode::load:
-    case Opcode::load_structure:
-    case Opcode::load_replicate:  return goes_on_if(load(cpu, i, r, address_of(i, r)));
-    case Opcode::store:
-    case Opcode::store_structure: return goes_on_if(store(cpu, i, r));
-    default:                      return goes_on_if(run_out_of_line(cpu, r, pc));
+template <size_t kShape, Handler::Function* kNext = nullptr>
+void run_operation(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                   const Handler* at, Tally tally) {
+  constexpr Opcode kOpcode = kShapes[kShape].opcode;
+  uint64_t target = 0;
+  const Outcome outcome =
+      execute(cpu, kOpcode, shaped<kShape>(*i), r, pc_of(cpu, chain, at), target);
+  if (outcome == Outcome::declines) {
+    Handler::Function* const otherwise = kOpcode >= Opcode::fadd ? run_rare : refuse;
+    KILN_TAIL_CALL otherwise(cpu, chain, r, i, at, tally);
   }
-  // clang-format on
+  tally += at->cost;
+  if (outcome == Outcome::goes_on) KILN_TAIL_CALL go_on<kNext>(cpu, chain, r, i, at, tally);
+
+  chain.last_jump = at;
+  const bool is_direct = kOpcode <= Opcode::cbnz;
+  if (target - chain.jumps_begin >= chain.jumps_bytes || is_spent(tally) ||
+      (!is_direct && target % 4 != 0)) {
+    chain.tally = tally;
+    chain.target = target;
+    return;
+  }
+  const int64_t words =
+      is_direct ? i->displacement >> 2 : static_cast<int64_t>(target - pc_of(cpu, chain, at)) >> 2;
+  chain.stretch = at += words;
+  KILN_TAIL_CALL at->function(cpu, chain, r, i + words, at, tally);
 }
 
-[[gnu::noinline]] Outcome execute_any(const Cpu& cpu, const Instruction& i, RegisterFile& r,
-                                      uint64_t pc, uint64_t& target) {
-  return execute(cpu, i.opcode, i, r, pc, target);
+[[gnu::always_inline]] inline void transfer(const Instruction& i, RegisterFile& r, uint64_t address,
+                                            std::byte* memory) {
+  if (!i.stores()) return finish_load(i, r, address, memory);
+  stored_bytes(i, r, memory);
+  finish_store(i, r, address);
 }
 
-// The chain of tests compiles to one jump through a table.
-template <size_t... kIndex>
-[[gnu::always_inline]] inline Outcome execute_shape(std::index_sequence<kIndex...>, size_t shape,
-                                                    const Cpu& cpu, const Instruction& i,
-                                                    RegisterFile& r, uint64_t pc,
-                                                    uint64_t& target) {
-  Outcome outcome = Outcome::refuses;
-  const bool has_shape =
-      ((shape == kIndex &&
-        (outcome = execute(cpu, kShapes[kIndex].opcode, kShapes[kIndex].impose(i), r, pc, target),
-         true)) ||
-       ...);
-  if (has_shape || i.opcode == Opcode::illegal) return outcome;
-  uint64_t its_target = 0;  // keeps `target` out of memory
-  outcome = execute_any(cpu, i, r, pc, its_target);
-  target = its_target;
-  return outcome;
+// Where a load or store may go ahead, and what it then costs.
+struct Granted {
+  std::byte* memory = nullptr;
+  uint64_t fingerprint_address = 0;
+  Tally cost = 0;
+};
+
+// Notes the access, if a lease allows it.
+[[gnu::always_inline]] inline Granted use_lease(Loan& loan, const Instruction& i, uint64_t pc,
+                                                uint64_t address, Cycle now) {
+  Lease* lease = loan.leases->find(pc, loan.stack, start_of_line(address));
+  const uint64_t bits = bits_in_line(address, i.bytes);
+  if (lease == nullptr || bits == 0 || (bits & ~lease->quiet) != 0 || i.is_structure()) return {};
+  lease->used |= bits;
+  lease->last_use = now;
+  if (!i.stores()) loan.last_load = pc;
+  if (lease->cached != nullptr) lease->cached->last_use = ++*loan.cache_uses;
+  const uint64_t offset = address % kLineBytes;
+  return {lease->bytes + offset, lease->fingerprint_address + offset,
+          tally_of(lease->cached != nullptr ? loan.cache_cycles : loan.ub_cycles, 1)};
+}
+
+// Only the copy for any shape keeps a fingerprint, so that the others make no calls.
+template <size_t kShape>
+[[gnu::noinline]] void run_any_access(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                      const Instruction* i, const Handler* at, Tally tally) {
+  const Instruction access = shaped<kShape>(*i);
+  const bool fingerprints = access.stores() && cpu.fingerprint != nullptr;
+  if (kShape != kAnyShape && fingerprints) {
+    KILN_TAIL_CALL run_any_access<kAnyShape>(cpu, chain, r, i, at, tally);
+  }
+  const uint64_t address = address_of(access, r);
+  Granted granted;
+  if (cpu.loan != nullptr) {
+    granted = use_lease(*cpu.loan, access, pc_of(cpu, chain, at), address,
+                        chain.zero_time + (tally >> 32));
+  }
+  if (granted.memory == nullptr) {
+    granted = {cpu.find_writable(address, access.bytes), address, at->cost};
+  }
+  if (granted.memory == nullptr) {
+    const std::byte* constant =
+        access.stores() ? nullptr : cpu.find_read_only(address, access.bytes);
+    if (constant == nullptr) return refuse(cpu, chain, r, i, at, tally);
+    finish_load(access, r, address, constant);
+  } else if (fingerprints) {
+    std::array<std::byte, kMaxTransferBytes> bytes;
+    transfer(access, r, address, bytes.data());
+    store_fingerprinted(*cpu.fingerprint, granted.fingerprint_address, granted.memory,
+                        std::span(bytes).first(access.bytes));
+  } else {
+    transfer(access, r, address, granted.memory);
+  }
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + granted.cost);
+}
+
+// Most loads and stores are on the stack, which is the first writable memory.
+template <size_t kShape>
+void run_access(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                const Handler* at, Tally tally) {
+  const Instruction access = shaped<kShape>(*i);
+  const PrivateMemory<std::byte>& stack = cpu.writable[0];
+  const uint64_t address = address_of(access, r), offset = address - stack.base;
+  if (offset >= stack.bytes.size() || offset + access.bytes > stack.bytes.size() ||
+      (access.stores() && cpu.fingerprint != nullptr)) {
+    KILN_TAIL_CALL run_any_access<kShape>(cpu, chain, r, i, at, tally);
+  }
+  transfer(access, r, address, &stack.bytes[offset]);
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
+}
+
+// For one shape: alone, and before a conditional branch.
+struct Handlers {
+  Handler::Function* alone;
+  Handler::Function* before_branch = alone;
+};
+
+template <size_t kShape>
+constexpr Handlers handlers_of_shape() {
+  constexpr Opcode kOpcode = kShapes[kShape].opcode;
+  constexpr size_t kBranch = shape_of({.opcode = Opcode::b_cond});
+  if constexpr (kOpcode >= Opcode::load && kOpcode <= Opcode::store_structure) {
+    return {run_access<kShape>};
+  } else if constexpr (kOpcode == Opcode::subs || kOpcode == Opcode::ands) {
+    return {run_operation<kShape>, run_operation<kShape, run_operation<kBranch>>};
+  } else {
+    return {run_operation<kShape>};
+  }
+}
+
+constexpr auto kHandlers = []<size_t... kShape>(std::index_sequence<kShape...>) {
+  return std::array{handlers_of_shape<kShape>()..., Handlers{run_rare}};
+}(std::make_index_sequence<kShapes.size()>());
+
+// `code` starts with the instruction.
+Handler::Function* handler_of(std::span<const Instruction> code) {
+  if (code[0].opcode == Opcode::illegal) return refuse;
+  const Handlers& handlers = kHandlers[shape_of(code[0])];
+  return code.size() > 1 && code[1].opcode == Opcode::b_cond ? handlers.before_branch
+                                                             : handlers.alone;
 }
 
 }  // namespace
@@ -202,50 +273,51 @@ template <size_t... kIndex>
 Code::Code(uint64_t base, std::span<const uint32_t> words,
            std::span<const isa::a64::Instruction> instructions)
     : base(base), words(words), instructions(instructions) {
-  shapes.reserve(instructions.size());
-  for (const isa::a64::Instruction& instruction : instructions) {
-    shapes.push_back(cpu::shape_of(instruction));
-    reads_fpsr = reads_fpsr || instruction.opcode == isa::a64::Opcode::read_fpsr;
+  handlers.reserve(instructions.size());
+  for (size_t word = 0; word < instructions.size(); ++word) {
+    handlers.push_back({cpu::handler_of(instructions.subspan(word)), cpu::tally_of(1, 1)});
+    reads_fpsr = reads_fpsr || instructions[word].opcode == isa::a64::Opcode::read_fpsr;
   }
 }
 
-[[gnu::noinline]] void RunCounts::add(size_t first, size_t end) {
-  for (size_t word = first; word < end; ++word) add(word);
-}
-
-[[gnu::noinline]] const std::byte* Cpu::find_read_only(uint64_t address, uint64_t bytes) const {
-  for (const auto& memory : read_only) {
-    if (const std::byte* found = memory.find(address, bytes)) return found;
+void Code::set_cycles(std::span<const uint32_t> by_instruction) {
+  for (size_t word = 0; word < handlers.size(); ++word) {
+    handlers[word].cost = cpu::tally_of(std::min<Cycle>(by_instruction[word], kMostCyclesEach), 1);
   }
-  return nullptr;
 }
 
-// The limits are looked at once for each straight stretch of code, and not for each instruction.
 Cpu::Progress Cpu::run(RegisterFile& registers, uint64_t pc, const Limits& limits) const {
-  using cpu::Outcome;
-  const uint64_t base = code->base;
-  const uint64_t begin = std::max(limits.begin, base), end = std::min(limits.end, code->end());
-  const isa::a64::Instruction* instructions = code->instructions.data();
-  const uint8_t* shapes = code->shapes.data();
-  uint64_t left = limits.instructions, last_pc = 0;
-  Outcome outcome = Outcome::jumps;
-  while (outcome == Outcome::jumps && left != 0 && pc >= begin && pc < end && pc % 4 == 0) {
-    const size_t first = (pc - base) / 4, stop = first + std::min(left, (end - pc) / 4);
-    size_t word = first;
-    do {
-      outcome = cpu::execute_shape(std::make_index_sequence<cpu::kShapes.size()>(), shapes[word],
-                                   *this, instructions[word], registers, base + 4 * word, pc);
-    } while (outcome == Outcome::goes_on && ++word != stop);
-    if (outcome == Outcome::jumps) {
-      ++word;
-    } else {
-      pc = base + 4 * word;
-    }
-    left -= word - first;
-    if (word != first) last_pc = base + 4 * (word - 1);
-    if (counts != nullptr) counts->add(first, word);
+  const uint64_t begin = std::max(limits.begin, code->base),
+                 end = std::min(limits.end, code->end());
+  const cpu::Handler* handlers = code->handlers.data();
+  Progress progress{.pc = pc};
+  while (progress.instructions < limits.instructions && progress.cycles < limits.cycles &&
+         progress.pc >= begin && progress.pc < end && progress.pc % 4 == 0) {
+    const size_t first = (progress.pc - code->base) / 4;
+    const cpu::Tally start = cpu::tally_of(
+        cpu::kSpent - std::min(limits.cycles - progress.cycles, cpu::kSpent),
+        cpu::kSpent - std::min(limits.instructions - progress.instructions, cpu::kLongestChain));
+    // Instructions are counted a stretch at a time.
+    cpu::Chain chain{
+        .handlers = handlers,
+        .end = handlers + (end - code->base) / 4,
+        .jumps_begin = begin,
+        .jumps_bytes = counts == nullptr ? end - begin : 0,
+        .zero_time = (loan != nullptr ? loan->now : 0) + progress.cycles - (start >> 32),
+        .stretch = handlers + first};
+    handlers[first].function(*this, chain, registers, &code->instructions[first], chain.stretch,
+                             start);
+    const bool jumped = chain.stop == nullptr || chain.stop == chain.stretch;
+    const cpu::Handler* last = jumped ? chain.last_jump : chain.stop - 1;
+    if (last == nullptr) break;
+    progress.pc = chain.stop == nullptr ? chain.target : cpu::pc_of(*this, chain, chain.stop);
+    progress.last_pc = cpu::pc_of(*this, chain, last);
+    progress.instructions += static_cast<uint32_t>(chain.tally - start);
+    progress.cycles += (chain.tally - start) >> 32;
+    if (counts != nullptr) counts->add(first, last + 1 - handlers);
+    if (chain.refused) break;
   }
-  return {pc, last_pc, limits.instructions - left};
+  return progress;
 }
 
 }  // namespace kiln::emu

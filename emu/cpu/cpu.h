@@ -1,6 +1,7 @@
 // Runs A64 code, for a scalar unit or for a SIMT thread, as far as it can by itself. It stops
-// before whatever needs its owner: an NPU instruction, a fence, memory that others can see, or a
-// word that is no instruction. It keeps no state but the registers that it is given.
+// before whatever needs its owner: an NPU instruction, a fence, memory that others can see and
+// that it has no lease on, or a word that is no instruction. It keeps no state but the registers
+// that it is given.
 #pragma once
 
 #include <array>
@@ -13,6 +14,27 @@
 
 namespace kiln::emu {
 
+struct Cpu;
+struct Loan;
+
+namespace cpu {
+struct Chain;
+
+// Two counts that one addition moves: cycles in the high half, and instructions in the low.
+using Tally = uint64_t;
+
+// Runs an instruction and those after it; see cpu.cpp.
+struct Handler {
+  using Function = void(const Cpu&, Chain&, RegisterFile&, const isa::a64::Instruction*,
+                        const Handler*, Tally);
+  Function* function;
+  Tally cost;
+};
+}  // namespace cpu
+
+// Of one instruction that the Cpu runs, leased or not.
+inline constexpr uint64_t kMostCyclesEach = uint64_t{1} << 30;
+
 // Decoded once, and shared by every core and thread.
 struct Code {
   Code() = default;
@@ -21,11 +43,16 @@ struct Code {
        std::span<const isa::a64::Instruction> instructions);
 
   [[nodiscard]] uint64_t end() const { return base + 4 * instructions.size(); }
+  // What the scalar unit takes for each instruction. Until this is called, a cycle.
+  void set_cycles(std::span<const uint32_t> by_instruction);
+  [[nodiscard]] uint32_t cycles_of(size_t word) const {
+    return static_cast<uint32_t>(handlers[word].cost >> 32);
+  }
 
   uint64_t base = 0;
   std::span<const uint32_t> words;
   std::span<const isa::a64::Instruction> instructions;
-  std::vector<uint8_t> shapes;  // by instruction; see shapes.h
+  std::vector<cpu::Handler> handlers;  // by instruction
   // The interpreter keeps no floating-point exception flags, so such code has Unicorn compute.
   bool reads_fpsr = false;
 };
@@ -50,20 +77,25 @@ struct RunCounts {
   void add(size_t word) {
     if (by_word[word]++ == 0) words.push_back(static_cast<uint32_t>(word));
   }
-  void add(size_t first, size_t end);
+  void add(size_t first, size_t end) {
+    for (size_t word = first; word < end; ++word) add(word);
+  }
 };
 
 struct Cpu {
-  // It runs only instructions from `begin` up to `end`, and at most so many.
+  // It runs only instructions from `begin` up to `end`, at most so many, and none that would start
+  // after so many cycles.
   struct Limits {
     uint64_t begin = 0;
     uint64_t end = 0;
-    uint64_t instructions = 0;
+    uint64_t instructions = UINT64_MAX;
+    uint64_t cycles = UINT64_MAX;
   };
   struct Progress {
     uint64_t pc = 0;       // of the next instruction
     uint64_t last_pc = 0;  // if any ran
     uint64_t instructions = 0;
+    uint64_t cycles = 0;  // on a scalar unit
   };
 
   const Code* code = nullptr;
@@ -72,6 +104,7 @@ struct Cpu {
   bool stops_at_calls = false;      // and at returns
   uint64_t* fingerprint = nullptr;  // if set, stores keep it up to date; see fingerprint.h
   RunCounts* counts = nullptr;
+  Loan* loan = nullptr;  // see leases.h
 
   Progress run(RegisterFile& registers, uint64_t pc, const Limits& limits) const;
 
@@ -85,7 +118,13 @@ struct Cpu {
     const std::byte* found = find_writable(address, bytes);
     return found != nullptr ? found : find_read_only(address, bytes);
   }
-  [[nodiscard]] const std::byte* find_read_only(uint64_t address, uint64_t bytes) const;
+  [[nodiscard, gnu::always_inline]] const std::byte* find_read_only(uint64_t address,
+                                                                    uint64_t bytes) const {
+    for (const PrivateMemory<const std::byte>& memory : read_only) {
+      if (const std::byte* found = memory.find(address, bytes)) return found;
+    }
+    return nullptr;
+  }
 };
 
 }  // namespace kiln::emu

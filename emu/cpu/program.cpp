@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "emu/chip/profile.h"
+#include "emu/chip/timing_profile.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
@@ -33,16 +34,26 @@ void sort_operands(NpuSite& site) {
   for (size_t i = 0; i < instruction.arguments.size(); ++i) {
     const isa::Operand& operand = instruction.op->operands[i];
     const isa::Argument& argument = instruction.arguments[i];
-    uint64_t& value = site.constants.emplace_back();
+    uint64_t& value = site.constants[i];
     if (operand.kind == isa::OperandKind::result) continue;
     if (argument.source == isa::Source::absent) {
       value = argument.tile ? 0 : static_cast<uint64_t>(operand.fallback);
       continue;
     }
     value = static_cast<uint64_t>(argument.value);
-    if (argument.source == isa::Source::x_register || argument.source == isa::Source::s_register ||
-        operand.kind == isa::OperandKind::address) {
-      site.variable.push_back(static_cast<uint8_t>(i));
+    const bool is_address = operand.kind == isa::OperandKind::address;
+    const bool in_x = argument.source == isa::Source::x_register;
+    const VariableOperand variable{
+        .index = static_cast<uint8_t>(i),
+        .source = argument.source,
+        .number = in_x && value == 31 ? isa::a64::kZero : static_cast<uint8_t>(value),
+        .in_gm = is_address && operand.space == Space::gm,
+        .misalignment = is_address ? operand.alignment - 1 : 0,
+        .min = operand.min,
+        .max = operand.max};
+    if (in_x || argument.source == isa::Source::s_register || variable.in_gm ||
+        (value & variable.misalignment) != 0) {
+      site.variable.push_back(variable);
     }
   }
 }
@@ -50,15 +61,17 @@ void sort_operands(NpuSite& site) {
 NpuSite site_of(isa::Decoded decoded, const Profile& chip) {
   NpuSite site{std::move(decoded.instruction), 4 * decoded.words};
   if (!decoded.error.empty()) {
-    site.fault.emplace(FindingKind::illegal, "illegal instruction: " + decoded.error,
-                       "check the word, or rebuild the image with this version of Kiln");
+    site.fault =
+        std::make_unique<Fault>(FindingKind::illegal, "illegal instruction: " + decoded.error,
+                                "check the word, or rebuild the image with this version of Kiln");
     return site;
   }
   site.mnemonic = isa::full_mnemonic(site.instruction);
   sort_operands(site);
   if (const std::string* replacement = chip.lacks.find(site.instruction)) {
-    site.fault.emplace(FindingKind::unsupported,
-                       fmt::format("{} does not have {}", chip.name, site.mnemonic), *replacement);
+    site.fault = std::make_unique<Fault>(
+        FindingKind::unsupported, fmt::format("{} does not have {}", chip.name, site.mnemonic),
+        *replacement);
   }
   return site;
 }
@@ -79,6 +92,8 @@ Program::Program(linker::ImagePtr image, const Profile& chip)
     }
   }
   code_ = Code(kCode.base, words_, instructions_);
+  code_.set_cycles(std::vector(instructions_.size(),
+                               static_cast<uint32_t>(cycles(chip.timing->scalar_instruction))));
 }
 
 size_t Program::decode(size_t index, size_t end, const Profile& chip) {

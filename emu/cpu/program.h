@@ -22,15 +22,25 @@ struct Slot {
   uint32_t site = 0;  // of an NPU instruction
 };
 
+// An operand that needs work each time: it is in a register, or is an address still to be checked.
+struct VariableOperand {
+  uint8_t index = 0;
+  isa::Source source = isa::Source::absent;
+  uint8_t number = 0;  // of its register, as RegisterFile has them
+  bool in_gm = false;
+  uint32_t misalignment = 0;  // the bits that must be 0
+  int64_t min = 0;
+  int64_t max = 0;
+};
+
 struct NpuSite {
   isa::Instruction instruction;
   uint64_t bytes = 0;
-  std::string mnemonic = {};
-  std::optional<Fault> fault = {};  // if it is illegal, or this chip lacks it
+  std::vector<VariableOperand> variable = {};
   // By operand: its value, if that is known without running.
-  std::vector<uint64_t> constants = {};
-  // The operands that are in registers or are addresses, and so need work each time.
-  std::vector<uint8_t> variable = {};
+  std::array<uint64_t, isa::kMaxOperands> constants = {};
+  std::string mnemonic = {};
+  std::unique_ptr<const Fault> fault = {};  // if it is illegal, or this chip lacks it
 };
 
 class Program {
@@ -51,6 +61,12 @@ class Program {
     return instructions_[(pc - memory_map::kCode.base) / 4];
   }
   [[nodiscard]] const NpuSite& npu(Slot slot) const { return npu_sites_[slot.site]; }
+
+  // What the scalar unit takes for the instruction, unless memory or a queue holds it up.
+  [[nodiscard]] uint32_t cycles_at(uint64_t pc) const {
+    const uint64_t index = (pc - memory_map::kCode.base) / 4;
+    return index < slots_.size() ? code_.cycles_of(index) : 0;
+  }
 
   // Code and constants as the image has them.
   [[nodiscard]] PrivateMemory<const std::byte> constants() const {

@@ -25,7 +25,7 @@ Cycle CachePort::direct(uint64_t address, std::span<std::byte> bytes, bool store
       std::memcpy(bytes.data(), memory, bytes.size());
     } else if (std::memcmp(memory, bytes.data(), bytes.size()) != 0) {
       std::memcpy(memory, bytes.data(), bytes.size());
-      chip_.state.last_progress = cycle_;
+      chip_.state.note_progress(cycle_);
     }
   }
   if (!stores) return cycles(chip_.timing.dcache_miss);
@@ -51,6 +51,7 @@ CacheLine& CachePort::fetch(uint64_t line, Cycle& cost) {
     drop(way, Cause::eviction);
     cost += direct(line, way.bytes, false);
     way.address = line;
+    core_.dcache.note_fill(way);
     tell(Kind::fill, Cause::access, line);
     if (chip_.options.seed) {
       constexpr Cycle kLongestStay = 8000;
@@ -106,14 +107,14 @@ Cycle CachePort::clean(uint64_t address) {
 
 Cycle CachePort::clean_all() {
   chip_.tell_quiet_accesses(origin_.core);
-  for (CacheLine& line : core_.dcache.lines) drop(line, Cause::dcci);
+  core_.dcache.drain([&](CacheLine& line) { drop(line, Cause::dcci); });
   tell(Kind::clean, Cause::dcci, 0);
   return cycles(chip_.timing.dcci_all);
 }
 
 Cycle CachePort::drop_all() {
   chip_.tell_quiet_accesses(origin_.core);
-  for (CacheLine& line : core_.dcache.lines) drop(line, Cause::dcci, false);
+  core_.dcache.drain([&](CacheLine& line) { drop(line, Cause::dcci, false); });
   tell(Kind::clean, Cause::dcci, 0);
   return cycles(chip_.timing.dcci_all);
 }
@@ -122,9 +123,8 @@ void CachePort::end_kernel() {
   chip_.tell_quiet_accesses(origin_.core);
   chip_.state.events.cancel(EventQueue::agent(origin_.core, EventQueue::kCacheSlot));
   if (chip_.options.exit_cache == ExitCache::keep) return;
-  for (CacheLine& line : core_.dcache.lines) {
-    drop(line, Cause::kernel_end, chip_.options.exit_cache == ExitCache::flush);
-  }
+  const bool writes_back = chip_.options.exit_cache == ExitCache::flush;
+  core_.dcache.drain([&](CacheLine& line) { drop(line, Cause::kernel_end, writes_back); });
 }
 
 void CachePort::evict(const Region& bytes) {

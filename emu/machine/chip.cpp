@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "emu/cpu/cpu.h"
 #include "isa/support/arithmetic.h"
 #include "isa/support/error.h"
 #include "isa/table/special_registers.h"
@@ -29,8 +30,8 @@ Options checked(Options options, const Profile& chip) {
 
 ScalarTiming::ScalarTiming(const TimingProfile& timing)
     : instruction(cycles(timing.scalar_instruction)),
-      ub_access(cycles(timing.scalar_ub_access)),
-      dcache_hit(cycles(timing.dcache_hit)),
+      ub_access(std::min(cycles(timing.scalar_ub_access), kMostCyclesEach)),
+      dcache_hit(std::min(cycles(timing.dcache_hit), kMostCyclesEach)),
       code_line_shift(static_cast<unsigned>(std::bit_width(cycles(timing.icache_line_bytes) | 4)) -
                       1) {}
 

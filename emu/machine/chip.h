@@ -32,12 +32,15 @@ class Chip {
   }
   // Must come before anything that could order the core's accesses.
   void tell_quiet_accesses(CoreId core) {
-    if (!quiet[core].empty()) quiet[core].tell(observers, scalar_origin(core, 0));
+    if (!quiet[core].leases.empty()) quiet[core].tell(observers, scalar_origin(core, 0));
   }
   void tell_all_quiet_accesses();
 
   void wake_pipe(CoreId core, Pipe pipe, Cycle cycle) {
     state.events.wake(EventQueue::agent(core, index_of(pipe)), cycle);
+  }
+  void wake_pipes(CoreId core, PipeSet pipes, Cycle cycle) {
+    while (!pipes.empty()) wake_pipe(core, pipes.pop(), cycle);
   }
   void wake_scalar(CoreId core, Cycle cycle) {
     state.events.wake(EventQueue::agent(core, EventQueue::kScalarSlot), cycle);
@@ -51,7 +54,7 @@ class Chip {
   // A number that depends on the seed and the arguments alone, not on the order of asking.
   [[nodiscard]] uint64_t random(CoreId core, uint64_t what) const;
 
-  [[nodiscard]] CoreId core_count() const { return static_cast<CoreId>(state.cores.size()); }
+  [[nodiscard]] CoreId core_count() const { return static_cast<CoreId>(tracers.size()); }
   [[nodiscard]] SyncMode sync_mode(TaskId task) const { return tasks.sync_mode(task); }
   [[nodiscard]] Origin scalar_origin(CoreId core, uint64_t pc) const {
     const CoreState& owner = state.cores[core];

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <utility>
 
 #include "emu/cpu/transfer.h"
@@ -28,16 +29,18 @@ constexpr void (*kBehaviours[])(Issue&) = {
 };
 
 // Out of line, so that reading an operand stays small enough to inline.
-[[noreturn, gnu::noinline]] void throw_out_of_range(const NpuSite& site,
-                                                    const isa::Operand& operand, int64_t number) {
+[[noreturn, gnu::noinline]] void throw_out_of_range(const NpuSite& site, size_t index,
+                                                    int64_t number) {
+  const isa::Operand& operand = site.instruction.op->operands[index];
   throw Fault(FindingKind::illegal,
               fmt::format("{}: operand '{}' is {}, outside the range {}..{}", site.mnemonic,
                           operand.name, number, operand.min, operand.max),
               "check how the value is computed, or split the work into several instructions");
 }
 
-[[noreturn, gnu::noinline]] void throw_misaligned(const NpuSite& site, const isa::Operand& operand,
+[[noreturn, gnu::noinline]] void throw_misaligned(const NpuSite& site, size_t index,
                                                   uint64_t address) {
+  const isa::Operand& operand = site.instruction.op->operands[index];
   throw Fault(
       FindingKind::align,
       fmt::format("{}: operand '{}' is {} address {:#x}, not a multiple of {}", site.mnemonic,
@@ -52,39 +55,42 @@ CoreIssuer::CoreIssuer(Turn& turn, ScalarPort& port) : turn_(turn), port_(port) 
               turn.chip.options.devices};
 }
 
-inline uint64_t CoreIssuer::operand_value(const NpuSite& site, size_t index) {
-  const isa::Operand& operand = site.instruction.op->operands[index];
-  const isa::Argument& argument = site.instruction.arguments[index];
+[[gnu::always_inline]] inline uint64_t CoreIssuer::operand_value(const NpuSite& site,
+                                                                 const VariableOperand& operand) {
   const RegisterFile& registers = turn_.core.registers;
-  auto value = static_cast<uint64_t>(argument.value);
-  if (argument.source == isa::Source::s_register)
-    return static_cast<uint32_t>(registers.v[value][0]);
-  if (argument.source == isa::Source::x_register) {
-    value = value == 31 ? 0 : registers.x[value];
-    const auto number = static_cast<int64_t>(value);
-    if (number < operand.min || number > operand.max) throw_out_of_range(site, operand, number);
+  if (operand.source == isa::Source::s_register) {
+    return static_cast<uint32_t>(registers.v[operand.number][0]);
   }
-  return operand.kind == isa::OperandKind::address ? address_value(site, operand, value) : value;
-}
-
-uint64_t CoreIssuer::address_value(const NpuSite& site, const isa::Operand& operand,
-                                   uint64_t value) {
-  if (operand.space == Space::gm) {
+  uint64_t value = site.constants[operand.index];
+  if (operand.source == isa::Source::x_register) {
+    value = registers.x[operand.number];
+    const auto number = static_cast<int64_t>(value);
+    if (number < operand.min || number > operand.max)
+      throw_out_of_range(site, operand.index, number);
+  }
+  if (operand.in_gm) {
     if (value >> 62 == 1) {
       bypasses_l2_ = true;
       value &= ~memory_map::kBypassL2;
     }
     value = turn_.program.gm_address(value, turn_.task.launch.device);
   }
-  if (operand.alignment != 1 && value % operand.alignment != 0) {
-    throw_misaligned(site, operand, value);
-  }
+  if ((value & operand.misalignment) != 0) throw_misaligned(site, operand.index, value);
   return value;
 }
 
-inline void CoreIssuer::read_operands(const NpuSite& site, uint64_t* values) {
-  std::ranges::copy(site.constants, values);
-  for (const size_t i : site.variable) values[i] = operand_value(site, i);
+// `values` has room for any instruction's. Copies of a fixed length take no call.
+[[gnu::always_inline]] inline void CoreIssuer::read_operands(const NpuSite& site,
+                                                             uint64_t* values) {
+  constexpr size_t kUsualOperands = 8;
+  if (site.instruction.op->operands.size() <= kUsualOperands) {
+    std::memcpy(values, site.constants.data(), kUsualOperands * sizeof(uint64_t));
+  } else {
+    std::memcpy(values, site.constants.data(), sizeof site.constants);
+  }
+  for (const VariableOperand& operand : site.variable) {
+    values[operand.index] = operand_value(site, operand);
+  }
 }
 
 inline registers::Recording& CoreIssuer::recording() {
@@ -102,7 +108,7 @@ bool CoreIssuer::issue(const NpuSite& site) {
     registers::Log& log = recording().log;
     const uint64_t ctrl = special(index_of(isa::SpecialRegister::ctrl));
     read_operands(site, log.open(site.instruction, turn_.origin(), ctrl));
-    log.close(site.constants.size());
+    log.close(op.operands.size());
     return true;
   }
   mnemonic_ = site.mnemonic;
@@ -128,6 +134,16 @@ void CoreIssuer::place(const Origin& origin, std::string_view mnemonic, Payload&
   }
 }
 
+bool CoreIssuer::is_private(const Command::Body& body) const {
+  const auto* payload = std::get_if<Payload>(&body);
+  if (payload == nullptr) {
+    return !std::holds_alternative<CrossSet>(body) && !std::holds_alternative<CrossWait>(body);
+  }
+  const auto is_own = [&](const Access& access) { return access.region.owner == turn_.id; };
+  return !payload->resolver && !turn_.shares_buffers() &&
+         std::ranges::all_of(payload->accesses, is_own);
+}
+
 void CoreIssuer::queue(Pipe pipe, Command::Body&& body) {
   Chip& chip = turn_.chip;
   CoreState& core = turn_.core;
@@ -135,11 +151,11 @@ void CoreIssuer::queue(Pipe pipe, Command::Body&& body) {
   Origin from = origin();
   from.pipe = pipe;
   PipeState& target = core.pipe(pipe);
-  const CommandPtr& command = target.queue.emplace_back(std::make_shared<Command>(
-      from, mnemonic_, ++core.commands_issued, core.time, std::move(body)));
-  if (target.queue.size() == 1) {
-    chip.wake_pipe(turn_.id, pipe, std::max(core.time + 1, target.free_at));
-  }
+  if (target.queue.empty()) chip.wake_pipe(turn_.id, pipe, std::max(core.time + 1, target.free_at));
+  const bool unseen = is_private(body);
+  const CommandPtr& command = target.queue.push(make_pooled<Command>(
+      from, mnemonic_, ++core.commands_issued, core.time, std::move(body), unseen));
+  core.busy_pipes.add(pipe);
   if (pipe == Pipe::s) {
     turn_.wait_after = ScalarStatus::syncing;
   } else if (!turn_.wait_after && target.queue.size() > chip.profile->queue_depth[index_of(pipe)]) {

@@ -20,9 +20,9 @@ class CoreIssuer final : private Issuer {
   bool access_in_function(const isa::a64::Instruction& instruction, uint64_t address);
 
  private:
-  uint64_t operand_value(const NpuSite& site, size_t index);
-  uint64_t address_value(const NpuSite& site, const isa::Operand& operand, uint64_t value);
+  uint64_t operand_value(const NpuSite& site, const VariableOperand& operand);
   void read_operands(const NpuSite& site, uint64_t* values);
+  [[nodiscard]] bool is_private(const Command::Body& body) const;
   // Only within a vector function.
   registers::Recording& recording();
 

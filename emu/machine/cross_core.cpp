@@ -77,13 +77,10 @@ void fire_cross_set(Chip& chip, const CommandPtr& command) {
     CoreState& core = state.cores[id];
     ++core.counters[parties.counter].sets;
     core.counters[parties.counter].last_set = command->origin;
-    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-      if (core.pipes[pipe].blocked_since == kNever) continue;
-      // A cycle later, since a lower core may already have had its turn in this one.
-      chip.wake_pipe(id, static_cast<Pipe>(pipe), state.now + 1);
-    }
+    // A cycle later, since a lower core may already have had its turn in this one.
+    chip.wake_pipes(id, core.blocked_on(StallReason::cross_core), state.now + 1);
   }
-  state.last_progress = state.now;
+  state.note_progress(state.now);
   chip.tell(&Observer::on_cross_signal,
             CrossSignal{sets, parties.receivers, static_cast<uint8_t>(parties.counter), state.now});
 }

@@ -111,7 +111,7 @@ void place_blocks(Chip& chip, const Task& task, TaskState& progress) {
       chip.tell(&Observer::on_block_begin, core, block, start);
     }
     ++position;
-    chip.state.last_progress = chip.state.now;
+    chip.state.note_progress(chip.state.now);
   }
 }
 
@@ -153,7 +153,7 @@ void end_block(Chip& chip, CoreId core) {
   const Origin exit = chip.scalar_origin(core, owner.last_pc);
   CachePort(chip, exit, state.now).end_kernel();
   owner.status = ScalarStatus::idle;
-  state.last_progress = state.now;
+  state.note_progress(state.now);
   chip.tell(&Observer::on_block_end, exit, owner.block, state.now);
 
   const Task& task = chip.tasks[owner.block.task];

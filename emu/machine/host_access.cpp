@@ -17,7 +17,7 @@ std::byte* host_access(Chip& chip, uint64_t address, uint64_t bytes, bool writes
   chip.executor.catch_up();
   chip.tell(&Observer::on_host_access, HostAccess{{Space::gm, address, bytes}, writes});
   if (writes) {
-    chip.state.last_progress = chip.state.now;
+    chip.state.note_progress(chip.state.now);
     chip.state.skipped.remove(address, address + bytes);
   }
   return buffer->pages->data() + offset;

@@ -36,14 +36,14 @@ class PipeStepper {
     Cycle next = start_queued();
     if (!pipe_.running.empty()) next = std::min(next, pipe_.running.front().done);
     if (next != kNever) chip_.wake_pipe(id_, which_, next);
+    if (pipe_.idle()) core_.busy_pipes.remove(which_);
     wake_scalar_if_free();
   }
 
  private:
   void complete_due() {
     while (!pipe_.running.empty() && pipe_.running.front().done <= now_) {
-      CommandPtr command = std::move(pipe_.running.front().command);
-      pipe_.running.erase(pipe_.running.begin());
+      CommandPtr command = pipe_.running.pop().command;
       chip_.tell(&Observer::on_complete, command, now_);
       if (const auto* set = std::get_if<SetFlag>(&command->body)) {
         Signal& flag = core_.flag(set->flag);
@@ -69,7 +69,7 @@ class PipeStepper {
     }
     wake_those_blocked_on(StallReason::supplied_order);
     if (core_.status == ScalarStatus::ordering) wake_scalar();
-    if (!is_part_of_polling(core_, *command)) chip_.state.last_progress = now_;
+    if (!is_part_of_polling(core_, *command)) chip_.state.note_progress(now_);
     if (chip_.options.timing_only) {
       note_skipped(chip_.state.skipped, payload);
     } else {
@@ -88,25 +88,40 @@ class PipeStepper {
         const Stall stall{head->origin, pipe_.blocked_on, pipe_.blocked_since, now_};
         if (stall.to > stall.from) chip_.tell(&Observer::on_stall, stall);
         pipe_.blocked_since = kNever;
+        core_.blocked_pipes[index_of(pipe_.blocked_on)].remove(which_);
       }
       if (blocked) {
         pipe_.blocked_since = std::min(pipe_.blocked_since, now_);
         pipe_.blocked_on = *blocked;
+        core_.blocked_pipes[index_of(*blocked)].add(which_);
         return kNever;
       }
-      const CommandPtr command = std::move(pipe_.queue.front());
-      pipe_.queue.pop_front();
+      CommandPtr command = pipe_.queue.pop();
       prefetch_queued();
-      std::visit([&](const auto& body) { start(command, body); }, command->body);
+      std::visit([&](const auto& body) { start(std::move(command), body); }, command->body);
     }
     return kNever;
   }
 
+  // A command has waited long enough to leave the host's cache. It is fetched in two steps, as the
+  // first gives the addresses for the second.
   void prefetch_queued() const {
-    if (pipe_.queue.size() < 2) return;
-    prefetch_object(*pipe_.queue[1]);
-    if (const Payload* next = pipe_.queue[0]->payload()) {
-      prefetch(std::as_bytes(std::span(next->accesses)));
+    constexpr size_t kFirstStep = 5, kSecondStep = 1;
+    if (pipe_.queue.size() <= kFirstStep) return;
+    prefetch_object(*pipe_.queue[kFirstStep]);
+    if (const Payload* soon = pipe_.queue[kSecondStep]->payload()) {
+      prefetch(std::as_bytes(std::span(soon->accesses)));
+      prefetch({static_cast<const std::byte*>(soon->action.captures()), 3 * kHostLineBytes});
+    }
+  }
+
+  // A small transfer would otherwise wait for the host's memory as it completes.
+  void prefetch_gm(const Payload& payload) const {
+    constexpr uint64_t kSmallBytes = 1024;
+    for (const Access& access : payload.accesses) {
+      const Region& region = access.region;
+      if (region.space != Space::gm || region.run > kSmallBytes || !region.contiguous()) continue;
+      if (const std::byte* bytes = chip_.storage.find(region)) prefetch({bytes, region.run});
     }
   }
 
@@ -124,10 +139,9 @@ class PipeStepper {
     return unless(core_.mutexes[lock.id].unlocks_done >= lock.turn, StallReason::mutex);
   }
   Blocked check(const Barrier& barrier) const {
-    const auto drained = [&](const PipeState& pipe) { return &pipe == &pipe_ || pipe.idle(); };
-    return unless(
-        barrier.all ? std::ranges::all_of(core_.pipes, drained) : pipe_.work_done_at <= now_,
-        StallReason::barrier);
+    PipeSet others = core_.busy_pipes;
+    others.remove(which_);
+    return unless(barrier.all ? others.empty() : pipe_.work_done_at <= now_, StallReason::barrier);
   }
   Blocked check(const Payload& payload) const {
     const Command& command = *pipe_.queue.front();
@@ -161,12 +175,14 @@ class PipeStepper {
     return allowed;
   }
 
-  void start(const CommandPtr& command, const SetFlag&) {
-    fire(command, chip_.timing.flag_latency);
+  void start(CommandPtr&& command, const SetFlag&) {
+    fire(std::move(command), chip_.timing.flag_latency);
   }
-  void start(const CommandPtr& command, const Unlock&) { fire(command, chip_.timing.flag_latency); }
-  void start(const CommandPtr& command, const CrossSet& set) {
-    fire(command,
+  void start(CommandPtr&& command, const Unlock&) {
+    fire(std::move(command), chip_.timing.flag_latency);
+  }
+  void start(CommandPtr&& command, const CrossSet& set) {
+    fire(std::move(command),
          set.mode == kAllDevicesMode ? chip_.timing.link_latency : chip_.timing.cross_core_latency);
   }
   void start(const CommandPtr& command, const WaitFlag& wait) {
@@ -180,9 +196,10 @@ class PipeStepper {
   void start(const CommandPtr& command, const Lock&) { pass(command); }
   void start(const CommandPtr& command, const Barrier&) { pass(command); }
 
-  void start(CommandPtr command, const Payload& issued) {
+  void start(CommandPtr&& command, const Payload& issued) {
     if (issued.resolver && !resolve(command)) return;
     const Payload& payload = *command->payload();
+    if (!command->is_private) prefetch_gm(payload);
     Cost cost = cost_of(*chip_.profile, chip_.storage, chip_.state.memory_systems, *command, now_);
     if (chip_.options.seed) perturb(cost, *command);
     const Schedule& schedule = chip_.options.schedule;
@@ -208,9 +225,8 @@ class PipeStepper {
       Payload payload = issued.resolver(start);
       payload.resolver = {};
       place_accesses(chip_, command->origin, command->mnemonic, payload.accesses, now_);
-      command =
-          std::make_shared<Command>(Command{command->origin, command->mnemonic, command->sequence,
-                                            command->issued, std::move(payload)});
+      command = make_pooled<Command>(command->origin, command->mnemonic, command->sequence,
+                                     command->issued, std::move(payload));
       return true;
     } catch (const Fault& fault) {
       const Stop stop = fault.kind == FindingKind::budget     ? Stop::budget
@@ -238,8 +254,8 @@ class PipeStepper {
                                      chip_.profile->ordered_mad_fractals;
   }
 
-  void fire(const CommandPtr& command, double latency) {
-    add_running(command, std::max(now_, pipe_.work_done_at) + cycles(latency));
+  void fire(CommandPtr&& command, double latency) {
+    add_running(std::move(command), std::max(now_, pipe_.work_done_at) + cycles(latency));
     pipe_.free_at = now_ + 1;
   }
 
@@ -248,18 +264,19 @@ class PipeStepper {
     pipe_.free_at = now_ + 1;
   }
 
-  void add_running(CommandPtr command, Cycle done) {
-    const auto place = std::ranges::upper_bound(pipe_.running, done, {}, &Running::done);
-    pipe_.running.insert(place, {std::move(command), done});
+  void add_running(CommandPtr&& command, Cycle done) {
+    Ring<Running>& running = pipe_.running;
+    running.push({std::move(command), done});
+    for (size_t i = running.size() - 1; i > 0 && running[i - 1].done > done; --i) {
+      std::swap(running[i - 1], running[i]);
+    }
   }
 
   void wake_if_blocked(Pipe pipe) {
     if (core_.pipe(pipe).blocked_since != kNever) chip_.wake_pipe(id_, pipe, now_);
   }
   void wake_those_blocked_on(StallReason reason) {
-    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-      if (core_.pipes[pipe].blocked_on == reason) wake_if_blocked(static_cast<Pipe>(pipe));
-    }
+    chip_.wake_pipes(id_, core_.blocked_on(reason), now_);
   }
   void wake_scalar() { chip_.wake_scalar(id_, std::max(now_, core_.time)); }
 
@@ -288,5 +305,14 @@ class PipeStepper {
 }  // namespace
 
 void advance_pipe(Chip& chip, CoreId core, Pipe pipe) { PipeStepper(chip, core, pipe).advance(); }
+
+// A pipe starts at most one command in a cycle.
+bool advances_privately(const PipeState& pipe, Cycle cycle) {
+  for (const Running& running : pipe.running) {
+    if (running.done > cycle) break;
+    if (!running.command->is_private) return false;
+  }
+  return pipe.queue.empty() || pipe.free_at > cycle || pipe.queue.front()->is_private;
+}
 
 }  // namespace kiln::emu

@@ -7,9 +7,13 @@
 namespace kiln::emu {
 
 class Chip;
+struct PipeState;
 
 // Completes what is due, starts what can start, and sets the pipe's next wake-up.
 void advance_pipe(Chip& chip, CoreId core, Pipe pipe);
+
+// Whether to do so at `cycle` would complete and start only private commands.
+bool advances_privately(const PipeState& pipe, Cycle cycle);
 
 // Conflicts with every access.
 inline constexpr Access kAnyAccess{{Space::ub, 0, UINT64_MAX}, Access::Mode::update};

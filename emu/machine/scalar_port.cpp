@@ -17,6 +17,7 @@ namespace {
 
 // Leases pay only in loops, and a short kernel's findings keep their exact times and counts.
 constexpr uint64_t kAccessesBeforeLeases = 128;
+constexpr uint64_t kUbPageBytes = 1024;
 
 Fault outside_memory(uint64_t address, uint64_t bytes, bool stores) {
   using memory_map::kStack;
@@ -34,17 +35,10 @@ Fault outside_memory(uint64_t address, uint64_t bytes, bool stores) {
           "check the pointer, and the kernel's arguments"};
 }
 
-constexpr uint64_t start_of_line(uint64_t address) { return address - address % kLineBytes; }
-
-// A bit for each byte of the line; 0 if the bytes cross into the next.
-constexpr uint64_t bits_in_line(uint64_t address, uint64_t bytes) {
-  if (address % kLineBytes + bytes > kLineBytes) return 0;
-  return UINT64_MAX >> (kLineBytes - bytes) << address % kLineBytes;
-}
-
-Access whole_line(Access access) {
+// Widens the access to the lines from its own on.
+Access whole_lines(Access access, uint64_t bytes = kLineBytes) {
   access.region.base = start_of_line(access.region.base);
-  access.region.run = kLineBytes;
+  access.region.run = bytes;
   return access;
 }
 
@@ -70,34 +64,19 @@ std::optional<Region> ScalarPort::shared_region(uint64_t address, uint64_t bytes
   return std::nullopt;
 }
 
-bool ScalarPort::aic_reaches_ub() const {
-  return turn_.task.launch.kind == KernelKind::mix &&
-         turn_.chip.profile->has(isa::Feature::l0c_to_ub);
-}
-
-Cycle ScalarPort::next_pipe_event() const {
-  Cycle next = kNever;
-  for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
-    next = std::min(next, turn_.chip.state.events.wake_up_of(EventQueue::agent(turn_.id, pipe)));
-  }
-  return next;
-}
-
 bool ScalarPort::prepare(Access& access) {
   const Schedule& schedule = turn_.chip.options.schedule;
   if (schedule.holds(turn_.origin()) && !std::exchange(turn_.core.held, true)) {
     turn_.core.time += schedule.held_cycles;
   }
-  const bool alone = access.region.space == Space::ub &&
-                     std::ranges::all_of(turn_.core.pipes, &PipeState::idle) && !aic_reaches_ub();
-  if (!alone) {
-    if (!await_turn()) return false;
-    access.region.owner = owner_of(access.region.space, turn_.id);
-    if (awaits_supplied_order(turn_.chip, turn_.origin(), UINT64_MAX, access)) {
-      turn_.wait_after = ScalarStatus::ordering;
-      turn_.must_retry = true;
-      return false;
-    }
+  const bool is_private =
+      access.region.space == Space::ub && !turn_.shares_buffers() && !turn_.core.waits_for_a_peer();
+  if (!(is_private ? turn_.await_own_pipes() : await_turn())) return false;
+  access.region.owner = owner_of(access.region.space, turn_.id);
+  if (awaits_supplied_order(turn_.chip, turn_.origin(), UINT64_MAX, access)) {
+    turn_.wait_after = ScalarStatus::ordering;
+    turn_.must_retry = true;
+    return false;
   }
   turn_.core.held = false;
   place_accesses(turn_.chip, turn_.origin(), "scalar code", {&access, 1}, turn_.core.time);
@@ -142,7 +121,7 @@ ScalarPort::Route ScalarPort::move(const Access& access, std::span<std::byte> by
     std::memcpy(bytes.data(), memory, bytes.size());
   }
   if (region.space == Space::ssbuf && before != core.memory_fingerprint) {
-    chip.state.last_progress = core.time;
+    chip.state.note_progress(core.time);
   }
   turn_.cost = chip.scalar_timing.ub_access;
   return Route::direct;
@@ -183,60 +162,88 @@ void ScalarPort::fence() {
   turn_.chip.tell(&Observer::on_fence, turn_.origin(), core.time);
 }
 
-// Whether nothing but this core's own events can change the line, or anyone's view of it.
-bool ScalarPort::may_lease(const Access& access) const {
+// Whether nothing but this core's own events can change the lines, or anyone's view of them.
+bool ScalarPort::may_lease(const Access& lines) const {
   const Chip& chip = turn_.chip;
   if (chip.quiet[turn_.id].accesses_told < kAccessesBeforeLeases || chip.lockstep ||
       chip.tracers[turn_.id] != 0 || chip.options.timing_only || turn_.core.free_of_charge) {
     return false;
   }
   if (chip.options.schedule.held_pc != 0 || chip.options.schedule.evicts_early) return false;
-  const Space space = access.region.space;
+  const Space space = lines.region.space;
   const bool own = space == Space::gm ? !chip.profile->dcache_coherent && !chip.options.seed
-                                      : space == Space::ub && !aic_reaches_ub();
-  if (!own) return false;
-  if (std::ranges::all_of(turn_.core.pipes, &PipeState::idle)) return true;
-  const auto waits_for_a_peer = [](const PipeState& pipe) {
-    return pipe.blocked_since != kNever && pipe.blocked_on == StallReason::cross_core;
-  };
-  return std::ranges::none_of(turn_.core.pipes, waits_for_a_peer) &&
-         !awaits_supplied_order(chip, turn_.origin(), UINT64_MAX, whole_line(access));
+                                      : space == Space::ub && !turn_.shares_buffers();
+  return own && !turn_.core.waits_for_a_peer() &&
+         !awaits_supplied_order(chip, turn_.origin(), UINT64_MAX, lines);
 }
 
-Lease& ScalarPort::take_lease(uint64_t address, const Access& access, Route route) {
-  Chip& chip = turn_.chip;
-  const Region line = whole_line(access).region;
-  Lease lease{.line = start_of_line(address),
+uint64_t ScalarPort::quiet_bytes(const Access& lines, Route route) const {
+  const ScalarAccess question{turn_.origin(), lines.region, lines.mode, route, turn_.core.time};
+  uint64_t quiet = UINT64_MAX;
+  for (Observer* observer : turn_.chip.observers) quiet &= observer->quiet_bytes(question);
+  return quiet;
+}
+
+// On all bytes of the access's line that are inside its memory. `line` is as scalar code has it.
+Lease ScalarPort::lease_on(uint64_t line, const Access& access) const {
+  const Chip& chip = turn_.chip;
+  const Region region = whole_lines(access).region;
+  Lease lease{.line = line,
               .pc = static_cast<uint32_t>(turn_.core.pc),
               .stack = turn_.core.stack,
               .stores = access.writes()};
   uint64_t memory_end = 0;
-  if (line.space == Space::gm) {
-    const GmBuffer& buffer = *chip.storage.buffer_at(line.base);
+  if (region.space == Space::gm) {
+    const GmBuffer& buffer = *chip.storage.buffer_at(region.base);
     memory_end = buffer.address + buffer.bytes;
-    lease.cached = &turn_.core.dcache.way_for(line.base, *chip.profile);
+    lease.cached = &turn_.core.dcache.way_for(region.base, *chip.profile);
     lease.bytes = lease.cached->bytes.data();
+    lease.fingerprint_address = region.base;
   } else {
     const std::span<std::byte> ub = chip.storage.on_chip(Space::ub, turn_.id);
     memory_end = ub.size();
-    lease.bytes = &ub[line.base];
+    lease.bytes = &ub[region.base];
+    lease.fingerprint_address = skipped_key(region);
   }
-  const uint64_t inside = std::min(memory_end - std::min(memory_end, line.base), kLineBytes);
+  const uint64_t inside = std::min(memory_end - std::min(memory_end, region.base), kLineBytes);
   lease.quiet = low_mask(static_cast<unsigned>(inside));
-  const ScalarAccess question{turn_.origin(), line, access.mode, route, turn_.core.time};
-  for (Observer* observer : chip.observers) lease.quiet &= observer->quiet_bytes(question);
-  chip.quiet[turn_.id].expiry = next_pipe_event();
-  return chip.quiet[turn_.id].add(lease);
+  return lease;
+}
+
+// A loop that comes to the start of a page of UB is likely to go through it. So if all of the page
+// is quiet, one question serves for all its lines. False if there are no such leases.
+bool ScalarPort::lease_ub_page(const Access& access) {
+  const Access page = whole_lines(access, kUbPageBytes);
+  if (page.region.space != Space::ub || page.region.base % kUbPageBytes != 0 ||
+      turn_.chip.storage.find(page.region) == nullptr || !may_lease(page) ||
+      quiet_bytes(page, Route::direct) != UINT64_MAX) {
+    return false;
+  }
+  Leases& leases = turn_.chip.quiet[turn_.id].leases;
+  for (Lease lease = lease_on(page.region.base, access); lease.line < page.region.end();) {
+    if (leases.find(lease.pc, lease.stack, lease.line) == nullptr) leases.add(lease);
+    lease.line += kLineBytes;
+    lease.bytes += kLineBytes;
+    lease.fingerprint_address += kLineBytes;
+  }
+  return true;
 }
 
 // Notes an access that has been made under a lease, new or old. False if it must be told now.
 bool ScalarPort::keep_quiet(uint64_t address, const Access& access, Route route) {
   const uint64_t bits = bits_in_line(address, access.region.run);
-  if (bits == 0 || !may_lease(access)) return false;
+  if (bits == 0 || !may_lease(whole_lines(access))) return false;
   QuietAccesses& quiet = turn_.chip.quiet[turn_.id];
-  if (quiet.full()) turn_.chip.tell_quiet_accesses(turn_.id);
-  Lease* lease = quiet.find(turn_.core.pc, turn_.core.stack, start_of_line(address));
-  if (lease == nullptr) lease = &take_lease(address, access, route);
+  if (quiet.leases.room() < kUbPageBytes / kLineBytes) turn_.chip.tell_quiet_accesses(turn_.id);
+  quiet.expiry = next_pipe_event();
+  const uint64_t line = start_of_line(address);
+  Lease* lease = quiet.leases.find(turn_.core.pc, turn_.core.stack, line);
+  if (lease == nullptr && lease_ub_page(access)) {
+    lease = quiet.leases.find(turn_.core.pc, turn_.core.stack, line);
+  } else if (lease == nullptr) {
+    lease = &quiet.leases.add(lease_on(line, access));
+    lease->quiet &= quiet_bytes(whole_lines(access), route);
+  }
   // The observers take these bytes to be undefined, as they have not heard of the stores yet.
   if ((bits & ~lease->quiet) != 0 && lease->cached == nullptr) {
     lease->quiet |= quiet.lately_stored(lease->line);
@@ -244,40 +251,6 @@ bool ScalarPort::keep_quiet(uint64_t address, const Access& access, Route route)
   if ((bits & ~lease->quiet) != 0) return false;
   lease->used |= bits;
   lease->last_use = turn_.core.time;
-  return true;
-}
-
-inline bool ScalarPort::use_lease(const isa::a64::Instruction& instruction, uint64_t address) {
-  CoreState& core = turn_.core;
-  QuietAccesses& quiet = turn_.chip.quiet[turn_.id];
-  Lease* lease = quiet.find(core.pc, core.stack, start_of_line(address));
-  const uint64_t bits = bits_in_line(address, instruction.bytes);
-  if (lease == nullptr || bits == 0 || (bits & ~lease->quiet) != 0 || core.time >= quiet.expiry) {
-    return false;
-  }
-  lease->used |= bits;
-  lease->last_use = core.time;
-  std::byte* memory = lease->bytes + address % kLineBytes;
-  const ScalarTiming& timing = turn_.chip.scalar_timing;
-  turn_.cost = lease->cached != nullptr ? timing.dcache_hit : timing.ub_access;
-  if (lease->cached != nullptr) lease->cached->last_use = ++core.dcache.uses;
-  if (!lease->stores) {
-    core.spin.last_read = turn_.origin();
-    cpu::finish_load(instruction, core.registers, address, memory);
-    return true;
-  }
-  if (core.spin.pc == 0) {
-    cpu::stored_bytes(instruction, core.registers, memory);
-  } else {
-    std::array<std::byte, cpu::kMaxTransferBytes> bytes;
-    cpu::stored_bytes(instruction, core.registers, bytes.data());
-    const uint64_t key =
-        lease->cached != nullptr
-            ? lease->cached->address + address % kLineBytes
-            : skipped_key({.space = Space::ub, .base = address, .owner = turn_.id});
-    store_fingerprinted(core, key, memory, std::span(bytes).first(instruction.bytes));
-  }
-  cpu::finish_store(instruction, core.registers, address);
   return true;
 }
 
@@ -309,8 +282,6 @@ bool ScalarPort::load_or_store(const isa::a64::Instruction& instruction) {
   CoreState& core = turn_.core;
   const uint64_t address = cpu::address_of(instruction, core.registers);
   const bool stores = instruction.stores();
-  if (use_lease(instruction, address)) return true;
-
   std::array<std::byte, cpu::kMaxTransferBytes> bytes;
   if (stores) cpu::stored_bytes(instruction, core.registers, bytes.data());
   if (!access_memory(address, std::span(bytes).first(instruction.bytes), stores)) return false;

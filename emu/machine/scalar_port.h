@@ -32,17 +32,19 @@ class ScalarPort final : public ScalarMemory {
   [[nodiscard]] CachePort cache() const { return {turn_.chip, turn_.origin(), turn_.core.time}; }
   [[nodiscard]] std::byte* local_bytes(uint64_t address, uint64_t bytes) const;
   [[nodiscard]] std::optional<Region> shared_region(uint64_t address, uint64_t bytes) const;
-  [[nodiscard]] bool aic_reaches_ub() const;
-  [[nodiscard]] Cycle next_pipe_event() const;
+  [[nodiscard]] Cycle next_pipe_event() const {
+    return turn_.chip.state.events.next_of_pipes(turn_.id);
+  }
 
   bool access_memory(uint64_t address, std::span<std::byte> bytes, bool stores);
   Route move(const Access& access, std::span<std::byte> bytes, Route route);
   void tell(const Access& access, Route route);
 
-  bool use_lease(const isa::a64::Instruction& instruction, uint64_t address);
-  [[nodiscard]] bool may_lease(const Access& access) const;
+  [[nodiscard]] bool may_lease(const Access& lines) const;
+  [[nodiscard]] uint64_t quiet_bytes(const Access& lines, Route route) const;
+  [[nodiscard]] Lease lease_on(uint64_t line, const Access& access) const;
+  bool lease_ub_page(const Access& access);
   bool keep_quiet(uint64_t address, const Access& access, Route route);
-  Lease& take_lease(uint64_t address, const Access& access, Route route);
 
   Turn& turn_;
 };

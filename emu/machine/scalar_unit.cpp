@@ -22,12 +22,13 @@
 #include "emu/machine/skipped_flow.h"
 #include "emu/machine/spin.h"
 #include "emu/machine/stuck.h"
-#include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
 namespace {
 
 constexpr uint64_t kMaxFreeInstructions = uint64_t{1} << 24;
+// Of one burst, whose instructions may take no time.
+constexpr uint64_t kMostAtOnce = uint64_t{1} << 20;
 // A core that never yields would starve the others.
 constexpr Cycle kLongestTurn = 1 << 18;
 // When the whole machine has got nowhere for this long, one core may run on by itself. If that
@@ -45,6 +46,7 @@ class ScalarUnit {
         cpu_{.code = &turn_.program.code(),
              .read_only = {turn_.program.constants()},
              .stops_at_calls = true},
+        quiet_(chip.quiet[id]),
         until_(std::min(until, chip.options.max_cycles)),
         turn_end_(std::min(until_, core_.time + kLongestTurn)) {
     // A timing-only run follows skipped data through the stack too.
@@ -55,7 +57,7 @@ class ScalarUnit {
   bool run() {
     turn_.pay_attention();
     try {
-      while (step()) burst(chip_.attention);
+      while (step()) burst(chip_.attention, true);
     } catch (const Fault& fault) {
       if (turn_.program.slot(core_.pc).kind == Slot::Kind::data) core_.pc = core_.last_pc;
       core_.fault = finding_of(fault, turn_.origin(), core_.time);
@@ -75,7 +77,7 @@ class ScalarUnit {
       const uint64_t next_pc = execute(turn_.program.a64(core_.pc)).value_or(core_.pc);
       retire();
       core_.pc = next_pc;
-      if (core_.spin.counters == 0) burst(std::min(until_ + 1, core_.spin.next_arming));
+      if (core_.spin.counters == 0) burst(std::min(until_ + 1, core_.spin.next_arming), false);
     }
   }
 
@@ -99,34 +101,50 @@ class ScalarUnit {
            next.is_branch() || next.is_between(Opcode::fadd, Opcode::ext);
   }
 
-  [[nodiscard]] Cpu::Limits burst_limits(Cycle attention) const {
-    const ScalarTiming& timing = chip_.scalar_timing;
-    Cpu::Limits limits{0, UINT64_MAX, kMaxFreeInstructions - 1 - core_.free_instructions};
-    if (!core_.free_of_charge) {
-      const Cycle left = attention - core_.time;
-      limits = {core_.icache.current << timing.code_line_shift,
-                (core_.icache.current + 1) << timing.code_line_shift,
-                timing.instruction == 1 ? left : ceil_div(left, timing.instruction)};
-    }
+  // Within these addresses, and not to the instruction that the probe is at.
+  [[nodiscard]] Cpu::Progress run_cpu(Cpu::Limits limits) {
     if (core_.pc <= core_.spin.pc) {
       limits.end = std::min(limits.end, core_.spin.pc);
     } else {
       limits.begin = std::max(limits.begin, core_.spin.pc + 4);
     }
-    return limits;
+    cpu_.fingerprint = core_.spin.pc != 0 ? &core_.memory_fingerprint : nullptr;
+    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, limits);
+    if (progress.instructions != 0) core_.last_pc = progress.last_pc;
+    core_.pc = progress.pc;
+    return progress;
   }
 
-  void burst(Cycle attention) {
+  void paid_burst(Cycle end) {
+    const ScalarTiming& timing = chip_.scalar_timing;
+    const uint64_t line = core_.icache.current << timing.code_line_shift;
+    const uint64_t next_line = line + (uint64_t{1} << timing.code_line_shift);
+    spend(run_cpu({line, next_line, kMostAtOnce, end - core_.time}).cycles);
+  }
+
+  void leased_burst(Cycle end) {
+    Loan loan{.leases = &quiet_.leases,
+              .stack = core_.stack,
+              .now = core_.time,
+              .ub_cycles = chip_.scalar_timing.ub_access,
+              .cache_cycles = chip_.scalar_timing.dcache_hit,
+              .cache_uses = &core_.dcache.uses};
+    cpu_.loan = &loan;
+    paid_burst(end);
+    cpu_.loan = nullptr;
+    touched_shared_ = true;
+    if (loan.last_load != 0) core_.spin.last_read = chip_.scalar_origin(turn_.id, loan.last_load);
+  }
+
+  void burst(Cycle attention, bool may_use_leases) {
     if (core_.time >= attention || turn_.program.slot(core_.pc).kind != Slot::Kind::a64) return;
-    cpu_.fingerprint = core_.spin.pc != 0 ? &core_.memory_fingerprint : nullptr;
-    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, burst_limits(attention));
-    if (progress.instructions == 0) return;
-    core_.pc = progress.pc;
-    core_.last_pc = progress.last_pc;
     if (core_.free_of_charge) {
-      core_.free_instructions += progress.instructions;
+      const uint64_t allowed = kMaxFreeInstructions - 1 - core_.free_instructions;
+      core_.free_instructions += run_cpu({0, UINT64_MAX, allowed}).instructions;
+    } else if (may_use_leases && !quiet_.leases.empty() && core_.time < quiet_.expiry) {
+      leased_burst(std::min(attention, quiet_.expiry));
     } else {
-      spend(progress.instructions * chip_.scalar_timing.instruction);
+      paid_burst(attention);
     }
   }
 
@@ -320,6 +338,7 @@ class ScalarUnit {
   ScalarPort port_;
   CoreIssuer issuer_;
   Cpu cpu_;
+  QuietAccesses& quiet_;
   const Cycle until_;
   Cycle turn_end_;
   bool runs_on_ = false;
@@ -374,7 +393,7 @@ void run_scalar_unit(Chip& chip, CoreId id, Cycle until) {
   if (core.status == ScalarStatus::faulted) {
     chip.abort(core.fault->kind == FindingKind::budget ? Stop::budget : Stop::fault, *core.fault);
   } else if (core.status == ScalarStatus::draining) {
-    if (std::ranges::all_of(core.pipes, &PipeState::idle)) end_block(chip, id);
+    if (core.busy_pipes.empty()) end_block(chip, id);
   } else if (core.status != ScalarStatus::idle && end_wait(chip, id)) {
     if (ScalarUnit(chip, id, until).run()) run_private_work(chip, until);
   }

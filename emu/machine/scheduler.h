@@ -6,8 +6,10 @@
 // (event_queue.h). An agent that is *blocked* has no wake-up, and whoever ends its wait gives it
 // one. So nothing is polled, and when no wake-up is left the run has either finished or deadlocked.
 //
-// Two things keep their own time, without changing any result: scalar units run ahead of the clock
-// (scalar_unit.cpp), and arithmetic runs behind it (emu/memory/executor.h).
+// Three things keep their own time, without changing any result. Scalar units run ahead of the
+// clock (scalar_unit.cpp), and arithmetic runs behind it (emu/memory/executor.h). And a whole core
+// runs ahead through events that are *private*: they touch only its own flags and buffers, and it
+// waits for no other core. That keeps its state in the host's cache.
 #pragma once
 
 #include "emu/machine/machine.h"

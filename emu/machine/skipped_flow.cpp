@@ -11,7 +11,8 @@ void mark_registers(uint64_t& unknown, uint64_t registers, bool skipped) {
 }
 
 void refuse_skipped_operands(const Turn& turn, const NpuSite& site) {
-  for (const size_t i : site.variable) {
+  for (const VariableOperand& variable : site.variable) {
+    const size_t i = variable.index;
     const isa::Argument& argument = site.instruction.arguments[i];
     // An element value does not change what a command costs.
     if (site.instruction.op->operands[i].kind == isa::OperandKind::number) continue;

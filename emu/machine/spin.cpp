@@ -112,7 +112,8 @@ void follow_counters(CoreState& core, const Program& program) {
 bool everything_is_stuck(const Chip& chip) {
   const MachineState& state = chip.state;
   const Cycle quiet_from = state.last_progress + kQuietCycles;
-  if (state.now < quiet_from || state.events.wake_up_of(state.events.dispatcher()) != kNever) {
+  if (state.now < std::max(quiet_from, state.furthest) ||
+      state.events.wake_up_of(state.events.dispatcher()) != kNever) {
     return false;
   }
   return std::ranges::all_of(state.cores, [&](const CoreState& core) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <any>
+#include <bit>
 #include <bitset>
 #include <deque>
 #include <map>
@@ -16,6 +17,7 @@
 #include "emu/memory/data_cache.h"
 #include "emu/memory/instruction_cache.h"
 #include "emu/memory/range_set.h"
+#include "emu/model/ring.h"
 #include "emu/timing/memory_system.h"
 
 namespace kiln::emu {
@@ -27,8 +29,8 @@ struct Running {
 };
 
 struct PipeState {
-  std::deque<CommandPtr> queue;  // issued and not started
-  std::vector<Running> running;  // by `done`
+  Ring<CommandPtr> queue;        // issued and not started
+  Ring<Running> running;         // by `done`
   Cycle free_at = 0;             // when it can start the next command
   Cycle work_done_at = 0;        // when every payload started so far has completed
   Cycle in_order_after = 0;      // no later payload may complete before this
@@ -37,6 +39,22 @@ struct PipeState {
   Cycle busy = 0;
 
   [[nodiscard]] bool idle() const { return queue.empty() && running.empty(); }
+};
+
+class PipeSet {
+ public:
+  [[nodiscard]] bool empty() const { return bits_ == 0; }
+  void add(Pipe pipe) { bits_ |= static_cast<uint8_t>(1U << index_of(pipe)); }
+  void remove(Pipe pipe) { bits_ &= static_cast<uint8_t>(~(1U << index_of(pipe))); }
+  // Takes out the first, of which there must be one.
+  Pipe pop() {
+    const auto first = static_cast<Pipe>(std::countr_zero(bits_));
+    remove(first);
+    return first;
+  }
+
+ private:
+  uint8_t bits_ = 0;
 };
 
 // An event flag or a cross-core counter. A set beyond what the hardware can hold is undefined
@@ -82,6 +100,7 @@ enum class ScalarStatus : uint8_t {
   ready,       // runs at `time`
   syncing,     // waits for its own command on pipe S
   queue_full,  // waits for room in `full_pipe`
+  trailing,    // an access to UB waits for its own pipes to get to `time`
   ordering,    // an access waits for commands that --sync orders before it
   draining,    // has returned, and waits for its pipes
   faulted,     // the run ends when the other cores get to `time`
@@ -92,6 +111,9 @@ inline constexpr size_t kMaxUnitFlags = 2048;
 struct CoreState {
   ScalarStatus status = ScalarStatus::idle;
   bool used = false;
+  // These two only sum up `pipes`, so that most steps need look at one pipe alone.
+  PipeSet busy_pipes;
+  std::array<PipeSet, index_of(StallReason::queue_full)> blocked_pipes = {};  // by reason
   Block block;
   uint64_t pc = 0;       // of the next instruction
   uint64_t last_pc = 0;  // of the one before
@@ -122,6 +144,16 @@ struct CoreState {
   SpinSample at_arming;
   SpinSample at_last_pass;
 
+  [[nodiscard]] PipeSet blocked_on(StallReason reason) const {
+    return blocked_pipes[index_of(reason)];
+  }
+  [[nodiscard]] bool waits_for_a_peer() const {
+    return !blocked_on(StallReason::cross_core).empty();
+  }
+  [[nodiscard]] bool waits_for_own_pipes() const {
+    return status >= ScalarStatus::syncing && status <= ScalarStatus::ordering;
+  }
+
   static constexpr size_t index_of_flag(EventFlag flag) {
     return (index_of(flag.from) * kPipeCount + index_of(flag.to)) * kEventIds + flag.id;
   }
@@ -144,6 +176,7 @@ struct TaskState {
 
 struct MachineState {
   Cycle now = 0;
+  Cycle furthest = 0;          // the latest event that any core has run ahead to
   Stop stop = Stop::finished;  // a fault, a deadlock or a spent budget stays
   EventQueue events;
   std::vector<CoreState> cores;
@@ -164,6 +197,7 @@ struct MachineState {
   [[nodiscard]] const TaskState& progress_of(TaskId task) const {
     return open_tasks[task - first_open_task];
   }
+  void note_progress(Cycle cycle) { last_progress = std::max(last_progress, cycle); }
 };
 
 }  // namespace kiln::emu

@@ -20,8 +20,9 @@ bool awaits_as_in(Space space, const Chip& chip, const Origin& origin, uint64_t 
       return (earlier.writes() || access.writes()) && overlap(earlier.region, access.region);
     });
   };
-  for (size_t index = 0; index < kPipeCount; ++index) {
-    const auto earlier = static_cast<Pipe>(index);
+  for (PipeSet busy = chip.state.cores[origin.core].busy_pipes; !busy.empty();) {
+    const Pipe earlier = busy.pop();
+    const size_t index = index_of(earlier);
     if (!supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, space)) {
       continue;
     }

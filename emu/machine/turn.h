@@ -35,6 +35,18 @@ struct Turn {
     return !must_retry;
   }
 
+  // The same, for what only the core's own pipes can affect.
+  bool await_own_pipes() {
+    must_retry = chip.state.events.next_of_pipes(id) <= core.time;
+    if (must_retry) wait_after = ScalarStatus::trailing;
+    return !must_retry;
+  }
+
+  // Whether the AIC and the AIVs of its block can reach each other's buffers.
+  [[nodiscard]] bool shares_buffers() const {
+    return task.launch.kind == KernelKind::mix && chip.profile->has(isa::Feature::l0c_to_ub);
+  }
+
   Chip& chip;
   const CoreId id;
   CoreState& core;

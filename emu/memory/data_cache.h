@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <span>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct CacheLine {
 
 struct DataCache {
   std::vector<CacheLine> lines;  // set after set; empty until first used
+  std::vector<uint64_t> filled;  // a bit for each line, set at least while it is valid
   uint64_t uses = 0;
   Cycle written_back_at = 0;  // when the last write-back counts as done, for `dsb`
 
@@ -37,6 +39,22 @@ struct DataCache {
       if (way.last_use < oldest->last_use) oldest = &way;
     }
     return *oldest;
+  }
+
+  void note_fill(const CacheLine& way) {
+    const auto index = static_cast<size_t>(&way - lines.data());
+    filled.resize(lines.size() / 64 + 1);
+    filled[index / 64] |= uint64_t{1} << index % 64;
+  }
+
+  // Calls drop(line), which must leave it empty, for each valid line. Most blocks use few.
+  template <class Drop>
+  void drain(Drop drop) {
+    for (size_t word = 0; word < filled.size(); ++word) {
+      for (uint64_t& bits = filled[word]; bits != 0; bits &= bits - 1) {
+        drop(lines[64 * word + std::countr_zero(bits)]);
+      }
+    }
   }
 };
 

@@ -2,11 +2,13 @@
 // debugger and the trace see only these, so none of them knows an opcode.
 #pragma once
 
+#include <concepts>
 #include <functional>
 #include <memory>
 #include <string_view>
 #include <vector>
 
+#include "emu/model/pool.h"
 #include "emu/model/region.h"
 #include "emu/model/work.h"
 
@@ -42,13 +44,32 @@ struct Access {
   [[nodiscard]] bool reads() const { return mode != Mode::write; }
   [[nodiscard]] bool writes() const { return mode != Mode::read; }
 };
+using Accesses = std::vector<Access, PoolAllocator<Access>>;
 
 struct Payload;
 
 // The arithmetic or data movement of a payload. It must be a pure function of the bytes that the
 // payload reads, touch no others, and be safe on any values: it may run on a worker thread, more
 // than once (the checker varies undefined bytes to see what depends on them), or never.
-using Action = std::function<void(const Memories&)>;
+class Action {
+ public:
+  Action() = default;
+  template <std::invocable<const Memories&> Function>
+  Action(Function function)
+      : function_(make_pooled<Function>(std::move(function))),
+        call_([](const void* kept, const Memories& memories) {
+          (*static_cast<const Function*>(kept))(memories);
+        }) {}
+
+  explicit operator bool() const { return function_ != nullptr; }
+  void operator()(const Memories& memories) const { call_(function_.get(), memories); }
+  // Where its captured values are, for fetching them into the host's cache early.
+  [[nodiscard]] const void* captures() const { return function_.get(); }
+
+ private:
+  std::shared_ptr<const void> function_;
+  void (*call_)(const void*, const Memories&) = nullptr;
+};
 
 // Gives the whole payload of a command whose footprint depends on data, when the command starts.
 // May throw Fault.
@@ -57,7 +78,7 @@ using Resolver = std::function<Payload(Resolution&)>;
 // Data movement or arithmetic. It takes effect when it completes.
 struct Payload {
   // An empty region still has to start inside its memory.
-  std::vector<Access> accesses = {};
+  Accesses accesses = {};
   Work work = {};
   Action action = {};
   Resolver resolver = {};  // if set, the fields above hold only what is known at issue
@@ -123,6 +144,7 @@ struct Command {
   uint64_t sequence = 0;      // counts this core's commands in program order, from 1
   Cycle issued = 0;
   Body body;
+  bool is_private = false;  // no other core can affect it or tell when it runs
 
   [[nodiscard]] const Payload* payload() const { return std::get_if<Payload>(&body); }
 };

@@ -109,7 +109,8 @@ class Observer {
   // `line` is an instruction's access, widened to its whole line of UB or of the DataCache. Gives a
   // bit for each byte that the instruction may go on using unheard. Such accesses are told later,
   // merged, before anything that could order them: a command, a marker, a fence or a write-back of
-  // their core. Not asked while the core's instructions are traced.
+  // their core. Not asked while the core's instructions are traced. In UB the question may be about
+  // several lines, and a bit then stands for that byte of each.
   virtual uint64_t quiet_bytes(const ScalarAccess& /*line*/) { return UINT64_MAX; }
   virtual void on_cache_event(const CacheEvent&) {}
   virtual void on_fence(const Origin&, Cycle) {}

@@ -65,8 +65,9 @@ uint64_t Region::strided_end() const {
 }
 
 bool touches(const Region& region, uint64_t begin, uint64_t end) {
-  return !region.empty() && begin < end &&
-         touches_from(region, region.strides.size(), region.base, begin, end);
+  if (region.empty() || begin >= end) return false;
+  if (region.runs() == 1) return region.base < end && region.base + region.run > begin;
+  return touches_from(region, region.strides.size(), region.base, begin, end);
 }
 
 bool overlap(const Region& a, const Region& b) {

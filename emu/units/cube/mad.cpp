@@ -214,13 +214,14 @@ void expand_sparse(const Lines& lines, uint64_t line, const Memories& memories, 
   }
 }
 
-// As simd::Product wants them.
-void pack(const Mad& request, const Lines& lines, const Memories& memories, float* tiles) {
+// `count` lines from `first`, a multiple of 16, as simd::Product wants them.
+void pack(const Mad& request, const Lines& lines, uint64_t first, uint64_t count,
+          const Memories& memories, float* tiles) {
   const bool is_b = lines.place.space == Space::l0b;
   const uint64_t depth_tiles = ceil_div(request.k, kSide);
   if (bits_of(lines.type) == 16 && lines.count > 1) {
-    const std::byte* start = lines.place.in(memories);
-    for (uint64_t group = 0; group < lines.count / kSide; ++group) {
+    const std::byte* start = lines.place.in(memories) + lines.block_offset(first, 0);
+    for (uint64_t group = 0; group < count / kSide; ++group) {
       simd::widen_fractals(tiles + group * depth_tiles * kTile, start + group * lines.group_step,
                            {depth_tiles, kTile * sizeof(float), lines.block_step}, lines.type,
                            is_b);
@@ -228,11 +229,11 @@ void pack(const Mad& request, const Lines& lines, const Memories& memories, floa
     return;
   }
   std::vector<float> values(depth_tiles * kSide);
-  for (uint64_t line = 0; line < lines.count; ++line) {
-    decode_line(request, lines, line, memories, values.data());
+  for (uint64_t line = 0; line < count; ++line) {
+    decode_line(request, lines, first + line, memories, values.data());
     float* group = tiles + line / kSide * depth_tiles * kTile;
     if (is_b) {
-      if (request.sparse) expand_sparse(lines, line, memories, values.data());
+      if (request.sparse) expand_sparse(lines, first + line, memories, values.data());
       for (uint64_t k = 0; k < request.k; ++k) group[k * kSide + line % kSide] = values[k];
       continue;
     }
@@ -243,18 +244,17 @@ void pack(const Mad& request, const Lines& lines, const Memories& memories, floa
   }
 }
 
-// Not initialised, and aligned to a cache line.
+// Floats that start on a line of the host's cache, and hold whatever they held before.
 class Scratch {
  public:
-  explicit Scratch(uint64_t floats) : storage_(new float[floats + kSide]) {}
-
-  [[nodiscard]] float* data() const {
-    const auto address = reinterpret_cast<uintptr_t>(storage_.get());
-    return storage_.get() + (round_up(address, kResultRowBytes) - address) / sizeof(float);
+  [[nodiscard]] float* take(uint64_t floats) {
+    if (storage_.size() < floats + kSide) storage_.resize(floats + kSide);
+    const auto address = reinterpret_cast<uintptr_t>(storage_.data());
+    return storage_.data() + (round_up(address, kResultRowBytes) - address) / sizeof(float);
   }
 
  private:
-  std::unique_ptr<float[]> storage_;
+  std::vector<float> storage_;
 };
 
 // Calls visit(offset in L0C, offset in a tight copy), in elements, for every result.
@@ -282,9 +282,9 @@ void multiply_floats(const simd::Product& product, Overflow overflow) {
 void multiply_integers(const simd::Product& whole) {
   const uint64_t count = whole.rows * whole.col_tiles * kSide;
   std::vector<int32_t> sums(count);
-  const Scratch results(count);
+  thread_local Scratch results;
   simd::Product part = whole;
-  part.c = results.data();
+  part.c = results.take(count);
   part.c_pitch = whole.rows * kSide;
   part.from_zero = true;
   for (uint64_t k = 0; k < whole.depth; k += kExactIntegerDepth) {
@@ -303,37 +303,47 @@ void multiply_integers(const simd::Product& whole) {
   });
 }
 
+void start_from_bias(const Plan& plan, const Memories& memories) {
+  const Mad& request = plan.request;
+  const std::byte* bias = memories.at(Space::bt, request.bias);
+  std::byte* c = memories.at(Space::l0c, request.c);
+  for (uint64_t col = 0; col < request.n; col += kSide) {
+    std::byte values[kResultRowBytes] = {};
+    std::memcpy(values, bias + col * sizeof(float),
+                std::min(kSide, request.n - col) * sizeof(float));
+    simd::copy_accumulator_rows(c + col / kSide * plan.c_pitch, values,
+                                {plan.a.count, kResultRowBytes, 0}, {});
+  }
+}
+
+// B is widened a panel at a time, just before its use, so it never leaves the host's first cache.
 void execute(const Plan& plan, const Memories& memories) {
+  constexpr uint64_t kPanelTiles = 3;
   const Mad& request = plan.request;
   const uint64_t depth_tiles = ceil_div(request.k, kSide);
   const uint64_t a_floats = ceil_div(plan.a.count, kSide) * depth_tiles * kTile;
-  const Scratch tiles(a_floats + plan.b.count * depth_tiles * kSide);
-  pack(request, plan.a, memories, tiles.data());
-  pack(request, plan.b, memories, tiles.data() + a_floats);
-  const simd::Product product{.a = tiles.data(),
-                              .b = tiles.data() + a_floats,
-                              .c = reinterpret_cast<float*>(memories.at(Space::l0c, request.c)),
-                              .rows = plan.a.count,
-                              .col_tiles = plan.b.count / kSide,
-                              .depth = request.k,
-                              .depth_tiles = depth_tiles,
-                              .c_pitch = plan.c_pitch / sizeof(float),
-                              .from_zero = request.start == MadStart::zero};
-  if (request.start == MadStart::bias) {
-    const std::byte* bias = memories.at(Space::bt, request.bias);
-    for (uint64_t col = 0; col < request.n; col += kSide) {
-      std::byte values[kResultRowBytes] = {};
-      std::memcpy(values, bias + col * sizeof(float),
-                  std::min(kSide, request.n - col) * sizeof(float));
-      simd::copy_accumulator_rows(
-          reinterpret_cast<std::byte*>(product.c + col / kSide * product.c_pitch), values,
-          {product.rows, kResultRowBytes, 0}, {});
+  thread_local Scratch scratch;
+  float* const a = scratch.take(a_floats + (kPanelTiles + 1) * depth_tiles * kTile);
+  pack(request, plan.a, 0, plan.a.count, memories, a);
+  if (request.start == MadStart::bias) start_from_bias(plan, memories);
+  simd::Product product{.a = a,
+                        .b = a + a_floats,
+                        .c = reinterpret_cast<float*>(memories.at(Space::l0c, request.c)),
+                        .rows = plan.a.count,
+                        .depth = request.k,
+                        .depth_tiles = depth_tiles,
+                        .c_pitch = plan.c_pitch / sizeof(float),
+                        .from_zero = request.start == MadStart::zero};
+  for (uint64_t col = 0; col < plan.b.count; col += product.col_tiles * kSide) {
+    const uint64_t tiles_left = (plan.b.count - col) / kSide;
+    product.col_tiles = tiles_left <= kPanelTiles + 1 ? tiles_left : kPanelTiles;
+    pack(request, plan.b, col, product.col_tiles * kSide, memories, a + a_floats);
+    if (is_integer(request.a_type)) {
+      multiply_integers(product);
+    } else {
+      multiply_floats(product, request.overflow);
     }
-  }
-  if (is_integer(request.a_type)) {
-    multiply_integers(product);
-  } else {
-    multiply_floats(product, request.overflow);
+    product.c += product.col_tiles * product.c_pitch;
   }
 }
 

@@ -112,7 +112,9 @@ uint64_t total_bytes(uint64_t burst_bytes, std::span<const Loop> loops) {
 
 void add_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
                   Access::Mode mode, const Format& format) {
-  if (total_bytes(run.run, loops) != 0) add_walk(payload, {run, mode, format}, loops);
+  if (total_bytes(run.run, loops) == 0) return;
+  payload.accesses.reserve(2);  // a source and a destination
+  add_walk(payload, {run, mode, format}, loops);
 }
 
 void require_aligned(const Place& place) { require_aligned(place, alignment_of(place.space)); }

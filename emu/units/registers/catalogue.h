@@ -14,7 +14,7 @@ namespace kiln::emu::registers {
 struct Analysis {
   Function function;
   // Unless it is data dependent:
-  std::vector<Access> accesses = {};
+  Accesses accesses = {};
   FixedWork work = {};
   Plan plan = {};
 };

@@ -8,7 +8,7 @@
 namespace kiln::emu::registers {
 
 struct Footprint {
-  std::vector<Access> accesses;
+  Accesses accesses;
   std::vector<BlockMask> written;  // by block of UB
   std::vector<Finding> findings;
 };

@@ -10,7 +10,7 @@ namespace kiln::emu::registers {
 // equal runs at equal distances become one strided region.
 class RunMerger {
  public:
-  RunMerger(std::vector<Access>& accesses, Space space, Access::Mode mode, Type type = Type::none)
+  RunMerger(Accesses& accesses, Space space, Access::Mode mode, Type type = Type::none)
       : accesses_(accesses), first_(accesses.size()), space_(space), mode_(mode), type_(type) {}
 
   void add(uint64_t address, uint64_t bytes);
@@ -19,7 +19,7 @@ class RunMerger {
   void finish();
 
  private:
-  std::vector<Access>& accesses_;
+  Accesses& accesses_;
   size_t first_;
   Space space_;
   Access::Mode mode_;

@@ -203,11 +203,11 @@ void SharedMemory::report(const Touch& earlier, const Touch& later, uint64_t add
 
 // Bytes are listed by GM buffer, and in UB by instruction, so that neighbouring tiles stay apart.
 void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t Line::* bytes,
-                        std::vector<Access>& accesses) const {
+                        Accesses& accesses) const {
   struct Stream {
     Stream(Space space, Mode mode) : merger(accesses, space, mode) {}
 
-    std::vector<Access> accesses;
+    Accesses accesses;
     registers::RunMerger merger;
   };
   std::map<uint64_t, Stream> streams;

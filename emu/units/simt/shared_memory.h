@@ -78,7 +78,7 @@ class SharedMemory {
   Line& find_line(uint64_t start);
   Line& line_of(Actor actor, uint64_t address, unsigned bytes, Access::Mode mode);
   void list(std::span<const Line* const> lines, Access::Mode mode, uint32_t Line::* bytes,
-            std::vector<Access>& accesses) const;
+            Accesses& accesses) const;
   // `changed` has a bit for each byte of the line that a store gives a new value.
   void note(Line& line, const Touch& touch, unsigned first, unsigned bytes, uint32_t changed);
   void report(const Touch& earlier, const Touch& later, uint64_t address);

@@ -71,7 +71,7 @@ struct Indexed {
 
   // `payload` has the accesses of known(), then those at the offsets.
   [[nodiscard]] bool meets_regular(const Payload& payload) const {
-    std::vector<Access> walked;
+    Accesses walked;
     regular.add_accesses(walked, Access::Mode::read);
     const auto indexed = std::span(payload.accesses).subspan(known().accesses.size());
     return std::ranges::any_of(indexed, [&](const Access& piece) {

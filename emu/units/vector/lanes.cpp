@@ -137,7 +137,7 @@ uint64_t Stream::limit() const {
   return last == 0 ? end_of(0) : std::max(end_of(last), end_of(last - 1));
 }
 
-void Stream::add_accesses(std::vector<Access>& accesses, Access::Mode mode) const {
+void Stream::add_accesses(Accesses& accesses, Access::Mode mode) const {
   const auto add = [&](const Region& region) { accesses.push_back({region, mode, {type}}); };
   if (lanes.repeats == 0 || contiguous()) return add({space, base, lanes.end() * lane_bytes});
   const auto add_repeats = [&](uint64_t first, uint64_t count) {

@@ -100,7 +100,7 @@ struct Stream {
   // No active byte lies at or above this address.
   [[nodiscard]] uint64_t limit() const;
 
-  void add_accesses(std::vector<Access>& accesses, Access::Mode mode) const;
+  void add_accesses(Accesses& accesses, Access::Mode mode) const;
   [[nodiscard]] VectorWork::Walk walk() const;
 
   // Calls visit(lane, address, bytes) for each contiguous piece of a repeat.

@@ -1,4 +1,5 @@
-// What makes scalar code fast must change nothing: leases, host threads, and long turns.
+// What makes scalar code fast must change nothing: leases, cores that run ahead, host threads, and
+// long turns.
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 #include <sys/wait.h>
@@ -76,6 +77,12 @@ TEST_CASE("merged accesses give the values, cycles and findings of accesses told
        1, ""},
       {tiles + "mov x4, #0xf20; copy_gm_to_ubuf x4, x0, 1, 1\n" + sums("x3", "x2", 1016) + out, 1,
        "race"},
+      // The transfer comes after the loop, into the middle of a page that it has read.
+      {tiles + sums("x3", "x2", 1016) + "mov x4, #0x820; copy_gm_to_ubuf x4, x0, 1, 3\n" + out, 1,
+       "race"},
+      // The loop starts within a page, and a later one is not all defined.
+      {tiles + "add x2, x2, #8; add x3, x3, #8\n" + sums("x3", "x2", 1300) + "cbz w7, 2f; 2:", 1,
+       "uninit"},
       // Each word is read just after it is first written.
       {tiles + "str wzr, [x3]; add x4, x3, #4\n" + sums("x4", "x3", 1016) + out, 1, ""},
       {share + sums("x1", "x0", 4095), 4, ""},
@@ -93,6 +100,42 @@ TEST_CASE("merged accesses give the values, cycles and findings of accesses told
     CHECK(merged.cycles == single.cycles);
     CHECK(std::ranges::equal(merged.output, single.output));
     CHECK(merged.events < single.events / 4);
+  }
+}
+
+TEST_CASE("cores that run ahead give the values, cycles and findings of cores in step") {
+  // Blocks do unequal work between their transfers, so they contend for GM in a changing order.
+  const auto kernel = [](const char* before_store) {
+    return fmt::format(R"(
+    core_info x9, block
+    add x0, x0, x9, lsl #12
+    add x1, x1, x9, lsl #12
+    mov x2, #0; mov x3, #0x1000; mov x10, #12
+1:  copy_gm_to_ubuf x2, x0, 1, 8
+    sync mte2, v
+    add x11, x9, x10
+2:  vadd.i32 x3, x2, x2, 1
+    pipe_barrier v
+    subs x11, x11, #1
+    b.ne 2b
+    sync v, s
+    ldr w4, [x3]; str w4, [x3, #4]
+    {}
+    copy_ubuf_to_gm x1, x3, 1, 8
+    sync mte3, mte2
+    add x0, x0, #256; add x1, x1, #256
+    subs x10, x10, #1
+    b.ne 1b
+    )",
+                       before_store);
+  };
+  for (const char* before_store : {"sync s, mte3", ""}) {
+    const Outcome ahead = outcome_of(kernel(before_store), 7, false);
+    const Outcome in_step = outcome_of(kernel(before_store), 7, true);
+    CHECK(ahead.kinds.empty() == (*before_store != '\0'));
+    CHECK(ahead.text == in_step.text);
+    CHECK(ahead.cycles == in_step.cycles);
+    CHECK(std::ranges::equal(ahead.output, in_step.output));
   }
 }
 

@@ -30,7 +30,7 @@ TEST_CASE("a stream's accesses cover exactly its active lanes") {
       }
     }
     const Stream stream = Stream::strided(64, type, lanes, block_stride, repeat_stride);
-    std::vector<Access> accesses;
+    Accesses accesses;
     stream.add_accesses(accesses, Access::Mode::read);
     std::set<uint64_t> covered;
     for (const Access& access : accesses) {
