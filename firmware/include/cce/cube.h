@@ -148,6 +148,7 @@ KILN_INLINE void load_gm_to_cbuf_2dv2(__cbuf__ T* dst, const __gm__ void* src, u
   if (decompress != 0) kiln::refuse("Kiln lacks decompressing loads", "load plain fractals");
   const auto src_stride =
       static_cast<int32_t>(__kiln_sreg_get(kiln::SpecialRegister::load2d_source));
+  src = kiln::with_l2_control(src, cache);
   __kiln_load_gm_to_cbuf_v2<kiln::fractal_type_of<T>>(dst, src, rows, cols, int64_t{src_stride},
                                                       dst_stride, first_row, first_col);
 }
@@ -289,7 +290,7 @@ struct Choice {
 // n in 15:4, m in 31:16 and the stride in 63:32; `modes` holds the source rows in 15:0, clipping in
 // 31:30, the unit flag in 33:32, the mode in 38:34 below bit 29, the activation in 41:39, channel
 // split in 42, ND in 43 and DN in 62.
-#define KILN_FIXPIPE(name, to)                                                                    \
+#define KILN_FIXPIPE(name, to, to_gm)                                                             \
   template <class Result, class T>                                                                \
   KILN_INLINE void name(to Result* dst, __cc__ T* src, KILN_FIX_SHAPE, KILN_FIX_MODES) {          \
     kiln::rules::check_fixpipe_result<Result>(mode);                                              \
@@ -301,6 +302,7 @@ struct Choice {
   KILN_INLINE void name(to void* dst, __cc__ T* src, KILN_FIX_SHAPE, uint8_t cache, uint8_t clip, \
                         KILN_FIX_MODES, KILN_FIX_POST_STAGE) {                                    \
     KILN_REFUSE_POST_STAGE;                                                                       \
+    if constexpr (to_gm) dst = kiln::with_l2_control(dst, cache);                                 \
     __kiln_##name<kiln::accumulator_type_of<T>>(                                                  \
         dst, src, m, n, src_rows, dst_stride, kiln::fix_layout(to_rows, to_columns),              \
         kiln::fix_mode(mode), activation.number, unit_flag, split, clip);                         \
@@ -315,8 +317,8 @@ struct Choice {
         field(modes, 39, 3), field(modes, 32, 2), field(modes, 42, 1), field(modes, 30, 2),       \
         KILN_ARCH == 2201 && layout == kiln::FixLayout::nz);                                      \
   }
-KILN_FIXPIPE(copy_matrix_cc_to_gm, __gm__)
-KILN_FIXPIPE(copy_matrix_cc_to_cbuf, __cbuf__)
+KILN_FIXPIPE(copy_matrix_cc_to_gm, __gm__, true)
+KILN_FIXPIPE(copy_matrix_cc_to_cbuf, __cbuf__, false)
 #undef KILN_FIXPIPE
 
 // The mode alone makes the results 4 bits wide.

@@ -1,5 +1,5 @@
-// The CCE intrinsics that move data, and the registers that they read. `sid` and the cache control
-// arguments say nothing that Kiln models.
+// The CCE intrinsics that move data, and the registers that they read. `sid` says nothing that Kiln
+// models, and a cache control argument only whether the transfer goes past L2.
 #pragma once
 
 #include "kiln/core.h"
@@ -25,6 +25,13 @@ inline constexpr Type raw_type_of =
 
 template <class T>
 using element_t = std::conditional_t<std::is_void_v<plain_t<T>>, uint8_t, plain_t<T>>;
+
+// The address with the mark of a transfer past L2, for the cache controls that allocate no line.
+template <class Pointer>
+KILN_INLINE Pointer with_l2_control(Pointer address, uint8_t control) {
+  constexpr uint64_t kNoAllocation = 4;
+  return (Pointer)((uint64_t)address | (control & kNoAllocation) << 60);
+}
 
 constexpr uint64_t field(uint64_t value, unsigned low, unsigned width) {
   return (value >> low) & ((uint64_t{1} << width) - 1);
@@ -221,8 +228,9 @@ KILN_BYTE_COPIES(32)
   KILN_INLINE void name(to T* dst, const __gm__ void* src, uint8_t sid, uint32_t bursts,           \
                         uint32_t bytes, uint8_t left, uint8_t right, bool constant, uint8_t cache, \
                         uint64_t src_stride, uint32_t dst_stride) {                                \
-    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(                                          \
-        dst, src, bursts, bytes, src_stride, dst_stride, left, right, constant, unset);            \
+    __kiln_##name<kiln::raw_type_of<kiln::element_t<T>>>(dst, kiln::with_l2_control(src, cache),   \
+                                                         bursts, bytes, src_stride, dst_stride,    \
+                                                         left, right, constant, unset);            \
   }
 KILN_STRIDED_COPY(copy_gm_to_ubuf_align_v2, __ubuf__, kiln::pads_at_random(left, right))
 KILN_STRIDED_COPY(copy_gm_to_cbuf_align_v2, __cbuf__, false)
@@ -231,7 +239,8 @@ KILN_STRIDED_COPY(copy_gm_to_cbuf_align_v2, __cbuf__, false)
 KILN_INLINE void copy_ubuf_to_gm_align_v2(__gm__ void* dst, const __ubuf__ void* src, uint8_t sid,
                                           uint32_t bursts, uint32_t bytes, uint8_t cache,
                                           uint64_t dst_stride, uint32_t src_stride) {
-  __kiln_copy_ubuf_to_gm_align_v2(dst, src, bursts, bytes, src_stride, dst_stride);
+  __kiln_copy_ubuf_to_gm_align_v2(kiln::with_l2_control(dst, cache), src, bursts, bytes, src_stride,
+                                  dst_stride);
 }
 
 // Source strides and the stride between destination matrices are in elements.
@@ -257,6 +266,7 @@ KILN_ND2NZ(b32s, 32)
       __cbuf__ T * dst, const __gm__ void* src, uint8_t sid, uint64_t src_stride, uint8_t cache, \
       uint16_t rows, uint32_t cols, uint64_t src_matrix_stride, bool c0_of_4) {                  \
     const uint64_t para = __kiln_sreg_get(kiln::SpecialRegister::nd2nz);                         \
+    src = kiln::with_l2_control(src, cache);                                                     \
     __kiln_copy_gm_to_cbuf_##layout##2nz < kiln::raw_type_of < T >>                              \
         (dst, src, rows, cols, src_stride, kiln::field(para, 32, 16), kiln::field(para, 16, 16), \
          kiln::field(para, 0, 16), src_matrix_stride, kiln::field(para, 48, 16) * 32, c0_of_4);  \
@@ -293,6 +303,7 @@ KILN_INLINE void nd_dma_dci() {}
       uint32_t size2, uint32_t size3, uint32_t size4, uint8_t left0, uint8_t right0,           \
       bool constant, uint8_t cache) {                                                          \
     const kiln::NdDmaState& state = kiln::nddma_state;                                         \
+    src = kiln::with_l2_control(src, cache);                                                   \
     uint64_t left = left0;                                                                     \
     uint64_t right = right0;                                                                   \
     for (unsigned i = 0; i < 4; ++i) {                                                         \

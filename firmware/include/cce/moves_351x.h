@@ -14,6 +14,7 @@ KILN_INLINE void copy_gm_to_cbuf_v2(__cbuf__ void* dst, const __gm__ void* src, 
     kiln::refuse("Kiln lacks the channel padding modes of copy_gm_to_cbuf_v2",
                  "use mode 0, or an ND to NZ copy, which pads rows with zeros");
   }
+  src = kiln::with_l2_control(src, cache);
   __kiln_copy_gm_to_cbuf_align_v2<kiln::Type::u8>(dst, src, bursts, blocks * 32, src_stride * 32,
                                                   dst_stride * 32);
 }
