@@ -217,7 +217,7 @@ TimingProfile read_timing(const Reader& reader) {
   }
   for (const auto& entry : *reader.base().at_path("timing.registers").as_table()) {
     const std::string name(entry.first.str());
-    timing.registers[name] = reader.real("timing.registers." + name, 1, 1e6);
+    timing.registers[name] = reader.real("timing.registers." + name, 0, 1e6);
   }
   return timing;
 }

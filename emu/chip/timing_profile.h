@@ -22,6 +22,8 @@ namespace kiln::emu {
   X(img2col_l0b_extra) X(fix_elements) X(fix_on_chip_rate) X(on_chip_issue) X(on_chip_latency)    \
   X(mad_issue) X(mad_latency) X(k_16bit) X(k_f32) X(k_hf32) X(k_8bit) X(k_4bit)                   \
   X(counter_mode) X(bank_write_conflict)                                                          \
+  X(block_setup) X(scalar_paired) X(scalar_divide) X(scalar_command) X(first_read)                \
+  X(hbm_transfer_bytes) X(short_burst_cost) X(reformat_issue) X(same_line_reformat_cost)          \
   X(link_gb_per_s) X(link_latency) X(collective_rate)
 // clang-format on
 

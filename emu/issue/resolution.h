@@ -11,7 +11,9 @@ namespace kiln::emu {
 
 class Program;
 struct Options;
+struct Payload;
 struct Profile;
+struct ThreadWork;
 
 class Resolution {
  public:
@@ -28,6 +30,9 @@ class Resolution {
 
   // A finding after which the run goes on. Silent under --no-check.
   virtual void report(Finding finding) = 0;
+
+  // The time of SIMT threads that make these accesses. Books their share of L2 and HBM.
+  [[nodiscard]] virtual Cycle time_of(const ThreadWork& work, const Payload& payload) = 0;
 
   virtual void print(std::string_view text) = 0;
   // For SIMT threads, while observers follow the core's instructions.

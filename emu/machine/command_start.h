@@ -2,6 +2,7 @@
 
 #include "emu/issue/resolution.h"
 #include "emu/machine/chip.h"
+#include "emu/timing/cost.h"
 
 namespace kiln::emu {
 
@@ -21,6 +22,10 @@ class CommandStart final : public Resolution {
     return chip_.storage;
   }
   void report(Finding finding) override { chip_.report(std::move(finding)); }
+  [[nodiscard]] Cycle time_of(const ThreadWork& work, const Payload& payload) override {
+    return cycles_of_threads(*chip_.profile, chip_.storage, chip_.state.memory_systems, work,
+                             payload, origin_.core, chip_.state.now);
+  }
   void print(std::string_view text) override { chip_.tell(&Observer::on_print, origin_, text); }
   [[nodiscard]] bool is_traced() const override { return chip_.tracers[origin_.core] != 0; }
   void announce_thread_instruction(uint64_t pc, uint64_t times) override {

@@ -15,9 +15,9 @@ bool has_ended(MachineState& state, TaskId task) {
   return task < state.first_open_task || state.progress_of(task).phase == TaskState::Phase::ended;
 }
 
-// Blocks start one after another; under a seed, in any order.
+// Blocks start one after another, and then each core sets itself up; under a seed, in any order.
 Cycle start_delay(const Chip& chip, CoreId core, const Block& block, unsigned position) {
-  const Cycle delay = cycles(chip.timing.block_start * position);
+  const Cycle delay = cycles(chip.timing.block_start * position + chip.timing.block_setup);
   constexpr Cycle kSkew = 2000;
   if (!chip.options.seed) return delay;
   return delay + chip.random(core, uint64_t{block.task} << 32 | block.index) % kSkew;

@@ -1,6 +1,7 @@
 #include "emu/timing/cost.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "emu/chip/timing_profile.h"
 #include "emu/memory/gm_address.h"
@@ -61,44 +62,64 @@ double port_rate(const TimingProfile& timing, const TransferWork& work) {
   return work.to == Space::ub ? timing.gm_ub_rate : timing.gm_l1_rate;
 }
 
+bool reformats_from_gm(const TransferWork& work) {
+  return work.kind == Kind::reformat && work.from == Space::gm;
+}
+
+// Plain bursts overlap the data of those before them. ND to NZ takes its rows one at a time.
+double own_cycles(const TimingProfile& timing, const TransferWork& work, double bytes,
+                  double bursts, double miss_share) {
+  const double moving = bytes / port_rate(timing, work);
+  if (reformats_from_gm(work)) {
+    const double row = std::lerp(timing.reformat_hit_burst, timing.reformat_miss_burst, miss_share);
+    return std::max(timing.dma_issue, timing.reformat_issue + bursts * row + moving);
+  }
+  const double burst = std::lerp(timing.hit_burst, timing.miss_burst, miss_share);
+  return std::max(
+      {timing.dma_issue, moving, bursts * burst, real(work.elements) / timing.fix_elements});
+}
+
+const GmBuffer* gm_buffer_of(const Storage& storage, const Region& region) {
+  return region.space == Space::gm && !region.empty() ? storage.buffer_at(region.base) : nullptr;
+}
+
 // The pipe is held for the slowest of: its own port, its bursts, and the paths that cores share.
 Cost gm_cost(const Profile& chip, const Storage& storage, std::span<MemorySystem> devices,
              const Command& command, const TransferWork& work, Cycle now) {
   const TimingProfile& timing = *chip.timing;
   const unsigned home = chip.device_of(command.origin.core);
   uint64_t hit = 0, missed = 0, bursts = 0;
-  double shared_done = 0, link_latency = 0;
+  double shared_done = 0, link_latency = 0, translation = 0;
   for (const Access& access : command.payload()->accesses) {
     const Region& region = access.region;
-    const GmBuffer* buffer = region.space == Space::gm ? storage.buffer_at(region.base) : nullptr;
-    if (buffer == nullptr || region.empty()) continue;
+    const GmBuffer* buffer = gm_buffer_of(storage, region);
+    if (buffer == nullptr) continue;
     const unsigned device = device_at(region.base);
-    const auto service = devices[device].serve(
-        chip, {region, *buffer, command.origin.core, access.writes(), work.bypasses_l2}, now);
+    const auto service =
+        devices[device].serve(chip,
+                              {region, *buffer, command.origin.core, access.writes(),
+                               work.bypasses_l2, reformats_from_gm(work)},
+                              now);
     shared_done = std::max(shared_done, service.done);
     if (device != home) {
       const auto [from, to] = access.writes() ? std::pair(home, device) : std::pair(device, home);
       shared_done = std::max(shared_done, devices[from].cross_link(chip, to, region.bytes(), now));
       link_latency = timing.link_latency;
     }
+    if (service.is_first_read) translation = timing.first_read;
     hit += service.hit_bytes;
     missed += service.miss_bytes;
     bursts += region.runs();
   }
   const double miss_share = missed == 0 ? 0 : real(missed) / real(hit + missed);
-  const auto blend = [&](double on_hit, double on_miss) {
-    return on_hit + (on_miss - on_hit) * miss_share;
-  };
-  const bool reformats = work.kind == Kind::reformat && work.from == Space::gm;
-  const double per_burst = reformats ? blend(timing.reformat_hit_burst, timing.reformat_miss_burst)
-                                     : blend(timing.hit_burst, timing.miss_burst);
-  const double own =
-      std::max({timing.dma_issue, real(hit + missed) / port_rate(timing, work),
-                real(bursts) * per_burst, real(work.elements) / timing.fix_elements});
-  const double latency = work.from != Space::gm ? timing.store_latency
-                         : missed > 0           ? timing.hbm_latency
-                                                : timing.l2_latency;
-  Cost cost = pipelined(std::max(own, shared_done - real(now)), latency + link_latency);
+  const double own = own_cycles(timing, work, real(hit + missed), real(bursts), miss_share);
+  double latency = work.from != Space::gm ? timing.store_latency
+                   : missed > 0           ? timing.hbm_latency
+                                          : timing.l2_latency;
+  // That start-up is a wait for the first row, during which the pipe does nothing else.
+  if (reformats_from_gm(work)) latency -= std::min(latency, timing.reformat_issue);
+  Cost cost =
+      pipelined(std::max(own, shared_done - real(now)), latency + link_latency + translation);
   cost.l2_hit_bytes = hit;
   cost.l2_miss_bytes = missed;
   return cost;
@@ -123,6 +144,32 @@ Cost cost_of(const Profile& chip, const Storage& storage, std::span<MemorySystem
   Cost cost = pipelined(real(fixed.cycles), 0);
   cost.bank_conflict_cycles = fixed.bank_conflict_cycles;
   return cost;
+}
+
+Cycle cycles_of_threads(const Profile& chip, const Storage& storage,
+                        std::span<MemorySystem> devices, const ThreadWork& work,
+                        const Payload& payload, CoreId core, Cycle now) {
+  uint64_t read = 0, hit = 0;
+  double shared_done = 0, translation = 0;
+  for (const Access& access : payload.accesses) {
+    const GmBuffer* buffer = gm_buffer_of(storage, access.region);
+    if (buffer == nullptr) continue;
+    const bool writes = access.mode == Access::Mode::write;
+    const auto service = devices[device_at(access.region.base)].serve_threads(
+        chip, {access.region, *buffer, core, writes}, now);
+    shared_done = std::max(shared_done, service.done);
+    if (access.mode != Access::Mode::read) continue;
+    if (service.is_first_read) translation += chip.timing->first_read;
+    read += service.hit_bytes + service.miss_bytes;
+    hit += service.hit_bytes;
+  }
+  if (work.atomic_cycles != 0 && storage.buffer_at(work.atomic_line) != nullptr) {
+    MemorySystem& home = devices[device_at(work.atomic_line)];
+    shared_done = std::max(shared_done, home.hold_line(work.atomic_line, work.atomic_cycles, now));
+  }
+  const double saved = hit == 0 ? 0 : real(work.miss_cycles) * real(hit) / real(read);
+  const double shared = shared_done + chip.timing->store_latency - real(now);
+  return cycles(std::max(real(work.cycles) - saved + translation, shared_done == 0 ? 0 : shared));
 }
 
 }  // namespace kiln::emu

@@ -15,4 +15,17 @@ Cost cost_of(const Profile& chip, const Storage& storage, std::span<MemorySystem
 
 Cost cost_of(const Profile& chip, const VectorWork& work);
 
+// What SIMT threads take if nothing else uses L2 and HBM.
+struct ThreadWork {
+  Cycle cycles = 1;
+  Cycle miss_cycles = 0;     // the part that is saved if L2 holds all that they read
+  uint64_t atomic_line = 0;  // the address of the line that their atomics hold longest
+  Cycle atomic_cycles = 0;   // and for how long
+};
+
+// The same with the other cores, if they start at `now`. Books their share.
+Cycle cycles_of_threads(const Profile& chip, const Storage& storage,
+                        std::span<MemorySystem> devices, const ThreadWork& work,
+                        const Payload& payload, CoreId core, Cycle now);
+
 }  // namespace kiln::emu

@@ -12,6 +12,14 @@ constexpr uint64_t kL2LineBytes = 512;
 constexpr uint64_t kSectorBytes = 128;
 constexpr uint32_t kArrivalsPerRun = 64;
 
+double amount(uint64_t count) { return static_cast<double>(count); }
+
+// What HBM loses by turning to a new transfer. Short bursts have a cost of their own.
+double opening_bytes(const TimingProfile& timing, const Region& region) {
+  return region.run < kL2LineBytes ? 0
+                                   : std::min(timing.hbm_transfer_bytes, amount(region.bytes()));
+}
+
 double bytes_per_cycle(const Profile& chip, double terabytes_per_second) {
   return terabytes_per_second * 1000 / chip.ghz;
 }
@@ -72,36 +80,72 @@ bool MemorySystem::shares_lines(const Request& request, Cycle now) {
   });
 }
 
+// The core has yet to translate the buffer's addresses then.
+bool MemorySystem::is_first_read(const Request& request) {
+  if (request.writes) return false;
+  std::vector<bool>& cores = has_read_[request.buffer.index];
+  if (request.core >= cores.size()) cores.resize(request.core + size_t{1});
+  if (cores[request.core]) return false;
+  cores[request.core] = true;
+  return true;
+}
+
+double MemorySystem::carry(const Profile& chip, double l2_bytes, double hbm_bytes, Cycle now) {
+  const TimingProfile& timing = *chip.timing;
+  return std::max(
+      reserve(hbm_free_at_, now, hbm_bytes / bytes_per_cycle(chip, timing.hbm_tb_per_s)),
+      reserve(l2_free_at_, now, l2_bytes / bytes_per_cycle(chip, timing.l2_tb_per_s)));
+}
+
+// What a transfer past L2 costs HBM, as bytes of a long read.
+double MemorySystem::uncached_bytes(const TimingProfile& timing, const Request& request,
+                                    Cycle now) {
+  const Region& region = request.region;
+  const double bytes = std::max(amount(region.bytes()) + opening_bytes(timing, region),
+                                amount(region.runs()) * timing.hbm_min_burst_bytes) +
+                       amount(unaligned_runs(region)) * timing.unaligned_burst_bytes;
+  if (request.writes) return bytes * timing.hbm_write_cost;
+  if (!shares_lines(request, now)) return bytes;
+  return bytes * (request.reformats ? timing.same_line_reformat_cost : timing.same_line_cost);
+}
+
 MemorySystem::Service MemorySystem::serve(const Profile& chip, const Request& request, Cycle now) {
   const TimingProfile& timing = *chip.timing;
   const Region& region = request.region;
-  const auto bytes = static_cast<double>(region.bytes());
-  const double waste = static_cast<double>(unaligned_runs(region)) * timing.unaligned_burst_bytes;
-  Service service;
-  double hbm_bytes = 0;
   if (request.bypasses_l2) {
-    service.miss_bytes = region.bytes();
-    hbm_bytes =
-        std::max(bytes, static_cast<double>(region.runs()) * timing.hbm_min_burst_bytes) + waste;
-    if (request.writes) hbm_bytes *= timing.hbm_write_cost;
-    if (!request.writes && shares_lines(request, now)) hbm_bytes *= timing.same_line_cost;
-  } else {
-    const Traffic traffic = look_up(chip, request);
-    service.miss_bytes = traffic.miss_bytes;
+    const double hbm_bytes = uncached_bytes(timing, request, now);
+    const double done = carry(chip, amount(region.bytes()), hbm_bytes, now);
+    if (!request.writes) uncached_reads_.push_back({region.base, request.core, done});
+    return {.miss_bytes = region.bytes(), .is_first_read = is_first_read(request), .done = done};
+  }
+  const Traffic traffic = look_up(chip, request);
+  const uint64_t unaligned = unaligned_runs(region);
+  double hbm_bytes = amount(traffic.lines_written_back * kL2LineBytes) * timing.hbm_write_cost;
+  if (traffic.lines_fetched > 0) {
+    const double factor = region.run < kL2LineBytes ? timing.short_burst_cost : 1;
     // A line that two unaligned bursts share is fetched for each of them.
-    hbm_bytes =
-        static_cast<double>(traffic.lines_fetched * kL2LineBytes) +
-        static_cast<double>(traffic.lines_written_back * kL2LineBytes) * timing.hbm_write_cost +
-        waste * static_cast<double>(traffic.miss_bytes) / bytes;
+    hbm_bytes += amount(traffic.lines_fetched * kL2LineBytes) * factor +
+                 amount(std::min(unaligned, traffic.lines_fetched)) * timing.unaligned_burst_bytes +
+                 opening_bytes(timing, region);
   }
-  service.hit_bytes = region.bytes() - service.miss_bytes;
-  service.done = std::max(
-      reserve(hbm_free_at_, now, hbm_bytes / bytes_per_cycle(chip, timing.hbm_tb_per_s)),
-      reserve(l2_free_at_, now, (bytes + waste) / bytes_per_cycle(chip, timing.l2_tb_per_s)));
-  if (request.bypasses_l2 && !request.writes) {
-    uncached_reads_.push_back({region.base, request.core, service.done});
-  }
-  return service;
+  return {region.bytes() - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request),
+          carry(chip, amount(region.bytes() + unaligned * kSectorBytes), hbm_bytes, now)};
+}
+
+MemorySystem::Service MemorySystem::serve_threads(const Profile& chip, const Request& request,
+                                                  Cycle now) {
+  const Traffic traffic = look_up(chip, request);
+  const uint64_t bytes = request.region.bytes();
+  const double hbm_bytes =
+      amount(std::max(traffic.miss_bytes, traffic.lines_fetched * kSectorBytes)) +
+      amount(traffic.lines_written_back * kL2LineBytes) * chip.timing->hbm_write_cost;
+  return {bytes - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request),
+          carry(chip, amount(bytes), hbm_bytes, now)};
+}
+
+double MemorySystem::hold_line(uint64_t address, Cycle cycles, Cycle now) {
+  std::erase_if(line_free_at_, [&](const auto& line) { return line.second < amount(now); });
+  return reserve(line_free_at_[address], now, amount(cycles));
 }
 
 double MemorySystem::cross_link(const Profile& chip, unsigned peer, uint64_t bytes, Cycle now) {
@@ -109,6 +153,9 @@ double MemorySystem::cross_link(const Profile& chip, unsigned peer, uint64_t byt
   return reserve(link_free_at_[peer], now, static_cast<double>(bytes) / rate);
 }
 
-void MemorySystem::forget(const GmBuffer& buffer) { arrivals_.erase(buffer.index); }
+void MemorySystem::forget(const GmBuffer& buffer) {
+  arrivals_.erase(buffer.index);
+  has_read_.erase(buffer.index);
+}
 
 }  // namespace kiln::emu

@@ -20,15 +20,21 @@ class MemorySystem {
     const GmBuffer& buffer;
     CoreId core;
     bool writes;
-    bool bypasses_l2;
+    bool bypasses_l2 = false;
+    bool reformats = false;  // from ND to NZ
   };
   struct Service {
     uint64_t hit_bytes = 0;
     uint64_t miss_bytes = 0;
-    double done = 0;  // when the shared paths have carried the bytes
+    bool is_first_read = false;  // of the buffer, by this core
+    double done = 0;             // when the shared paths have carried the bytes
   };
 
   Service serve(const Profile& chip, const Request& request, Cycle now);
+  // For what SIMT threads touch, a sector at a time.
+  Service serve_threads(const Profile& chip, const Request& request, Cycle now);
+  // When the line at `address` has been through atomics that take `cycles` more.
+  double hold_line(uint64_t address, Cycle cycles, Cycle now);
   // When the link to device `peer` has carried `bytes` more, in one direction.
   double cross_link(const Profile& chip, unsigned peer, uint64_t bytes, Cycle now);
   void forget(const GmBuffer& buffer);
@@ -46,16 +52,22 @@ class MemorySystem {
   };
 
   Traffic look_up(const Profile& chip, const Request& request);
+  double uncached_bytes(const TimingProfile& timing, const Request& request, Cycle now);
+  // When L2 and HBM have carried so many more bytes.
+  double carry(const Profile& chip, double l2_bytes, double hbm_bytes, Cycle now);
+  bool is_first_read(const Request& request);
   bool shares_lines(const Request& request, Cycle now);
 
   // By buffer and line: the value of `lines_brought_in_` when the line came, or 0.
   std::map<uint32_t, std::vector<uint32_t>> arrivals_;
   uint32_t lines_brought_in_ = 0;
-  std::deque<uint32_t> dirty_lines_;  // for each run of arrivals, oldest first
+  std::map<uint32_t, std::vector<bool>> has_read_;  // by buffer and core
+  std::deque<uint32_t> dirty_lines_;                // for each run of arrivals, oldest first
   std::deque<Stream> uncached_reads_;
   double l2_free_at_ = 0;
   double hbm_free_at_ = 0;
   std::map<unsigned, double> link_free_at_;
+  std::map<uint64_t, double> line_free_at_;  // of those that atomics are holding
 };
 
 }  // namespace kiln::emu

@@ -60,7 +60,7 @@ class ThreadBlock {
         order_(call.threads()),
         memory_(start.storage(), origin_, order_),
         program_(start.program()),
-        meter_(call.threads(), program_.code().instructions.size()),
+        meter_(call.threads(), program_, start.chip()),
         cpu_(program_, call, meter_.counts()),
         budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
                 kInstructionsPerCycle) {}
@@ -78,7 +78,7 @@ class ThreadBlock {
     // A fence is the sign that another core's threads may be waiting for these stores.
     if (order_.has_fenced()) memory_.publish();
     Payload payload = memory_.payload();
-    payload.work = meter_.work(start_.chip());
+    payload.work = FixedWork{start_.time_of(meter_.finish(), payload)};
     return payload;
   }
 
@@ -261,9 +261,9 @@ class ThreadBlock {
     const uint64_t shared = shared_address(address);
     std::array<std::byte, cpu::kMaxTransferBytes> bytes;
     if (stores) cpu::stored_bytes(access, registers, bytes.data());
+    meter_.access(word(), shared, access.bytes);
     const unsigned size = std::min<unsigned>(access.element, 8);
     for (unsigned at = 0; at < access.bytes; at += size) {
-      meter_.access(word(), address + at, !stores);
       if (stores) {
         memory_.store(actor(), shared + at, size, cpu::read_integer(&bytes[at], size));
       } else {
@@ -302,7 +302,7 @@ class ThreadBlock {
     const uint64_t address = operand(instruction, arg::address);
     const uint64_t value = number(instruction, arg::value);
     const uint64_t expected = number(instruction, arg::expected);
-    meter_.access(word(), address, true);
+    meter_.access(word(), shared_address(address), bits_of(type) / 8);
     give(instruction,
          memory_.update(actor(), shared_address(address), bits_of(type) / 8, [&](uint64_t old) {
            return atomic_result(operation, type, old, value, expected);
