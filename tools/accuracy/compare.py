@@ -25,7 +25,7 @@ def main(kiln: str) -> int:
     errors = []
     print(f"{'row':30}{'silicon':>13}{'model':>13}{'error':>9}  unit")
     for row in read_rows():
-        model = predict(kiln, row, {})
+        model = predict(kiln, row)
         errors.append(model / row.value - 1)
         print(f"{row.id:30}{row.value:13.2f}{model:13.2f}{errors[-1]:+9.1%}  {row.unit}",
               flush=True)
@@ -37,12 +37,12 @@ def main(kiln: str) -> int:
     rows = {row.id: row for row in read_rows(also={name for step in STEPS for name in step})}
     gains = 0
     for before, after in STEPS:
-        speed_up = predict(kiln, rows[before], {}) / predict(kiln, rows[after], {})
+        speed_up = predict(kiln, rows[before]) / predict(kiln, rows[after])
         gains += speed_up > 1
         print(f"  {before + ' -> ' + after:58}{rows[before].value / rows[after].value:8.2f}"
               f"{speed_up:8.2f}")
     print(f"\n{gains} of {len(STEPS)} steps gain in the model")
-    print(summary(errors))
+    print("Our own assembly, to which the model is fitted:", summary(errors))
     worse = regressions(errors, len(STEPS) - gains)
     for regression in worse:
         print(f"error: {regression}", file=sys.stderr)

@@ -14,7 +14,6 @@ from typing import Any
 from rebuilt import NOT_REBUILT, Workload, rebuild, with_repeats
 
 ROOT = Path(__file__).resolve().parents[2]
-Constants = dict[str, float]  # "launch", or "vector.binary.0" for an element of a list
 
 
 @dataclass(frozen=True)
@@ -24,20 +23,19 @@ class Row:
     value: float
     unit: str
     workload: Workload
-    quick: Workload
 
 
 def read_rows(also: Container[str] = ()) -> list[Row]:
     """Those that can be rebuilt, and `also`."""
-    full, quick = rebuild(False), rebuild(True)
+    workloads = rebuild()
     rows = []
     with open(Path(__file__).with_name("silicon.csv"), encoding="utf-8") as file:
         for record in csv.DictReader(file):
             name = record["id"]
             if name not in NOT_REBUILT or name in also:
-                key = max((key for key in full if name.startswith(key)), key=len)
+                key = max((key for key in workloads if name.startswith(key)), key=len)
                 rows.append(Row(name, record["metric"], float(record["value"]), record["unit"],
-                                full[key], quick[key]))
+                                workloads[key]))
     return rows
 
 
@@ -46,36 +44,22 @@ def profile(chip: str) -> dict[str, Any]:
     return tomllib.loads((ROOT / f"emu/chip/{chip}.toml").read_text(encoding="utf-8"))
 
 
-def shipped(chip: str, name: str) -> Any:
-    """The value of a timing constant in the built-in profile."""
-    table = profile(chip)["timing"]
-    for part in name.split("."):
-        table = table[part]
-    return next(iter(table.values()))
-
-
-def profile_text(workload: Workload, constants: Constants) -> str:
-    chip = workload.chip
-    values: dict[str, Any] = {name: shipped(chip, name)
-                              for name in ("launch", "block_start", "l2_bytes")}
-    for name, value in constants.items():
-        key, _, index = name.rpartition(".")
-        if key:
-            values.setdefault(key, list(shipped(chip, key)))[int(index)] = value
-        else:
-            values[name] = value
-    # What happens once in the whole run must not be multiplied back.
-    values["launch"] /= workload.factor
-    values["block_start"] /= workload.factor
-    values["l2_bytes"] /= workload.l2_factor
-    return f'extends = "{chip}"\n[timing]\n' + "".join(f"{k} = {v}\n" for k, v in values.items())
+def profile_text(workload: Workload) -> str:
+    """What happens once in the whole run must not be multiplied back with a shortened one."""
+    factors = dict.fromkeys(("launch", "block_start", "block_setup", "first_read"), workload.factor)
+    factors["l2_bytes"] = workload.l2_factor
+    lines = [f'extends = "{workload.chip}"', "[timing]"]
+    for name, factor in factors.items():
+        (shipped,) = profile(workload.chip)["timing"][name].values()
+        lines.append(f"{name} = {shipped / factor}")
+    return "\n".join(lines)
 
 
 @cache
-def run(kiln: str, workload: Workload, chip_text: str) -> dict[str, Any]:
+def run(kiln: str, workload: Workload) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
         chip, report = Path(folder, "chip.toml"), Path(folder, "report.json")
-        chip.write_text(chip_text)
+        chip.write_text(profile_text(workload))
         command = [kiln, "run", str(ROOT / "firmware/silicon" / workload.kernel),
                    "--timing-only", "--no-check", "--chip", str(chip), "--report", str(report),
                    "--blocks", str(workload.blocks)]
@@ -88,13 +72,13 @@ def run(kiln: str, workload: Workload, chip_text: str) -> dict[str, Any]:
         return result
 
 
-def predict(kiln: str, row: Row, constants: Constants, quick: bool = False) -> float:
+def predict(kiln: str, row: Row) -> float:
     """The model's value for the row, in the row's unit."""
-    workload = row.quick if quick else row.workload
+    workload = row.workload
     chip = profile(workload.chip)
 
     def microseconds(of: Workload, pipe: str | None) -> float:
-        report = run(kiln, of, profile_text(of, constants))
+        report = run(kiln, of)
         return float(report["pipes"][pipe]["busy_us"] if pipe else report["time_us"]) * of.factor
 
     if row.metric in ("fixed", "per_repeat"):

@@ -33,26 +33,21 @@ def add(chip: str, blocks: int, **defines: int) -> Workload:
                     tuple(defines.items()), 8192 * 8192 / n, factor)
 
 
-def copy(chip: str, blocks: int, quick: bool, cols: int = 12288, rows: int = 12288,
-         **defines: int) -> Workload:
+def copy(chip: str, blocks: int, cols: int = 12288, rows: int = 12288, **defines: int) -> Workload:
     factor = 64 if defines["TILE_ROWS"] == 1 else 1
-    if quick and factor == 1 and "SHARED" not in defines:
-        factor = rows // blocks // defines["TILE_ROWS"]
     rows //= factor
     return Workload(chip, "copy.s", blocks, scratch(2 * rows * cols) + numbers(rows, cols),
                     tuple(defines.items()), factor, factor)
 
 
-def matmul(chip: str, size: int, grid: tuple[int, int], quick: bool, **defines: int) -> Workload:
-    """A quick run gives each block one row of tiles; a lone block never does more than two."""
+def matmul(chip: str, size: int, grid: tuple[int, int], **defines: int) -> Workload:
+    """A lone block does only two rows of tiles."""
     down, across = grid
     share_m = size // down
     share_n = -(-size // across // 256) * 256
     tile_m = defines.get("TM", 128)
     if grid == (1, 1):
-        share_m, share_n = 2 * tile_m, (size // 8 if quick else size)
-    elif quick:
-        share_m = tile_m
+        share_m, share_n = 2 * tile_m, size
     m, n = share_m * down, min(size, share_n * across)
     buffers = scratch(2 * m * size, 2 * n * size, 4 * m * n)
     return Workload(chip, "matmul.s", down * across,
@@ -69,9 +64,8 @@ def with_repeats(workload: Workload, repeats: int) -> Workload:
     return replace(workload, defines=(*workload.defines, ("REPEATS", repeats)))
 
 
-def rebuild(quick: bool) -> dict[str, Workload]:
-    """By the start of a row's id. Quick forms are smaller, for the fit."""
-    q = quick
+def rebuild() -> dict[str, Workload]:
+    """By the start of a row's id."""
     wide = {"TILE_ROWS": 64, "TILE_COLS": 1024}
     to_l1 = {"TILE_ROWS": 64, "TILE_COLS": 256, "TO_L1": 1}
     all_220 = {"TILE_ROWS": 128, "SHARED": 1}
@@ -89,33 +83,33 @@ def rebuild(quick: bool) -> dict[str, Workload]:
         "add_351_c1": add("351x", 1),
         "add_351_c3": add("351x", 64, CHUNK=21760),
         "add_351_c5": add("351x", 64, CHUNK=21760, BUFFERS=2, BYPASS=1),
-        "gm2ub_220_s1": copy("220x", 48, q, TILE_ROWS=1),
-        "gm2ub_220_s3": copy("220x", 48, q, **wide),
-        "gm2ub_220_s4": copy("220x", 48, q, cols=12287, **wide),
-        "gm2ub_220_s5": copy("220x", 48, q, PASSES=4, **wide),
-        "gm2l1_220_s1": copy("220x", 24, q, TILE_ROWS=64, TO_L1=1),
-        "gm2l1_220_s3": copy("220x", 24, q, cols=12287, **to_l1),
-        "gm2ub_351_s1": copy("351x", 64, q, TILE_ROWS=1),
-        "gm2ub_351_s2": copy("351x", 64, q, TILE_ROWS=64),
-        "gm2ub_351_s4": copy("351x", 64, q, cols=12287, **wide),
-        "gm2ub_351_s6": copy("351x", 64, q, BANDS=4, PASSES=4, **wide),
-        "gm2l1_351_s2": copy("351x", 32, q, **to_l1),
-        "gm2l1_351_s3": copy("351x", 32, q, cols=12287, **to_l1),
-        "gm2ub_220_s7": copy("220x", 48, q, cols=512, rows=6144, **all_220),
-        "gm2ub_220_s8": copy("220x", 48, q, cols=512, rows=6144, ROTATE=1, **all_220),
-        "gm2l1_351_s6": copy("351x", 32, q, cols=512, rows=8192, **all_351),
-        "gm2l1_351_s7": copy("351x", 32, q, cols=512, rows=8192, ROTATE=1, **all_351),
-        "mmlib_220_c0": matmul("220x", 8192, (1, 1), q, **small),
-        "mmlib_220_c1": matmul("220x", 8192, (1, 1), q, BUFFERS=1),
-        "mmlib_220_c3": matmul("220x", 8192, (4, 6), q, BUFFERS=1),
-        "mmlib_351_c0": matmul("351x", 8192, (1, 1), q, **small),
-        "mmlib_351_c1": matmul("351x", 8192, (1, 1), q, TM=256, BUFFERS=1),
-        "mm_220": matmul("220x", 8192, (4, 6), q, A_STEPS=8, B_STEPS=4),
-        "mm_351": matmul("351x", 8192, (4, 8), q, TM=256, **tuned),
-        "mxfp4_351": matmul("351x", 8192, (4, 8), q, TM=256, TK=256, MX_BITS=4, A_STEPS=2,
+        "gm2ub_220_s1": copy("220x", 48, TILE_ROWS=1),
+        "gm2ub_220_s3": copy("220x", 48, **wide),
+        "gm2ub_220_s4": copy("220x", 48, cols=12287, **wide),
+        "gm2ub_220_s5": copy("220x", 48, PASSES=4, **wide),
+        "gm2l1_220_s1": copy("220x", 24, TILE_ROWS=64, TO_L1=1),
+        "gm2l1_220_s3": copy("220x", 24, cols=12287, **to_l1),
+        "gm2ub_351_s1": copy("351x", 64, TILE_ROWS=1),
+        "gm2ub_351_s2": copy("351x", 64, TILE_ROWS=64),
+        "gm2ub_351_s4": copy("351x", 64, cols=12287, **wide),
+        "gm2ub_351_s6": copy("351x", 64, BANDS=4, PASSES=4, **wide),
+        "gm2l1_351_s2": copy("351x", 32, **to_l1),
+        "gm2l1_351_s3": copy("351x", 32, cols=12287, **to_l1),
+        "gm2ub_220_s7": copy("220x", 48, cols=512, rows=6144, **all_220),
+        "gm2ub_220_s8": copy("220x", 48, cols=512, rows=6144, ROTATE=1, **all_220),
+        "gm2l1_351_s6": copy("351x", 32, cols=512, rows=8192, **all_351),
+        "gm2l1_351_s7": copy("351x", 32, cols=512, rows=8192, ROTATE=1, **all_351),
+        "mmlib_220_c0": matmul("220x", 8192, (1, 1), **small),
+        "mmlib_220_c1": matmul("220x", 8192, (1, 1), BUFFERS=1),
+        "mmlib_220_c3": matmul("220x", 8192, (4, 6), BUFFERS=1),
+        "mmlib_351_c0": matmul("351x", 8192, (1, 1), **small),
+        "mmlib_351_c1": matmul("351x", 8192, (1, 1), TM=256, BUFFERS=1),
+        "mm_220": matmul("220x", 8192, (4, 6), A_STEPS=8, B_STEPS=4),
+        "mm_351": matmul("351x", 8192, (4, 8), TM=256, **tuned),
+        "mxfp4_351": matmul("351x", 8192, (4, 8), TM=256, TK=256, MX_BITS=4, A_STEPS=2,
                             B_STEPS=2, SCALE_STEPS=8),
-        "pto_gemm_6144": matmul("220x", 6144, (4, 6), q, WIDE_OUT=1, **tuned),
-        "pto_mxfp8_6144": matmul("351x", 6144, (4, 8), q, TK=128, MX_BITS=8, **tuned),
+        "pto_gemm_6144": matmul("220x", 6144, (4, 6), WIDE_OUT=1, **tuned),
+        "pto_mxfp8_6144": matmul("351x", 6144, (4, 8), TK=128, MX_BITS=8, **tuned),
         "bank_220_s1": unit(COUNT=1000, SRC1=0x10100, DST=0x20000),
         "bank_220_s2": unit(COUNT=1000, SRC1=0x4000, DST=0x10000),
         "bank_220_s4": unit(COUNT=1000, SRC1=0x10100, DST=0x4000),
@@ -133,7 +127,7 @@ def rebuild(quick: bool) -> dict[str, Workload]:
     }
 
 
-LIBRARY = "set by the scalar code of the vendor's Matmul library, which the row does not describe"
+LIBRARY = "it is set by the vendor's Matmul library, and is timed on that in published.csv"
 NO_TILING = "the tiling is not published"
 NOT_REBUILT = {
     "mmlib_220_c0_task_duration": LIBRARY,
@@ -143,7 +137,7 @@ NOT_REBUILT = {
     "mmlib_351_c1_task_duration": LIBRARY,
     "pto_gemm_1536": NO_TILING,
     "pto_mxfp8_2048": NO_TILING,
-    "pto_conv_6144": "the row does not say which window of the input each copy takes",
+    "pto_conv_6144": "it is timed on its own source, in published.csv",
     "pto_fa_1024": NO_TILING,
     "pto_fa_4096": NO_TILING,
     "pto_fa_16384": NO_TILING,

@@ -1,8 +1,9 @@
-.PHONY: accuracy accuracy-fit
+.PHONY: accuracy accuracy-update
 test: accuracy
 accuracy: program | packages-test
 	@$(PYTHON) -B tools/accuracy/compare.py $(BUILD)/kiln
+	@$(PYTHON) -B tools/accuracy/score.py
 
-# `make accuracy-fit HOLD_OUT=1` leaves every third row out, from the second.
-accuracy-fit: program | packages-test
-	@$(PYTHON) -B tools/accuracy/fit.py $(BUILD)/kiln $(HOLD_OUT)
+# After measured.csv has changed.
+accuracy-update: | packages-test
+	@$(PYTHON) -B tools/accuracy/score.py --update

@@ -48,6 +48,14 @@ Json to_json(const Summary& summary) {
   json["version"] = kProfileVersion;
   json["bound_by"] = summary.bound_by;
   json["bottleneck"] = summary.bottleneck;
+  json["kernel_kind"] = summary.kernel_kind;
+  json["accuracy"] = summary.accuracy;
+  if (const auto& error = summary.measured_error) {
+    json["measured_error"] = {{"held_out", error->held_out},
+                              {"times", error->times},
+                              {"median", error->median},
+                              {"worst", error->worst}};
+  }
   json["ghz"] = summary.ghz;
   json["commands"] = summary.commands;
   json["instructions"] = summary.instructions;

@@ -7,6 +7,7 @@
 
 #include "emu/machine/machine.h"
 #include "isa/support/text.h"
+#include "tools/profile/accuracy.h"
 #include "tools/profile/peaks.h"
 
 namespace kiln::profile {
@@ -128,6 +129,7 @@ Summary summarise(const Timeline& timeline, emu::Machine& machine) {
   trace_critical_path(summary, timeline);
   name_stalls(summary, timeline);
   advise(summary, timeline, machine);
+  state_accuracy(summary, timeline, machine);
   return summary;
 }
 

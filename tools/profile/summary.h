@@ -52,6 +52,16 @@ struct Roofline {
   double l2_bytes = 0;
 };
 
+// Against silicon, for one kind of kernel on one chip. Errors are shares of the published time.
+struct MeasuredError {
+  std::string_view chip;
+  std::string_view kind;
+  bool held_out = false;  // or else the model was fitted to these times
+  unsigned times = 0;
+  double median = 0;
+  double worst = 0;
+};
+
 struct Summary {
   std::string chip;
   Cycle cycles = 0;
@@ -71,6 +81,10 @@ struct Summary {
   // "launch", "hbm", "l2", a pipe such as "aic m", or "waiting"; and the same in a sentence.
   std::string bound_by;
   std::string bottleneck;
+  // "dma", "vector", "cube", "scalar", "simt" or "register"; the error for it, and that in words.
+  std::string kernel_kind;
+  std::optional<MeasuredError> measured_error;
+  std::string accuracy;
   std::vector<std::string> advice;
   std::vector<std::string> needless_sync;
 

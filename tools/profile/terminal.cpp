@@ -138,6 +138,7 @@ std::string format_bytes(double bytes) {
 
 std::string format_summary(const Summary& summary, size_t rows) {
   return "\n" + wrapped("Bottleneck: ", summary.bottleneck) +
+         wrapped("Accuracy:   ", summary.accuracy) +
          list("Advice", summary.advice, summary.advice.size()) + pipes_table(summary) +
          memory_table(summary) + lines_table(summary, rows) + path_table(summary, rows) +
          list("Needless synchronisation", summary.needless_sync, rows);

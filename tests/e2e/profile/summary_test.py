@@ -21,6 +21,19 @@ def advises(profile, rule):
     return any(text.startswith(rule) for text in profile["advice"])
 
 
+def test_it_says_how_sure_it_is():
+    cube = profile_of(GEMM, *SQUARE)
+    error = cube["measured_error"]
+    assert cube["kernel_kind"] == "cube" and 0 < error["median"] <= error["worst"]
+    assert f"was {error['median']:.0%} " in cube["accuracy"], cube["accuracy"]
+    assert ("never fitted" in cube["accuracy"]) == error["held_out"]
+    copy = [write("copy.s", COPY), *arguments("scratch:64", "scratch:64", "u64:64")]
+    assert "\nAccuracy: " in kiln("profile", *copy).stdout
+    assert profile_of(*copy)["kernel_kind"] == "dma"
+    several = profile_of(*copy, "--devices", 2)
+    assert "no measurement" in several["accuracy"] and "measured_error" not in several
+
+
 def test_the_figures_of_a_matmul():
     report = report_of("profile", GEMM, *SQUARE)
     profile = report["profile"]

@@ -120,7 +120,7 @@ function fillHeader() {
     `${grouped(profile.commands)} commands`, asked && `L2 hits ${(100 * profile.l2_hit_bytes / asked).toFixed(0)}%`,
     profile.truncated && "the timeline is cut short",
   ].filter(Boolean).join(" \u00b7 ");
-  byId("bottleneck").textContent = profile.bottleneck;
+  byId("bottleneck").textContent = `${profile.bottleneck} ${profile.accuracy}`;
   const used = Object.entries(COLOURS).filter(([pipe]) => lanes.some((lane) => lane.pipe === pipe));
   for (const [name, colour] of [...used, ["stalled", STALL_COLOUR]]) {
     append(byId("legend"), "i").style.background = colour;
