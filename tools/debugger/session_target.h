@@ -17,7 +17,7 @@ class SessionTarget : public Target {
 
   emu::History::Subject subject() override;
   std::vector<NamedBuffer> buffers() override;
-  report::Policy policy() override { return plan_; }
+  report::Policy policy() override { return plan_.policy; }
   std::vector<linker::ImagePtr> images() override;
   std::unique_ptr<Target> unoptimised() override;
   void restart() override;

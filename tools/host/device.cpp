@@ -207,7 +207,7 @@ std::shared_ptr<const emu::Cycle> Device::watch_ends(const std::vector<emu::Task
   return last_end;
 }
 
-report::Result Device::result() { return report::summarise(machine_, stop_, settings_); }
+report::Result Device::result() { return report::summarise(machine_, stop_, settings_.policy); }
 
 void Device::reset() {
   if (!new_state_) new_state_ = emu::Machine(settings_.chip, settings_.options).save();

@@ -45,8 +45,7 @@ Settings settings_of(const Options& options) {
   machine.timing_only = options.timing_only;
   machine.max_cycles = options.max_cycles.value_or(machine.max_cycles);
   machine.gm = choice_of<emu::InitialGm>("gm", options.gm).value_or(machine.gm);
-  static_cast<report::Policy&>(settings) =
-      report::make_policy(options.suppressions, options.severities, options.known);
+  settings.policy = report::make_policy(options.suppressions, options.severities, options.known);
   settings.confirm = options.confirm;
   settings.build.defines = options.defines;
   settings.build.include_dirs = options.include_dirs;

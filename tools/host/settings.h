@@ -9,9 +9,10 @@
 
 namespace kiln::host {
 
-struct Settings : report::Policy {
+struct Settings {
   emu::ProfilePtr chip;
   emu::Options options;
+  report::Policy policy;
   bool confirm = false;
   Program build;  // how to build a kernel file, which this does not name
 };

@@ -21,9 +21,6 @@ struct Suppression {
 using KnownFindings = std::map<std::string, uint64_t>;
 
 struct Policy {
-  Policy() = default;
-  Policy(std::vector<Suppression> list) : suppressions(std::move(list)) {}  // NOLINT
-
   std::vector<Suppression> suppressions = {};
   std::map<emu::FindingKind, emu::Severity> severities = {};
   std::shared_ptr<const KnownFindings> known = {};

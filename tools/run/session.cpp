@@ -158,7 +158,7 @@ void Session::read_outputs() {
 
 report::Result Session::finish(emu::Stop stop) {
   if (stop == emu::Stop::finished) read_outputs();
-  report::Result result = report::summarise(machine(), stop, plan_);
+  report::Result result = report::summarise(machine(), stop, plan_.policy);
   if (plan_.confirm) confirm(*this, stop, result.findings);
   if (!result.finished()) return result;
   if (!plan_.options.timing_only) compare_goldens(result);
