@@ -75,6 +75,9 @@ struct SourceMap::State {
         rows.push_back({begin, end, path_of(dwarf_linesrc(entry, nullptr, nullptr)),
                         static_cast<unsigned>(line)});
         rows.back().library = is_library(rows.back().file);
+        int column = 0;
+        dwarf_linecol(entry, &column);
+        rows.back().typed_gm = column == kTypedGmColumn;
       } else if (!rows.empty() && rows.back().end == begin) {
         rows.back().end = end;  // code that the compiler gave to no line
       }

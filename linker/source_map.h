@@ -22,7 +22,11 @@ struct LineRow {
   std::string file;
   unsigned line = 0;
   bool library = false;
+  bool typed_gm = false;  // the row starts with a load or store through a `__gm__` pointer
 };
+
+// The compiler gives this column to such a load or store.
+inline constexpr int kTypedGmColumn = 65535;
 
 // Not for use from two threads at once.
 class SourceMap {

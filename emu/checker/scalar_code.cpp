@@ -39,6 +39,19 @@ Effect a64_effect(uint32_t word, uint64_t pc) {
   // With one register on both sides, it only counts or negates.
   effect.selects = instruction.opcode == a64::Opcode::csel &&
                    (instruction.n != instruction.m || instruction.n == a64::kZero);
+  effect.extends_sign = instruction.is_signed || instruction.opcode == a64::Opcode::sbfm ||
+                        instruction.modifier == a64::Modifier::sxtw ||
+                        instruction.modifier == a64::Modifier::asr;
+  effect.scrambles =
+      instruction.opcode == a64::Opcode::eor || instruction.opcode == a64::Opcode::msub;
+  if (instruction.opcode == a64::Opcode::load || instruction.opcode == a64::Opcode::store) {
+    const auto bit_of = [&](uint8_t reg) -> Registers {
+      if (instruction.simd) return Registers{1} << (kFirstVector + reg % 32);
+      return reg < a64::kSp ? Registers{1} << reg : 0;
+    };
+    effect.data = {bit_of(instruction.d), instruction.registers == 2 ? bit_of(instruction.a) : 0};
+    effect.data_bytes = instruction.element;
+  }
   if (instruction.accesses_memory()) {
     effect.on_stack = instruction.n == a64::kSp || instruction.n == kFramePointer;
     if (instruction.indexing != a64::Indexing::post) {
@@ -88,12 +101,24 @@ const Effect& ScalarCode::at(const linker::ImagePtr& image, uint64_t pc) {
   return entry->second;
 }
 
+ScalarCode::Calls& ScalarCode::calls_in(const linker::ImagePtr& image) {
+  Calls& calls = calls_[image];
+  if (!calls.map) calls.map = std::make_unique<linker::SourceMap>(image);
+  return calls;
+}
+
+bool ScalarCode::is_typed_gm(const linker::ImagePtr& image, uint64_t pc) {
+  if (image->language != linker::Language::cpp) return false;
+  const std::vector<linker::LineRow>& rows = calls_in(image).map->lines();
+  const auto row = std::ranges::lower_bound(rows, pc, {}, &linker::LineRow::address);
+  return row != rows.end() && row->address == pc && row->typed_gm;
+}
+
 bool ScalarCode::is_bare_intrinsic(const linker::ImagePtr& image, uint64_t pc) {
   if (image->language != linker::Language::cpp) return false;
-  Calls& calls = calls_[image];
+  Calls& calls = calls_in(image);
   const auto [entry, is_new] = calls.bare.try_emplace(pc);
   if (!is_new) return entry->second;
-  if (!calls.map) calls.map = std::make_unique<linker::SourceMap>(image);
   const std::vector<linker::SourceFrame>& frames = calls.map->frames(pc);
   const auto user = std::ranges::find(frames, false, &linker::SourceFrame::library);
   if (user == frames.begin() || user == frames.end()) return false;

@@ -15,26 +15,40 @@ class WrongValues {
   void narrowed(Context& context, const Marker& marker, Cycle cycle);
   void sliced(Context& context, const Marker& marker, Cycle cycle);
 
+  // UB starts at address 0, so that is where a null `__gm__` pointer leads.
+  void scalar_access(Context& context, const ScalarAccess& access) {
+    if (access.region.space == Space::ub && access.origin.pc != last_ub_access_)
+      check_pointer(context, access);
+  }
+
   void instruction(Context& context, const Origin& origin);
   void local_access(uint64_t address, uint64_t bytes, bool writes);
   void stop(Machine& machine, CoreId core);
 
  private:
-  // What the value must reach. Each includes those before it.
-  enum class Reach : uint8_t { counts, operands, scalar_addresses };
+  // What the value must reach: a count, a length or a stride as it is, or after arithmetic; or
+  // those and any address.
+  enum class Reach : uint8_t { counts_unchanged, counts, addresses };
 
   struct Followed {
     Trail trail;
     Reach reach = Reach::counts;
     Finding finding;
     unsigned kept_bits = 0;  // a mask of fewer gives what it would have given anyway
+    uint64_t kept = 0;
+    bool if_signed = false;  // it is right, until its sign is extended
   };
 
-  bool wants(const Origin& origin);
+  // How the instruction uses the value; empty if that is harmless.
+  static std::string use_of(Context& context, const Origin& origin, const Followed& value);
+  void check_pointer(Context& context, const ScalarAccess& access);
+  bool wants(const Origin& origin, bool if_signed = false);
   void follow(Context& context, const Origin& origin, Reach reach, Finding finding);
 
   std::vector<Followed> followed_;
-  std::map<uint64_t, unsigned> times_followed_;  // by pc, in this block
+  std::map<std::pair<uint64_t, bool>, unsigned>
+      times_followed_;           // by pc and if_signed, in this block
+  uint64_t last_ub_access_ = 0;  // its pc, if its pointer was right
 };
 
 }  // namespace kiln::emu::checker

@@ -10,8 +10,8 @@
 #include "linker/image.h"
 #include "tools/compiler/ascendc.h"
 #include "tools/compiler/host_side.h"
+#include "tools/compiler/instrument.h"
 #include "tools/compiler/link_image.h"
-#include "tools/compiler/narrowing.h"
 #include "tools/compiler/object.h"
 #include "tools/compiler/toolchain.h"
 
@@ -208,7 +208,9 @@ std::vector<DeviceCode> compile_for_cores(const Arguments& paths, const Options&
       unit.text.bytes += instantiations(launched(unit.source, unit.found));
     }
     jobs.push_back(std::async(std::launch::async, [&] {
-      const Narrowing watched{defines(options, kWrapsMacro), unit.text.library_roots};
+      const Instrumentation watched{.all_wraps = defines(options, kWrapsMacro),
+                                    .has_scalar_half = options.npu_arch != 2201,
+                                    .library_roots = unit.text.library_roots};
       return compile_text(rewrite(unit.text.bytes, how), device_compiler(unit.side, options),
                           &watched);
     }));

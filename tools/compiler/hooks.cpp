@@ -49,6 +49,14 @@ std::string_view owner_of(const Tokens& tokens, const std::vector<Declaration>& 
   return index < all.size() ? tokens[all[index].name] : "";
 }
 
+// With its symbol, for an operator.
+std::string full_name(const Tokens& tokens, const Declaration& function) {
+  std::string name(tokens[function.name]);
+  if (name != "operator") return name;
+  for (size_t at = function.name + 1; at < function.parameters; ++at) name += tokens[at];
+  return name;
+}
+
 struct Names {
   std::vector<NamedParameter> values;
   std::vector<NamedParameter> types;
@@ -106,7 +114,7 @@ void apply_hooks(const Tokens& tokens, const std::vector<Declaration>& declarati
     const Declaration& function = declarations[index];
     if (function.body == kNoToken || !tokens.in_library(function.begin)) continue;
     std::vector<Hook> fitting;
-    for (auto [at, end] = hooks.equal_range(tokens[function.name]); at != end; ++at) {
+    for (auto [at, end] = hooks.equal_range(full_name(tokens, function)); at != end; ++at) {
       const Hook& hook = at->second;
       const size_t open = function.parameters;
       const size_t count = find_parameters(tokens, open, tokens.closer(open)).size();

@@ -4,6 +4,7 @@
 //
 // In the statements, $1 to $9 are the function's parameters, $* is all of them, and $T1 to $T9
 // are the parameters of its own template. A hook that fits no function does nothing.
+// __kiln_called_by_user() tells whether the call comes from outside the library; see instrument.h.
 #pragma once
 
 #include "tools/compiler/declarations.h"

@@ -4,23 +4,21 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <map>
-#include <optional>
 
+#include "isa/support/arithmetic.h"
+#include "isa/support/parse_whole.h"
 #include "isa/support/text.h"
 #include "isa/table/encoding.h"
 #include "isa/table/rows.h"
+#include "tools/compiler/gm_offsets.h"
 
 namespace kiln::compiler {
 namespace {
 
-// What stands between `before` and the next of `ends`.
-std::string_view ir_field(std::string_view line, std::string_view before, std::string_view ends) {
-  const size_t at = line.rfind(before);
-  if (at == std::string_view::npos) return {};
-  const std::string_view rest = line.substr(at + before.size());
-  return rest.substr(0, rest.find_first_of(ends));
-}
+// An operand from here up is taken for a negative number. Huge buffers need more of the range.
+constexpr uint64_t kFirstNegative = 0xc0000000, kFirstNegativeIfHuge = 0xff000000;
+// A call's place is where its name is, which may be some lines above an argument.
+constexpr unsigned kLinesOfOneCall = 3;
 
 // `%kept = the marker's result`, for `%wide`.
 std::string marker_call(unsigned bits) {
@@ -33,138 +31,159 @@ std::string marker_call(unsigned bits) {
       fmt::join(words, ", "));
 }
 
-// `test` sets %wide, %plain and %lost.
+// `test` sets %wide, %plain and %lost, or goes to %fits.
 std::string watcher(std::string_view name, std::string_view parameters, unsigned bits,
                     std::string_view test) {
   return fmt::format(R"(
 define internal i{1} @{0}({2}) alwaysinline nounwind {{
 entry:
   {3}
-  br i1 %lost, label %mark, label %done, !prof !{{!"branch_weights", i32 1, i32 2000}}
+  br i1 %lost, label %mark, label %fits, !prof !{{!"branch_weights", i32 1, i32 2000}}
+fits:
+  ret i{1} %plain
 mark:
   {4}
   %marked = trunc i64 %kept to i{1}
-  br label %done
-done:
-  %result = phi i{1} [%plain, %entry], [%marked, %mark]
-  ret i{1} %result
+  ret i{1} %marked
 }}
 )",
                      name, bits, parameters, test, marker_call(bits));
 }
 
-// The IR does not say whether the value is signed, so it fits if it does either way.
+// The IR does not say whether a result is signed. So a negative value is marked, and so is a 32-bit
+// one that fits only without a sign: what the code does with them tells the checker.
 std::string conversion_test(unsigned from, unsigned to) {
-  const uint64_t half = uint64_t{1} << (to - 1);
   return fmt::format(R"(%wide = {2} i{0} %a to i64
   %plain = trunc i{0} %a to i{1}
-  %raised = add i{0} %a, {3}
-  %lost = icmp uge i{0} %raised, {4})",
-                     from, to, from == 64 ? "bitcast" : "zext", half, 3 * half);
+  %lost = icmp ugt i{0} %a, {3})",
+                     from, to, from == 64 ? "bitcast" : "zext", low_mask(std::min(to, 31U)));
 }
 
-// An operand just below 2^32 is a small negative number.
-std::string arithmetic_test(std::string_view operation) {
+std::string arithmetic_test(std::string_view operation, uint64_t first_negative) {
   return fmt::format(R"(%x = zext i32 %a to i64
   %y = zext i32 %b to i64
   %wide = {0} i64 %x, %y
   %plain = trunc i64 %wide to i32
+  %large = icmp ugt i64 %wide, 2147483647
+  br i1 %large, label %examine, label %fits, !prof !{{!"branch_weights", i32 1, i32 2000}}
+examine:
   %larger = call i32 @llvm.umax.i32(i32 %a, i32 %b)
-  %positive = icmp ult i32 %larger, 4278190080
   %wraps = icmp ugt i64 %wide, 4294967295
-  %lost = and i1 %wraps, %positive)",
-                     operation);
+  %limit = select i1 %wraps, i32 {1}, i32 2147483648
+  %lost = icmp ult i32 %larger, %limit)",
+                     operation, first_negative);
 }
 
-class Watchers {
- public:
-  explicit Watchers(bool wraps) : wraps_(wraps) {}
+unsigned bits_of_type(std::string_view type) {
+  return type == "i8" ? 8 : type == "i16" ? 16 : type == "i32" ? 32 : type == "i64" ? 64 : 0;
+}
 
-  // The line with a call in place of its instruction, if that can lose bits.
-  std::optional<std::string> replace(std::string_view line) {
-    const size_t place = line.find(", !dbg ");
-    const std::vector<std::string_view> words = split(trim(line.substr(0, place)), ' ');
-    if (place == std::string_view::npos || words.size() < 6 || words[1] != "=") return std::nullopt;
-    std::string call;
-    if (words[2] == "trunc" && words.size() == 7) call = conversion(words[3], words[4], words[6]);
-    if (wraps_ && words.size() == 6 && words[3] == "i32")
-      call = arithmetic(words[2], words[4], words[5]);
-    if (call.empty()) return std::nullopt;
-    return fmt::format("  {} = call {}{}", words[0], call, line.substr(place));
+// What follows `call`.
+std::string conversion_call(IrModule& module, unsigned from, std::string_view value, unsigned to) {
+  const std::string name = fmt::format("kiln.narrow.i{}.i{}", from, to);
+  if (!module.defines(name)) {
+    module.define(name, watcher(name, fmt::format("i{} %a", from), to, conversion_test(from, to)));
+  }
+  return fmt::format("i{} @{}(i{} {})", to, name, from, value);
+}
+
+// The call that stands for an instruction; empty if that is not to be watched.
+std::string watching_call(IrModule& module, const IrInstruction& instruction, bool may_wrap,
+                          uint64_t first_negative) {
+  const std::vector<std::string_view>& words = instruction.words;
+  const std::string_view opcode = instruction.opcode;
+  if (opcode == "trunc" && words.size() == 5) {
+    const unsigned from = bits_of_type(words[1]), to = bits_of_type(words[4]);
+    const bool watched = from != 0 && to != 0 && (to < 32 || may_wrap);
+    return watched ? conversion_call(module, from, words[2], to) : "";
+  }
+  if (!may_wrap || words.size() != 4 || words[1] != "i32") return {};
+  // A counter that goes up by one does not get that far.
+  if (opcode != "mul" && opcode != "shl" && (opcode != "add" || words[3] == "1")) return {};
+  const std::string name = fmt::format("kiln.wrap.{}", opcode);
+  if (!module.defines(name)) {
+    module.define(name,
+                  watcher(name, "i32 %a, i32 %b", 32, arithmetic_test(opcode, first_negative)));
+  }
+  return fmt::format("i32 @{}(i32 {}, i32 {})", name, words[2], words[3]);
+}
+
+// "k.cpp:7:9: warning: implicit conversion from ... changes value from 257 to 1 [-W...]"
+struct CutConstant {
+  explicit CutConstant(std::string_view warning) {
+    const std::vector<std::string_view> place =
+        split(warning.substr(0, warning.find(": warning: ")), ':');
+    if (place.size() != 3 || !warning.ends_with("[-Wconstant-conversion]")) return;
+    file = std::filesystem::path(place[0]).filename();
+    line = parse_whole<unsigned>(place[1]).value_or(0);
+    value = parse_whole<uint64_t>(ir_field(warning, "changes value from ", " ")).value_or(0);
+    kept = parse_whole<uint64_t>(ir_field(warning, " to ", " ")).value_or(value);
   }
 
-  [[nodiscard]] std::string definitions() const {
-    std::string text;
-    for (const auto& [name, definition] : used_) text += definition;
-    return text;
-  }
-
- private:
-  std::string conversion(std::string_view from, std::string_view value, std::string_view to) {
-    const unsigned bits = to == "i8" ? 8 : to == "i16" ? 16 : to == "i32" && wraps_ ? 32 : 0;
-    const unsigned wide_bits = from == "i16" ? 16 : from == "i32" ? 32 : from == "i64" ? 64 : 0;
-    if (bits == 0 || wide_bits == 0) return {};
-    const std::string name = fmt::format("kiln.narrow.{}.{}", from, to);
-    if (!used_.contains(name)) {
-      used_[name] =
-          watcher(name, fmt::format("{} %a", from), bits, conversion_test(wide_bits, bits));
-    }
-    return fmt::format("{} @{}({} {})", to, name, from, value);
-  }
-
-  // `first` ends with its comma.
-  std::string arithmetic(std::string_view operation, std::string_view first,
-                         std::string_view second) {
-    if (operation != "mul" && operation != "add" && operation != "shl") return {};
-    const std::string name = fmt::format("kiln.wrap.{}", operation);
-    if (!used_.contains(name)) {
-      used_[name] = watcher(name, "i32 %a, i32 %b", 32, arithmetic_test(operation));
-    }
-    return fmt::format("i32 @{}(i32 {} i32 {})", name, first, second);
-  }
-
-  bool wraps_;
-  std::map<std::string, std::string> used_;
+  std::string file;
+  unsigned line = 0;
+  uint64_t value = 0;
+  uint64_t kept = 0;
 };
 
-// For a DIFile.
-bool is_users_file(std::string_view node, const Narrowing& what) {
-  const std::string_view name = ir_field(node, "filename: \"", "\"");
-  const std::string path =
-      (std::filesystem::path(ir_field(node, "directory: \"", "\"")) / name).lexically_normal();
-  return !name.starts_with('<') &&
-         std::ranges::none_of(what.library_roots,
-                              [&](const std::string& root) { return path.starts_with(root); });
+// Puts the conversion back, if the instruction passes or stores its result.
+bool restore(IrModule& module, size_t index, const CutConstant& constant) {
+  std::string line(module.line(index));
+  const IrInstruction instruction(line);
+  const unsigned at =
+      parse_whole<unsigned>(ir_field(module.node(instruction.location), "(line: ", ","))
+          .value_or(0);
+  if ((instruction.opcode != "call" && instruction.opcode != "store") || at > constant.line ||
+      at + kLinesOfOneCall < constant.line || instruction.callee().starts_with("@llvm.")) {
+    return false;
+  }
+  for (const unsigned bits : {8U, 16U}) {
+    if ((constant.value & low_mask(bits)) != constant.kept) continue;
+    const std::string type =
+        fmt::format("i{} {}", bits, instruction.opcode == "call" ? "noundef " : "");
+    const std::string kept = std::to_string(sign_extend(constant.kept, bits));
+    const size_t found = std::min(line.find(type + kept + ","), line.find(type + kept + ")"));
+    if (found == std::string::npos) continue;
+    const std::string name = fmt::format("%kiln.constant.{}.{}", index, found);
+    module.insert_before(
+        index, fmt::format("  {} = call {}, !dbg {}", name,
+                           conversion_call(module, 64, std::to_string(constant.value), bits),
+                           instruction.location));
+    module.replace(index, line.replace(found + type.size(), kept.size(), name));
+    return true;
+  }
+  return false;
 }
 
 }  // namespace
 
-std::string watch_narrowing(std::string_view ir, const Narrowing& what) {
-  const std::vector<std::string_view> lines = split(ir, '\n');
-  std::set<std::string_view> users_files;              // by the numbers of their nodes
-  std::map<std::string_view, std::string_view> homes;  // the file of each function
-  for (const std::string_view line : lines) {
-    if (!line.starts_with('!')) continue;
-    const std::string_view number = line.substr(0, line.find(' '));
-    const std::string_view node = line.substr(number.size());
-    if (node.starts_with(" = !DIFile(") && is_users_file(node, what)) users_files.insert(number);
-    if (node.starts_with(" = distinct !DISubprogram("))
-      homes[number] = ir_field(node, "file: ", ",)");
-  }
-  Watchers watchers(what.wraps);
-  std::string result;
-  result.reserve(ir.size());
-  bool in_users_function = false;
-  for (const std::string_view line : lines) {
-    if (line.starts_with("define ")) {
-      in_users_function = users_files.contains(homes[ir_field(line, "!dbg ", " ")]);
+void watch_narrowing(IrModule& module, bool all_wraps) {
+  const std::set<size_t> offsets = all_wraps ? std::set<size_t>{} : gm_offset_arithmetic(module);
+  for (const IrFunction& function : module.functions()) {
+    for (size_t index = function.head + 1; function.is_users && index < function.end; ++index) {
+      const IrInstruction instruction(module.line(index));
+      if (instruction.location.empty()) continue;
+      const std::string call =
+          watching_call(module, instruction, all_wraps || offsets.contains(index),
+                        all_wraps ? kFirstNegativeIfHuge : kFirstNegative);
+      if (call.empty()) continue;
+      module.replace(index, fmt::format("  {} = call {}, !dbg {}", instruction.result, call,
+                                        instruction.location));
     }
-    const auto replaced =
-        in_users_function && line.starts_with("  %") ? watchers.replace(line) : std::nullopt;
-    result += replaced ? std::string_view(*replaced) : line;
-    result += '\n';
   }
-  return result + watchers.definitions();
+}
+
+void watch_narrowed_constants(IrModule& module, std::string_view warnings) {
+  for (const std::string_view warning : split(warnings, '\n')) {
+    const CutConstant constant(warning);
+    if (constant.kept == constant.value) continue;
+    for (const IrFunction& function : module.functions()) {
+      if (!function.is_users || !function.file.ends_with(constant.file)) continue;
+      // Backwards, as the nearest line above is the likeliest.
+      size_t index = function.end;
+      while (--index > function.head && !restore(module, index, constant)) continue;
+    }
+  }
 }
 
 }  // namespace kiln::compiler

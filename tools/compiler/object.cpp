@@ -5,7 +5,7 @@
 
 #include "isa/support/error.h"
 #include "isa/support/files.h"
-#include "tools/compiler/narrowing.h"
+#include "tools/compiler/instrument.h"
 #include "tools/compiler/standard_headers.h"
 
 namespace kiln::compiler {
@@ -56,12 +56,13 @@ Finished parse(const std::string& text, const Arguments& command, const Argument
 
 // Errors in the source are a product too, with no bytes, since many test cases may share it.
 Product object_or_errors(const std::string& text, const Arguments& command,
-                         const Narrowing* watched) {
+                         const Instrumentation* how) {
   const WorkFolder work;
   const Arguments to_object{"-c", "-o", work.file("out.o")};
   const std::string ir = work.file("in.ll");
   const Arguments to_ir{"-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes", "-o", ir};
-  Finished parsed = parse(text, command, watched == nullptr ? to_object : to_ir, work);
+  Finished parsed = how == nullptr ? parse(text, command, to_object, work)
+                                   : parse(text, command + instrumented_front_end(), to_ir, work);
   Product object{.bytes = "", .warnings = std::move(parsed.output)};
   if (!parsed.ok) {
     // A crash or a full disk may not happen again.
@@ -69,8 +70,8 @@ Product object_or_errors(const std::string& text, const Arguments& command,
                              object.warnings.find(work.path()) == std::string::npos;
     return object;
   }
-  if (watched != nullptr) {
-    write_file(ir, watch_narrowing(read_file(ir, kMaxObjectBytes), *watched));
+  if (how != nullptr) {
+    write_file(ir, instrument(read_file(ir, kMaxObjectBytes), object.warnings, *how));
     object.warnings += run_or_throw(command + to_object + Arguments{ir});
   }
   object.bytes = read_file(work.file("out.o"), kMaxObjectBytes);
@@ -79,17 +80,17 @@ Product object_or_errors(const std::string& text, const Arguments& command,
 
 }  // namespace
 
-Product compile_text(const std::string& text, const Arguments& command, const Narrowing* watched) {
+Product compile_text(const std::string& text, const Arguments& command,
+                     const Instrumentation* how) {
   // Debug information names the working folder.
   const bool debug =
       std::ranges::any_of(command, [](auto& flag) { return flag.starts_with("-g"); });
-  const char* watching = watched == nullptr ? "" : watched->wraps ? "wraps" : "narrows";
   const CacheEntry entry(command + Arguments{file_stamp(command[0]), digest(text),
                                              debug ? std::filesystem::current_path() : "",
-                                             watching});
+                                             how == nullptr ? "" : how->key()});
   std::optional<Product> object = entry.find();
   if (!object) {
-    object = object_or_errors(text, command, watched);
+    object = object_or_errors(text, command, how);
     entry.store(*object);
   }
   if (object->bytes.empty()) throw PlacedError(object->warnings);

@@ -6,10 +6,10 @@
 
 namespace kiln::compiler {
 
-struct Narrowing;
+struct Instrumentation;
 
 // Runs `command`, which is clang and its flags, unless the cache has the result.
 Product compile_text(const std::string& text, const Arguments& command,
-                     const Narrowing* watched = nullptr);
+                     const Instrumentation* how = nullptr);
 
 }  // namespace kiln::compiler

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "isa/support/error.h"
-#include "tools/compiler/narrowing.h"
+#include "tools/compiler/instrument.h"
 #include "tools/run/arguments.h"
 
 namespace kiln::run {

@@ -132,6 +132,17 @@ void run_scale_and_add(Issue& issue, bool relu) {
   submit(issue, std::move(operation));
 }
 
+uint64_t shift_distance(Issue& issue) {
+  const uint64_t distance = issue.operand(arg::distance);
+  if (distance > bits_of(issue.type()) && !has_extended_vector(issue)) {
+    issue.report(FindingKind::illegal, Severity::warning,
+                 issue.mnemonic() + " shifts by " + std::to_string(distance) +
+                     " bits, and is documented only up to the width of an element",
+                 "shift by no more than that");
+  }
+  return distance;
+}
+
 }  // namespace
 
 void vabs(Issue& issue) { run_unary(issue, Unary::abs, kFloats); }
@@ -173,12 +184,12 @@ void vdivs(Issue& issue) {
   run_with_scalar(issue, Binary::div, kNowhere, issue.operand(arg::reversed) != 0);
 }
 void vshl(Issue& issue) {
-  run_with_bits(issue, Binary::shift_left, kShiftable, issue.operand(arg::distance));
+  run_with_bits(issue, Binary::shift_left, kShiftable, shift_distance(issue));
 }
 void vshr(Issue& issue) {
   const bool rounds = issue.operand(arg::round) != 0 && !is_unsigned(issue.type());
   run_with_bits(issue, rounds ? Binary::shift_right_round : Binary::shift_right, kShiftable,
-                issue.operand(arg::distance));
+                shift_distance(issue));
 }
 
 void vaxpy(Issue& issue) { run_accumulate(issue, true); }

@@ -94,6 +94,13 @@ void vconv(Issue& issue) {
   require_pair(issue, cast.to, cast.from);
   Operation operation = one_source(issue, VectorClass::cast, cast.to, cast.from);
   // Pairs of 4-bit elements are written whole.
+  const Lanes& lanes = operation.lanes;
+  if ((bits_of(cast.to) == 4 || bits_of(cast.from) == 4) && lanes.repeats > 0 &&
+      lanes.of(lanes.repeats - 1).end() % 2 != 0) {
+    issue.report(FindingKind::align, Severity::warning,
+                 issue.mnemonic() + " converts an odd number of 4-bit elements, which go in pairs",
+                 "make the count or the mask even");
+  }
   operation.lane_by_lane = bits_of(cast.to) != 4;
   operation.compute = [=](const Arrays& a) {
     cast(a.out, a.in[0], bits_of(cast.to) == 4 ? round_up(a.count, 2) : a.count);
@@ -109,6 +116,11 @@ void vdeq(Issue& issue) {
   const double scale = decode_number(f16, issue.special(isa::SpecialRegister::deq_scale) & 0xffff);
   const Overflow overflow = mode_for(issue, f16).overflow;
   Operation operation = one_source(issue, VectorClass::cast, f16, i32);
+  if (issue.special(isa::SpecialRegister::deq_scale) == 0) {
+    issue.report(FindingKind::state, Severity::warning,
+                 "this conversion from int32 to half is scaled, and no scale has been set",
+                 "call SetDeqScale first; on a card the scale is what the last kernel left");
+  }
   operation.compute = [=](const Arrays& a) {
     for (uint64_t i = 0; i < a.count; ++i) {
       const double value = decode_number(i32, load_element(i32, a.in[0], i)) * scale;

@@ -97,6 +97,15 @@ struct Indexed {
            scatters ? Access::Mode::write : Access::Mode::read,
            {regular.type}});
     }
+    const auto repeated = std::adjacent_find(addresses.begin(), addresses.end());
+    if (scatters && repeated != addresses.end()) {
+      start.report({.kind = FindingKind::race,
+                    .severity = Severity::warning,
+                    .message = fmt::format("two lanes of {} have the offset {}, and either may win",
+                                           mnemonic, *repeated - base),
+                    .fix = "give each active lane an offset of its own",
+                    .sites = {{start.origin()}}});
+    }
     if (meets_regular(payload)) {
       Finding warning = overlap_warning(mnemonic);
       warning.sites = {Site{start.origin()}};

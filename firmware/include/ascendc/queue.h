@@ -245,6 +245,7 @@ class TBuf {
   }
   template <class T>
   KILN_INLINE LocalTensor<T> GetWithOffset(uint32_t size, uint32_t byte_offset) const {
+    kiln::rules::check_buffer_view(byte_offset, kiln::bytes_of<T>(size), whole().GetLength());
     LocalTensor<T> tensor = whole()[byte_offset].template ReinterpretCast<T>();
     tensor.SetSize(size);
     return tensor;

@@ -38,9 +38,7 @@ class GlobalTensor {
   KILN_INLINE void SetValue(uint64_t offset, T value) const { *element(offset) = value; }
   KILN_INLINE uint64_t GetSize() const {
     if (size_ != kNoSize) return size_;
-    __kiln_report_finding(kiln::Finding::uninit, kiln::Severity::error,
-                          "GetSize() is asked of a GlobalTensor that was given no size",
-                          "pass the number of elements to SetGlobalBuffer");
+    kiln::rules::report_unknown_size();
     return 0;
   }
 
@@ -72,7 +70,7 @@ class GlobalTensor {
   template <class U>
   friend class GlobalTensor;
 
-  static constexpr uint64_t kNoSize = UINT64_MAX;
+  static constexpr uint64_t kNoSize = kiln::rules::kNoSize;
 
   KILN_INLINE __gm__ T* element(uint64_t offset) const {
     kiln::rules::check_gm_tensor((uint64_t)data_);
@@ -184,7 +182,8 @@ class LocalTensor {
                             "scalar code cannot reach a tensor in L1 or L0",
                             "copy the elements to UB or GM first");
     }
-    return GetPhyAddr(index);
+    if (__builtin_expect(index < GetSize(), 1)) return GetPhyAddr(index);
+    return __kiln_stray_slice(space(), address_, bytes_, GetPhyAddr(index));
   }
 
   KILN_INLINE TTagType* tag_slot() const;

@@ -4,13 +4,22 @@
 #include "ascendc/vector_mask.h"
 
 namespace AscendC {
+namespace detail {
+
+KILN_INLINE uint8_t repeats_of(int32_t repeatTime) {
+  kiln::rules::check_field("repeatTime", repeatTime, 8);
+  return static_cast<uint8_t>(repeatTime);
+}
+
+}  // namespace detail
 
 #define KILN_WALK int32_t dstRepStride, int32_t srcBlkStride, int32_t srcRepStride
 #define KILN_REDUCTION                                                                       \
   const LocalTensor<T>&dst, const LocalTensor<T>&src, detail::Mask mask, int32_t repeatTime, \
       KILN_WALK
-#define KILN_OPERANDS \
-  dst.address(), src.address(), repeatTime, dstRepStride, srcBlkStride, srcRepStride
+#define KILN_OPERANDS                                                                       \
+  dst.address(), src.address(), detail::repeats_of(repeatTime), dstRepStride, srcBlkStride, \
+      srcRepStride
 
 template <ReduceType kReduction, class T, class = T, bool isSetMask = true>
 KILN_INLINE void ReduceRepeat(KILN_REDUCTION, ReduceOrder order = ReduceOrder::ORDER_VALUE_INDEX) {

@@ -22,6 +22,35 @@ KILN_INLINE void check_gm_tensor(uint64_t address) {
   __builtin_unreachable();
 }
 
+// For an argument that is wider than the field of its instruction.
+KILN_INLINE void check_field(const char* name, int64_t value, uint32_t bits) {
+  if (static_cast<uint64_t>(value) >> bits == 0) return;
+  __kiln_report_finding(
+      Finding::overflow, Severity::error, "%s is %d, which does not fit in %d bits, and became %d",
+      "split the work into several calls", name, value, bits, value & ((1 << bits) - 1));
+}
+
+KILN_INLINE void check_buffer_view(uint64_t offset, uint64_t bytes, uint64_t room) {
+  if (offset % 32 != 0) {
+    __kiln_report_finding(
+        Finding::align, Severity::warning,
+        "this tensor starts %d bytes into its TBuf, which is not a multiple of 32",
+        "only scalar code can use such a tensor; round the offset", offset);
+  }
+  if (offset >= room || offset + bytes <= room) return;
+  __kiln_report_finding(
+      Finding::bounds, Severity::warning, "this tensor ends at byte %d of a TBuf that has %d bytes",
+      "the size counts elements; correct it, or make the buffer larger", offset + bytes, room);
+}
+
+inline constexpr uint64_t kNoSize = UINT64_MAX;
+
+KILN_INLINE void report_unknown_size() {
+  __kiln_report_finding(Finding::uninit, Severity::error,
+                        "GetSize() is asked of a GlobalTensor that was given no size",
+                        "pass the number of elements to SetGlobalBuffer");
+}
+
 KILN_INLINE void check_mask_count(uint64_t count, uint64_t lanes) {
   if (count <= lanes || __kiln_sreg_get(SpecialRegister::mask_mode) != 0) return;
   __kiln_report_finding(Finding::bounds, Severity::warning,

@@ -7,6 +7,9 @@
 
 #include "kiln/core.h"
 
+// In a hook: whether the kernel's own code made this call. The compiler gives it a constant.
+extern "C" bool __kiln_called_by_user();
+
 namespace kiln {
 
 // Runs an `after` hook.
@@ -36,4 +39,5 @@ struct vector_address {};
 #include "kiln/vendor/entry.h"
 #include "kiln/vendor/matmul.h"
 #include "kiln/vendor/printing.h"
+#include "kiln/vendor/tensors.h"
 #endif

@@ -20,6 +20,13 @@ struct TQueBind {
   __aicore__ uint32_t Take() { AllocBuffer(); return Buf2Tensor(bufStart); }
   __aicore__ void FreeBuffer(Record*) { --bufUsedCount; }
 };
+template <class T> struct GlobalTensor {
+  __aicore__ GlobalTensor() {}
+  __aicore__ uint64_t GetSize() const { return bufferSize_; }
+  __aicore__ uint64_t SizeInBytes() const { return GetSize() * sizeof(T); }
+  __gm__ T *address_, *oriAddress_;
+  uint64_t bufferSize_;
+};
 struct TPipe {
   template <class Queue> __aicore__ void InitBuffer(Queue& queue, int, uint32_t bytes) {
     queue.bufStart[0] = {0, bytes};
@@ -41,6 +48,15 @@ __global__ __vector__ void k() {
 }
 """
 
+SIZES = """\
+#include "kernel_operator.h"
+__global__ __vector__ void k(__gm__ uint64_t* y) {
+  AscendC::GlobalTensor<float> unset;
+  y[0] = unset.SizeInBytes();
+  y[1] = unset.GetSize();
+}
+"""
+
 SHORT_FLOATS = """\
 #include <cstdio>
 #include "opdev/bfloat16.h"
@@ -58,6 +74,12 @@ def test_a_queue_goes_by_the_users_name():
                        says="rows")
     (finding,) = report["findings"]
     assert (finding["kind"], finding["sites"][0]["line"]) == ("queue", 8), finding
+
+
+def test_a_hook_tells_the_users_calls_from_the_librarys():
+    report = report_of("run", write("sizes.cpp", SIZES), "--ascendc", "library", "--arg",
+                       "scratch:16", status=1, says="given no size")
+    assert [found["sites"][0]["line"] for found in report["findings"]] == [5]
 
 
 def test_the_hosts_short_floats_round_to_even():
