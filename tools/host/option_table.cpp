@@ -76,7 +76,7 @@ const Option kTable[] = {
      "Write all of the findings to a file for --known"},
     {"gm", &Options::gm, "zero|undefined", kEverywhere | kChoice,
      "Whether out: and scratch: buffers count as written (default zero)"},
-    {"confirm", &Options::confirm, "", kFlag,
+    {"confirm", &Options::confirm, "", kFlag | kVariable,
      "For each conflict, look for a legal schedule that changes an output"},
     {"no_check", &Options::no_check, "", kFlag | kVariable,
      "Turn the hazard checker off"},

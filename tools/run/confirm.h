@@ -1,5 +1,5 @@
-// --confirm: shows that a conflict matters, by a legal schedule with another result. It makes one
-// of the two accesses very slow, or lets lines leave the DataCache at once, and compares outputs.
+// --confirm for a plan: runs it again under the schedules of tools/host/proof.h, and compares
+// outputs.
 #pragma once
 
 #include "tools/run/session.h"

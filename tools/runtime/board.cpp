@@ -58,6 +58,12 @@ uint64_t Board::allocate_undefined(std::string name, uint64_t bytes, unsigned de
   return address;
 }
 
+report::Result Board::proved_result() {
+  report::Result proved = result();
+  journal_.confirm(proved.findings);
+  return proved;
+}
+
 void Board::announce_exit(int status) {
   if (gdb_) gdb_->announce_exit(status);
 }

@@ -4,6 +4,7 @@
 
 #include "firmware/include/kiln/kiln.h"
 #include "tools/run/progress.h"
+#include "tools/runtime/journal.h"
 #include "tools/runtime/measurements.h"
 
 namespace kiln::debugger {
@@ -24,6 +25,8 @@ class Board : public host::Device {
   uint64_t allocate_undefined(std::string name, uint64_t bytes, unsigned device);
 
   [[nodiscard]] Measurements& measurements() { return measurements_; }
+  // As result(), with the proofs that KILN_CONFIRM asks for.
+  [[nodiscard]] report::Result proved_result();
   // Tells gdb, if it is attached.
   void announce_exit(int status);
 
@@ -32,6 +35,7 @@ class Board : public host::Device {
 
   bool zeroes_gm_;
   Measurements measurements_;
+  Journal journal_{*this};
   run::ProgressLine progress_;
   std::unique_ptr<debugger::GdbPort> gdb_;
 };

@@ -132,7 +132,7 @@ KilnStatus kiln_synchronize(KilnMachine* machine) {
 
 const char* kiln_report(KilnMachine* machine) {
   return guarded<const char*>(nullptr, [&] {
-    const kiln::report::Result result = board_of(machine).result();
+    const kiln::report::Result result = board_of(machine).proved_result();
     const std::string json = kiln::report::report_json(result, machine->profile);
     return (machine->text = json).c_str();
   });
@@ -140,7 +140,8 @@ const char* kiln_report(KilnMachine* machine) {
 
 const char* kiln_findings(KilnMachine* machine) {
   return guarded<const char*>(nullptr, [&] {
-    const std::string text = kiln::report::format_findings(board_of(machine).result().findings);
+    const std::string text =
+        kiln::report::format_findings(board_of(machine).proved_result().findings);
     return (machine->text = text).c_str();
   });
 }

@@ -217,7 +217,9 @@ void Process::fold_into_total(const report::Result& result) {
     if (is_new) {
       all.shown.push_back(finding);
     } else {
-      all.shown[place->second].count += finding.count;
+      report::ResolvedFinding& first = all.shown[place->second];
+      first.count += finding.count;
+      if (finding.proof && finding.proof->confirmed) first.proof = finding.proof;
     }
   }
   all.suppressed += result.findings.suppressed;
@@ -228,7 +230,13 @@ void Process::fold_into_total(const report::Result& result) {
 
 void Process::retire_board() {
   print_new_findings();
-  const report::Result result = board_->result();
+  const report::Result result = board_->proved_result();
+  for (const report::ResolvedFinding& finding : result.findings.shown) {
+    if (!finding.proof || finding.sites.empty()) continue;
+    const std::string text =
+        fmt::format("{}: note: {}\n", finding.sites[0].place(), finding.notes.back());
+    if (printed_.insert(text).second) fmt::print(stderr, "{}", text);
+  }
   fold_into_total(result);
   if (!forked_) profile_ = board_->measurements().write_files();
   std::fflush(stdout);
