@@ -244,6 +244,7 @@ void Checker::on_task_end(const Task& task, Cycle cycle) {
                                        cycle);
   }
   state_->barriers.end_task(task.id);
+  state_->undefined.settle_stores(state_->context, task.id);
   state_->retire();
 }
 
@@ -295,7 +296,8 @@ void Checker::on_issue(const CommandPtr& command) {
   if (context.audit)
     context.audit->issue(*context.machine, context.orders[id].agent(), *command, tick);
   const Payload* payload = command->payload();
-  if (payload == nullptr) return core.flags.issue(*context.machine, *command, tick);
+  if (payload == nullptr)
+    return core.flags.issue(*context.machine, context.orders[id], *command, tick);
   core.modes.payload(*context.machine, *command);
   for (const Access& access : payload->accesses) state_->check_access(*command, access);
   if (const Source* operand = core.scalars.operand())
@@ -348,6 +350,7 @@ void Checker::on_scalar_access(const ScalarAccess& access) {
   core.queues.check_use(*context.machine, context.places[access.origin.core], access.origin,
                         access.region, access.cycle);
   core.tensors.access(context, access.origin, {access.region, access.mode}, false, access.cycle);
+  core.wrong_values.scalar_access(context, access);
   if (!state.follows_data) return;
   if (access.mode != Access::Mode::read) {
     state.undefined.scalar_store(context, access, core.scalars.operand());
@@ -448,6 +451,7 @@ void Checker::on_abort(Finding& finding) {
     }
   }
   for (State::Core& core : state.cores) core.cache.settle(state.context, state.conflicts);
+  state.undefined.settle_stores(state.context, std::nullopt);
 }
 
 }  // namespace kiln::emu

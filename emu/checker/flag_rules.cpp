@@ -26,7 +26,28 @@ void report_reserved(Machine& machine, const Command& command, const char* what,
        .fix = fmt::format("use an id from 0 to {}", first_reserved - 1),
        .sites = {{command.origin}},
        .cycle = command.issued,
-       .blame = what == std::string_view("event") ? Blame::setter : Blame::anyone});
+       .blame = Blame::setter});
+}
+
+Finding set_twice(const Command& set, const EventFlag& flag, const Origin& earlier,
+                  const Origin& first_command) {
+  Finding finding{
+      .kind = FindingKind::flag,
+      .message = fmt::format("flag {} is set twice with no wait between", flag_name(flag)),
+      .fix = "wait for the first set before {0}, or give one of the two sets another id",
+      .sites = {{set.origin, "sets it again"}, {earlier, "set it"}},
+      .notes = {"a flag is one bit: the second set can be lost, or the first can let the "
+                "second's wait pass early"},
+      .cycle = set.issued};
+  if (earlier != set.origin || first_command == set.origin) return finding;
+  // A loop has lost its wait. With one before each set, one set is always outstanding.
+  const auto step = [&](Add add, uint8_t site) {
+    return FixStep{.add = add, .from = flag.from, .to = flag.to, .id = flag.id, .site = site};
+  };
+  finding.sites.push_back({first_command, "is the block's first command"});
+  finding.steps = {step(Add::wait_flag, 0), step(Add::set_flag, 2)};
+  finding.fix = "or put that wait where the buffer which the flag releases is filled again";
+  return finding;
 }
 
 }  // namespace
@@ -44,9 +65,9 @@ FlagRules::Flag& FlagRules::flag_state(const EventFlag& flag) {
   return flags_[slot - 1];
 }
 
-void FlagRules::issue(Machine& machine, const Command& command, Tick tick) {
+void FlagRules::issue(Machine& machine, const CoreOrder& order, const Command& command, Tick tick) {
   if (const auto* set = std::get_if<SetFlag>(&command.body)) {
-    set_flag(machine, command, set->flag, tick);
+    set_flag(machine, order, command, set->flag, tick);
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
     wait_flag(command, wait->flag, tick);
   } else if (const auto* cross_set = std::get_if<CrossSet>(&command.body)) {
@@ -61,8 +82,8 @@ void FlagRules::issue(Machine& machine, const Command& command, Tick tick) {
   }
 }
 
-void FlagRules::set_flag(Machine& machine, const Command& command, const EventFlag& flag,
-                         Tick tick) {
+void FlagRules::set_flag(Machine& machine, const CoreOrder& order, const Command& command,
+                         const EventFlag& flag, Tick tick) {
   const unsigned usable = kEventIds - machine.chip().reserved_event_ids;
   // A flag without a mnemonic is Kiln's own.
   if (flag.id >= usable && !command.mnemonic.empty())
@@ -70,18 +91,15 @@ void FlagRules::set_flag(Machine& machine, const Command& command, const EventFl
   Flag& state = flag_state(flag);
   if (++state.balance > 1 &&
       !machine.findings().add_repeat(FindingKind::flag, Severity::error,
-                                     {command.origin, state.last_set}, command.issued)) {
-    machine.report(
-        {.kind = FindingKind::flag,
-         .message = fmt::format("flag {} is set twice with no wait between", flag_name(flag)),
-         .fix = "wait for the first set before {0}, or give one of the two sets another id",
-         .sites = {{command.origin, "sets it again"}, {state.last_set, "set it"}},
-         .notes = {"a flag is one bit: the second set can be lost, or the first can let the "
-                   "second's wait pass early"},
-         .cycle = command.issued});
+                                     {command.origin, state.last_set}, command.issued) &&
+      !machine.findings().add_repeat(FindingKind::flag, Severity::error,
+                                     {command.origin, state.last_set, order.first_command()},
+                                     command.issued)) {
+    machine.report(set_twice(command, flag, state.last_set, order.first_command()));
   }
   const bool in_a_loop = std::exchange(state.last_set, command.origin) == command.origin;
   state.set_tick = tick;
+  state.lacks_wait = state.lacks_wait || (in_a_loop && state.balance > 1);
   // A wait on pipe S has passed before anything more is issued.
   if (!in_a_loop && state.balance == 1 && state.last_wait.held_by.tick != 0 && flag.to != Pipe::s) {
     state.last_wait.sequence = command.sequence;
@@ -220,24 +238,31 @@ void FlagRules::signal(Machine& machine, const Agents& agents, CoreId receiver, 
 void FlagRules::end_block(Machine& machine, const Origin& exit, const CoreOrder& order,
                           Cycle cycle) {
   const auto left = [&](std::string message, const Origin& origin, std::string fix,
-                        std::vector<FixStep> steps = {}) {
+                        std::vector<FixStep> steps = {}, Severity severity = Severity::error) {
     machine.report({.kind = FindingKind::flag,
+                    .severity = severity,
                     .message = std::move(message),
                     .fix = std::move(fix),
                     .steps = std::move(steps),
                     .sites = {{origin, "nothing answers this"}, {exit, "the kernel ends"}},
                     .cycle = cycle});
   };
+  // Kernels that ship for 351x prime flags and never drain them, unlike their twins for 220x.
+  const bool is_shipped = machine.chip().npu_arch == 3510;
   for (Flag& state : flags_) {
     const EventFlag& flag = state.flag;
     state.last_wait = {};
     state.balance = std::min<int64_t>(state.balance, 1);
-    if (state.balance <= 0 || state.last_set.task != exit.task) continue;
+    // What is left over then only follows from the lost wait.
+    const bool is_reported = std::exchange(state.lacks_wait, false);
+    if (state.balance <= 0 || state.last_set.task != exit.task || is_reported) continue;
     left(fmt::format("flag {} is still set at exit, and would let a wait of the next kernel pass "
                      "early",
                      flag_name(flag)),
          state.last_set, "",
-         {{.add = Add::wait_flag, .from = flag.from, .to = flag.to, .id = flag.id, .site = 1}});
+         {{.add = Add::wait_flag, .from = flag.from, .to = flag.to, .id = flag.id, .site = 1}},
+         is_shipped ? Severity::warning : Severity::error);
+    if (is_shipped) state.balance = 0;
   }
   for (const auto& [id, origin] : held_mutexes_) {
     left(fmt::format("mutex {} is still locked at exit", id), origin, "unlock it before {1}");
@@ -263,7 +288,8 @@ void FlagRules::end_task(Machine& machine, CoreId core, TaskId task, Cycle cycle
                                 state.signals - state.waits),
          .fix = "wait once for each set before the kernel ends",
          .sites = {{state.last_set, "the last set"}},
-         .cycle = cycle});
+         .cycle = cycle,
+         .blame = Blame::setter});
   }
 }
 

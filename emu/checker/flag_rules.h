@@ -12,7 +12,7 @@ namespace kiln::emu::checker {
 
 class FlagRules {
  public:
-  void issue(Machine& machine, const Command& command, Tick tick);
+  void issue(Machine& machine, const CoreOrder& order, const Command& command, Tick tick);
   // The set has fired, knowing this much.
   void fire(Machine& machine, const Command& set, const Clock& known);
   void mark(Machine& machine, const Marker& marker, Cycle cycle);
@@ -44,6 +44,7 @@ class FlagRules {
     int64_t balance = 0;  // sets less waits, in program order
     Origin last_set = {};
     Tick set_tick = 0;
+    bool lacks_wait = false;  // one instruction has set it twice in a row
     Reuse last_wait = {};
     Ring<Reuse> reuses = {};  // issued, and yet to fire
   };
@@ -59,7 +60,8 @@ class FlagRules {
   };
 
   Flag& flag_state(const EventFlag& flag);
-  void set_flag(Machine& machine, const Command& command, const EventFlag& flag, Tick tick);
+  void set_flag(Machine& machine, const CoreOrder& order, const Command& command,
+                const EventFlag& flag, Tick tick);
   void wait_flag(const Command& command, const EventFlag& flag, Tick tick);
   void use_mutex(Machine& machine, const Command& command, uint8_t id, bool locks);
   void use_cross_id(Machine& machine, const Command& command, unsigned id);

@@ -24,6 +24,8 @@ class GmContents {
   void write(const GmBuffer& buffer, const Region& region);
   // The bytes have just been written, but with undefined values.
   void spoil(const GmBuffer& buffer, Span span, const Source& source);
+  // So that bytes which an error has told of give rise to no more.
+  void take_as_defined(uint32_t buffer, Span span) { buffers_[buffer].edit().unspoil(span); }
   void forget_released(const Storage& storage);
 
   // False if all of every buffer is sure to be defined.

@@ -111,8 +111,10 @@ void StickyModes::check_control(Machine& machine, const Origin& exit, Cycle cycl
   if (overflow_settings_ == 1) {
     Finding finding = mode_left(fmt::format("CTRL[48] changed to {}", value >> 48 & 1),
                                 "put back the value that it had", overflow_setter_, exit, cycle);
-    finding.notes = {"the runtime had chosen that mode too; under the other one this is an error"};
-    if (((value ^ control_at_start_) & kOverflowBit) != 0) make_error(finding);
+    make_error(finding);
+    if (((value ^ control_at_start_) & kOverflowBit) == 0) {
+      finding.notes = {"this run began in that mode too, but the host may choose the other"};
+    }
     return machine.report(std::move(finding));
   }
   if (changed == 0) return;

@@ -1,12 +1,17 @@
 #include "emu/checker/suspects.h"
 
+#include <algorithm>
+
 #include "emu/checker/order.h"
 #include "emu/checker/probe.h"
 #include "emu/checker/verdict.h"
 #include "emu/machine/machine.h"
+#include "emu/memory/storage.h"
 
 namespace kiln::emu::checker {
 namespace {
+
+constexpr size_t kMostUnreadLoads = 1 << 16;  // beyond which their races are errors at once
 
 Party earlier_of(const Suspect& suspect) { return {suspect.region, suspect.entry}; }
 Party later_of(const Suspect& suspect) { return {suspect.arrival.region, suspect.arrival.entry}; }
@@ -56,15 +61,29 @@ void judge_line(Context& context, const Party& store, const Party& other, bool s
                   verdict == Verdict::old_line_store ? fill : nullptr);
 }
 
-// Whether two cores have worked from the same inputs. Equal bytes alone could be luck, as when the
-// inputs are zeros and each block scales them by its own index.
-bool are_twins(const Agents& agents, const Event& first, const Event& second) {
+bool holds_zeros(Machine& machine, const Region& run) {
+  const std::byte* bytes = machine.storage().find(run);
+  return bytes == nullptr ||
+         std::all_of(bytes, bytes + run.run, [](std::byte one) { return one == std::byte{0}; });
+}
+
+// Whether two cores that have read the same addresses and write equal bytes do so of necessity. It
+// could be luck, as when the inputs are zeros and each block scales them by its own index.
+bool are_twins(Context& context, const Party& a, const Party& b) {
+  const Event& first = *a.entry.event;
+  const Event& second = *b.entry.event;
   if (first.stamp.agent == second.stamp.agent || first.stamp.agent == kHost) return false;
-  const Agents::Agent& one = agents[first.stamp.agent];
-  const Agents::Agent& other = agents[second.stamp.agent];
-  const bool cannot_differ = one.block == other.block || first.inputs == 0 ||
-                             (!first.knows_its_block && !second.knows_its_block);
-  return one.task == other.task && cannot_differ;
+  const Agents::Agent& one = context.agents[first.stamp.agent];
+  const Agents::Agent& other = context.agents[second.stamp.agent];
+  if (one.task != other.task) return false;
+  if (one.block == other.block || first.inputs == 0 ||
+      (!first.knows_its_block && !second.knows_its_block)) {
+    return true;
+  }
+  // A constant that is spread over GM, such as a fill value, shows itself by not being zero.
+  const Span stored = span_of(b.region.base, b.entry.mask);
+  return b.entry.by_scalar() && is_line(b.region) &&
+         !holds_zeros(*context.machine, {.base = stored.begin, .run = stored.end - stored.begin});
 }
 
 bool make_one_write(const Party& a, const Party& b) {
@@ -77,6 +96,22 @@ bool write_back_one_line(const Entry& a, const Entry& b) {
   return a.written_back != 0 && a.written_back == b.written_back;
 }
 
+bool bring_one_copy(const Party& a, const Party& b) {
+  const Event& one = *a.entry.event;
+  const Event& other = *b.entry.event;
+  return one.stamp.agent == other.stamp.agent && one.copied != 0 && one.copied == other.copied &&
+         a.region == b.region;
+}
+
+// Two loads into one buffer, as in a test of bandwidth.
+bool are_unread_loads(const Party& a, const Party& b) {
+  const Event& one = *a.entry.event;
+  const Event& other = *b.entry.event;
+  return a.region.space != Space::gm && one.stamp.agent == other.stamp.agent &&
+         !one.result_is_read && !other.result_is_read && !bring_one_copy(a, b) &&
+         !chip_keeps_order(a, b);
+}
+
 void judge_writes(Context& context, const Party& earlier, const Party& later, Order order) {
   const bool one_agent = earlier.entry.event->stamp.agent == later.entry.event->stamp.agent;
   if (order == Order::unfenced) return report_conflict(context, Verdict::unfenced, later, earlier);
@@ -86,11 +121,8 @@ void judge_writes(Context& context, const Party& earlier, const Party& later, Or
     return report_conflict(context, Verdict::late_dma, dma_first ? earlier : later,
                            dma_first ? later : earlier);
   }
-  const uint64_t copied = later.entry.event->copied;
-  const bool same = one_agent && copied != 0 && copied == earlier.entry.event->copied &&
-                    later.region == earlier.region;
   const Verdict verdict = alike_atomics(earlier.entry, later.entry) ? Verdict::two_atomics
-                          : same                                    ? Verdict::same_copy
+                          : bring_one_copy(earlier, later)          ? Verdict::same_copy
                           : chip_keeps_order(earlier, later)        ? Verdict::kept_in_order
                                                                     : Verdict::race;
   report_conflict(context, verdict, later, earlier);
@@ -169,17 +201,21 @@ void Suspects::judge(Context& context, const Command* completing) {
     const Party now = later_of(suspect);
     const Order order = order_of(context.agents, earlier.entry, now.region.space, *now.entry.event);
     if (order == Order::complete && settle_by_fill(context, suspect)) continue;
-    const bool twins = are_twins(context.agents, *earlier.entry.event, *now.entry.event);
     if (!now.entry.writes() || !earlier.entry.writes()) {
       judge_read(context, suspect);
-    } else if (twins && write_back_one_line(earlier.entry, now.entry)) {
+    } else if (write_back_one_line(earlier.entry, now.entry) && are_twins(context, earlier, now)) {
       if (suspect.shared != 0) report_conflict(context, Verdict::same_work, now, earlier);
     } else if (now.entry.cached_store()) {
       judge_line(context, now, earlier, suspect.shared != 0, suspect.arrival.fill);
     } else if (earlier.entry.cached_store()) {
       judge_line(context, earlier, now, suspect.shared != 0, nullptr);
-    } else if (twins && make_one_write(earlier, now) && changes_nothing()) {
+    } else if (make_one_write(earlier, now) && are_twins(context, earlier, now) &&
+               changes_nothing()) {
       report_conflict(context, Verdict::same_work, now, earlier);
+    } else if (are_unread_loads(earlier, now) && unread_loads_.size() < kMostUnreadLoads) {
+      const Stamp& stamp = now.entry.event->stamp;
+      unread_loads_.emplace(std::pair(stamp.agent, stamp.tick), suspect);
+      report_conflict(context, Verdict::unread_load, now, earlier);
     } else {
       judge_writes(context, earlier, now, order);
     }

@@ -31,6 +31,8 @@ class UndefinedData {
   [[nodiscard]] bool is_unwritten(const GmBuffer& buffer);
   void note_gm_write(Context& context, const Region& region);
   void host_access(Context& context, const HostAccess& access);
+  // Reports what the task, or else any task, has stored and not read back.
+  void settle_stores(Context& context, std::optional<TaskId> task);
 
   [[nodiscard]] uint64_t host_bytes() const { return memories_.host_bytes() + gm_.host_bytes(); }
 
@@ -56,6 +58,18 @@ class UndefinedData {
     Source source;
   };
 
+  // A store of undefined bytes to GM. If its kernel reads some of it back, it is a step on the way,
+  // and the bytes matter only once a kernel uses them or the host reads them. If not, it is a
+  // result.
+  struct Stored {
+    uint32_t buffer = 0;  // its GmBuffer::index
+    Span extent;
+    std::shared_ptr<const Finding> error;
+    uint64_t times = 1;
+    TaskId task = 0;
+    bool read_back = false;
+  };
+
   Memory& memory(Context& context, AgentId agent, const Region& region);
   Inputs undefined_inputs(Context& context, const Command& command, AgentId agent);
   Pieces dependent_outputs(Machine& machine, const Command& command, const Pieces& inputs);
@@ -67,11 +81,16 @@ class UndefinedData {
   void add_gm_inputs(Context& context, const Command& command, size_t index, Inputs& inputs);
   void reach_gm(Context& context, const Command& command, std::span<const Piece> outputs,
                 const Source& source);
+  void hold(Context& context, const GmBuffer& buffer, const Region& region, Finding error);
+  void raise(Context& context, const Stored& store);
+  bool raise_held(Context& context, const GmBuffer& buffer, Span span);
+  void note_read_back(TaskId task, const Region& region);
   std::optional<Source> gm_load(Context& context, const ScalarAccess& access);
   [[nodiscard]] Source gm_source(const GmBuffer& buffer, const Origin& reader, Span span) const;
 
   OnChip<Memory> memories_;
   GmContents gm_;
+  std::vector<Stored> stored_;  // one for each instruction
   // By a hash of the instruction, its footprints and its undefined inputs. Spans are relative.
   Shared<std::unordered_map<uint64_t, Pieces>> probed_;
 };

@@ -44,6 +44,14 @@ std::string arrival_text(const Context& context, const Command& command, const R
                                                       extent);
 }
 
+// As a warning that gives way to an error at the same place.
+Finding softened(Finding finding, const char* why) {
+  finding.severity = Severity::warning;
+  finding.provisional = true;
+  finding.notes = {why};
+  return finding;
+}
+
 }  // namespace
 
 void UndefinedData::note_gm_write(Context& context, const Region& region) {
@@ -61,6 +69,7 @@ void UndefinedData::add_gm_inputs(Context& context, const Command& command, size
   const Region& region = access.region;
   const GmBuffer* buffer = buffer_of(context, region);
   if (buffer == nullptr) return;
+  if (!stored_.empty() && !access.writes()) note_read_back(command.origin.task, region);
   const auto add = [&](Span span, const Source& source) {
     if (inputs.pieces.empty()) inputs.source = source;
     inputs.pieces.push_back({index, {span.begin - region.base, span.end - region.base}});
@@ -69,7 +78,8 @@ void UndefinedData::add_gm_inputs(Context& context, const Command& command, size
       gm_.may_be_undefined() ? gm_.undefined_in(*buffer, region) : std::vector<Span>{};
   if (!gaps.empty() && !context.orders[command.origin.core].will_write(region, command.sequence)) {
     const Source source = gm_source(*buffer, command.origin, gaps[0]);
-    if (access.mode == Access::Mode::atomic) {
+    // In a workspace they may be padding, so the sum is followed as any result is.
+    if (access.mode == Access::Mode::atomic && !gm_.is_scratch(*buffer)) {
       Finding finding = undefined_use(context, command.origin, "is what this transfer adds to",
                                       source, command.issued);
       finding.fix = "clear those bytes first, and synchronise all cores after that";
@@ -124,31 +134,91 @@ void UndefinedData::reach_gm(Context& context, const Command& command,
                                source.space == Space::gm &&
                                context.machine->options().gm != InitialGm::undefined;
   gm_.write(*buffer, region);
-  if (harmless_padding || may_stay_unread) {
+  if (harmless_padding || (!only_bits && !source.doubt)) {
     for (const Piece& output : outputs) gm_.spoil(*buffer, span_of_output(output), source);
   }
-  const bool harmless = only_bits || harmless_padding;
-  if (harmless && source.doubt) return;
+  if ((only_bits || harmless_padding) && source.doubt) return;
   Finding finding = undefined_use(context, command.origin,
                                   arrival_text(context, command, region, outputs, only_bits),
                                   source, command.issued);
-  if (harmless) finding.severity = Severity::warning;
-  if (harmless_padding) {
-    finding.notes = {
-        "they only fill the last 32-byte block, and bury nothing; this is an error once "
-        "a kernel uses them"};
-    finding.provisional = true;
-  }
-  if (may_stay_unread) {
-    finding.severity = Severity::warning;
-    finding.notes = {"this is an error once the host reads those bytes"};
-  }
   if (source.reader == command.origin && !source.doubt) finding.blame = Blame::copy;
+  if (harmless_padding) {
+    finding = softened(finding,
+                       "they only fill the last 32-byte block, and bury nothing; this is an error "
+                       "once a kernel uses them");
+  } else if (may_stay_unread || only_bits) {
+    finding.severity = Severity::warning;
+    if (may_stay_unread) finding.notes = {"this is an error once the host reads those bytes"};
+  } else if (!source.doubt) {
+    return hold(context, *buffer, region, std::move(finding));
+  }
   context.machine->report(std::move(finding));
+}
+
+void UndefinedData::hold(Context& context, const GmBuffer& buffer, const Region& region,
+                         Finding error) {
+  const Origin origin = error.sites[0].origin;
+  context.machine->report(softened(error,
+                                   "if the kernel reads this store back, it is no result; it is an "
+                                   "error if not, and once those bytes are used or the host reads "
+                                   "them"));
+  const auto same = std::ranges::find_if(stored_, [&](const Stored& old) {
+    const Origin& other = old.error->sites[0].origin;
+    return other.pc == origin.pc && other.stack == origin.stack && old.buffer == buffer.index;
+  });
+  if (same == stored_.end()) {
+    return stored_.push_back({.buffer = buffer.index,
+                              .extent = {region.base, region.end()},
+                              .error = std::make_shared<Finding>(std::move(error)),
+                              .task = origin.task});
+  }
+  same->extent = {std::min(same->extent.begin, region.base),
+                  std::max(same->extent.end, region.end())};
+  ++same->times;
+  if (std::exchange(same->task, origin.task) != origin.task) same->read_back = false;
+}
+
+void UndefinedData::note_read_back(TaskId task, const Region& region) {
+  for (Stored& store : stored_) {
+    if (store.task == task && touches(region, store.extent.begin, store.extent.end)) {
+      store.read_back = true;
+    }
+  }
+}
+
+void UndefinedData::raise(Context& context, const Stored& store) {
+  Finding error = *store.error;
+  error.count = store.times;
+  context.machine->report(std::move(error));
+  gm_.take_as_defined(store.buffer, store.extent);
+}
+
+bool UndefinedData::raise_held(Context& context, const GmBuffer& buffer, Span span) {
+  const auto held = std::ranges::find_if(stored_, [&](const Stored& store) {
+    return store.buffer == buffer.index && store.extent.begin < span.end &&
+           span.begin < store.extent.end;
+  });
+  if (held == stored_.end()) return false;
+  raise(context, *held);
+  stored_.erase(held);
+  return true;
+}
+
+void UndefinedData::settle_stores(Context& context, std::optional<TaskId> task) {
+  std::erase_if(stored_, [&](const Stored& store) {
+    if (store.read_back) {
+      const GmBuffer* buffer = context.machine->storage_layout().buffer_at(store.extent.begin);
+      return buffer == nullptr || buffer->index != store.buffer;
+    }
+    if (task && store.task != *task) return false;
+    raise(context, store);
+    return true;
+  });
 }
 
 std::optional<Source> UndefinedData::gm_load(Context& context, const ScalarAccess& access) {
   const GmBuffer* buffer = gm_.may_be_undefined() ? buffer_of(context, access.region) : nullptr;
+  if (buffer != nullptr) note_read_back(access.origin.task, access.region);
   if (buffer == nullptr ||
       gm_.undefined_in(*buffer, {.base = access.region.base, .run = 1}).empty() ||
       context.orders[access.origin.core].will_write(access.region, UINT64_MAX)) {
@@ -168,6 +238,7 @@ void UndefinedData::host_access(Context& context, const HostAccess& access) {
   if (!gm_.may_be_undefined() || !context.agents.idle()) return;
   for (const Span span : gm_.undefined_in(*buffer, access.region)) {
     const Source* spoiler = gm_.spoiler_of(*buffer, span.begin);
+    if (spoiler != nullptr && raise_held(context, *buffer, span)) continue;
     const bool is_padding = span.end - span.begin < kBlockBytes;
     if (spoiler == nullptr || spoiler->space != Space::gm || spoiler->doubt || is_padding) continue;
     const std::string bytes = Places().describe(*context.machine, {}, Space::gm, span);

@@ -206,6 +206,7 @@ class Wording {
       finding_.fix =
           "wait for the transfer to complete, then notify the other device, and have it "
           "wait for that";
+      drain_before_signal();
     } else if (mine.task != theirs.task) {
       const std::string& later = machine.task(std::max(mine.task, theirs.task)).launch.name;
       const std::string& earlier = machine.task(std::min(mine.task, theirs.task)).launch.name;
@@ -214,6 +215,18 @@ class Wording {
     } else {
       order_cores(mine.block, theirs.block);
     }
+  }
+
+  // If the writer has signalled the other side, though too early, a barrier after the write does.
+  bool drain_before_signal() {
+    const uint8_t from = b_.entry.writes() ? 1 : 0;
+    const Event& source = from == 1 ? second_ : first_;
+    const Event& sink = from == 1 ? first_ : second_;
+    if (sink.clock.of(source.stamp.agent) == nullptr) return false;
+    if (source.cycle <= sink.cycle) {
+      finding_.steps = {{.add = Add::barrier, .from = Pipe::all, .site = from, .after = true}};
+    }
+    return true;
   }
 
   bool blames_stale_poll(const Event& source, const Event& sink) {
@@ -237,13 +250,10 @@ class Wording {
     const Event& source = from == 1 ? second_ : first_;
     const Event& sink = from == 1 ? first_ : second_;
     if (blames_stale_poll(source, sink)) return;
-    if (sink.clock.of(source.stamp.agent) != nullptr) {
+    if (drain_before_signal()) {
       finding_.notes = {fmt::format(
           "{} has heard from {}, but by a signal that does not wait for this work of pipe {}",
           core_of(sink), core_of(source), name_of(source.origin.pipe))};
-      if (source.cycle <= sink.cycle) {
-        finding_.steps = {{.add = Add::barrier, .from = Pipe::all, .site = from, .after = true}};
-      }
       finding_.fix = fmt::format(
           "signal only once {{{0}}} is complete: set a cross-core flag on pipe {1}, or drain pipe "
           "{1} and fence before writing the polled word",
@@ -393,6 +403,10 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
                   .cycle = cycle,
                   .provisional = verdict == Verdict::unread_load || verdict == Verdict::same_work};
   if (gap) finding.gaps = {*gap};
+  // The Matmul service posts a message of its own before it has written the last word.
+  if (verdict == Verdict::race && a.entry.by_scalar() && b.entry.by_scalar()) {
+    finding.blame = Blame::copy;
+  }
   Wording wording(context, a, b, finding);
   if (is_race(verdict)) {
     wording.race();

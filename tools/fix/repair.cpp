@@ -32,7 +32,8 @@ bool is_worth_fixing(const report::ResolvedFinding& finding) {
 
 // Gives the number of findings whose edits it has applied. Of two at one place, the second waits
 // for the next round.
-size_t apply_edits(const report::Result& result, const Mirror& mirror, Sources& sources) {
+size_t apply_edits(const report::Result& result, const Mirror& mirror, size_t most,
+                   Sources& sources) {
   std::map<std::pair<std::string, uint64_t>, std::string> insertions;
   size_t applied = 0;
   for (const report::ResolvedFinding& finding : result.findings.shown) {
@@ -47,7 +48,7 @@ size_t apply_edits(const report::Result& result, const Mirror& mirror, Sources& 
     };
     if (!is_worth_fixing(finding) || std::ranges::any_of(finding.edits, cannot_apply)) continue;
     for (const report::Edit& edit : finding.edits) insertions[place_of(edit)] += edit.text;
-    ++applied;
+    if (++applied == most) break;
   }
   for (const auto& [place, text] : insertions | std::views::reverse) {
     const auto& [file, offset] = place;
@@ -104,12 +105,17 @@ Repair repair(const run::RunOptions& options, const run::Planner& planner) {
   repair.result = result_of(options, planner);
   Mirror mirror;
   Sources sources;
+  size_t most = SIZE_MAX;
   for (unsigned round = 0; round < kMaxRounds; ++round) {
     Sources edited = sources;
-    const size_t applied = apply_edits(repair.result, mirror, edited);
+    const size_t applied = apply_edits(repair.result, mirror, most, edited);
     if (applied == 0) break;
     report::Result next = result_of(mirrored(options, mirror, edited), planner);
-    if (is_no_better(next, repair.result)) break;
+    if (is_no_better(next, repair.result)) {
+      if (applied == 1) break;
+      most = 1;  // the later findings may have followed from the first
+      continue;
+    }
     sources = std::move(edited);
     repair.result = std::move(next);
     repair.fixes += applied;

@@ -30,19 +30,42 @@ bool comment_ignores(std::string_view line, emu::FindingKind kind) {
   });
 }
 
+// Whether the library call at the site is one that does such a thing for the user.
+bool was_asked_for(emu::Blame blame, const ResolvedSite& site) {
+  const std::string callee = lower_case(site.callee());
+  // Of the intrinsics, only those that read a result synchronise for themselves.
+  if (site.dialect != Dialect::ascend_c) {
+    return blame != emu::Blame::setter || !callee.starts_with("get_") ||
+           callee.starts_with("get_buf");
+  }
+  const auto has = [&](std::string_view part) { return callee.find(part) != std::string::npos; };
+  if (callee.empty()) return true;
+  if (blame == emu::Blame::setter) return has("set") || callee == "lock";
+  constexpr std::string_view kMovers[] = {"copy",  "fixpipe",  "store", "write",
+                                          "value", "operator", "atomic"};
+  return std::ranges::any_of(kMovers, has);
+}
+
 // A reduction leaves its mask set, and a request to the Matmul service has padding. The user asked
 // for neither.
 bool is_the_librarys_affair(emu::Blame blame, const ResolvedFinding& finding) {
-  if (blame == emu::Blame::anyone) return false;
-  const std::string callee = lower_case(finding.sites[0].callee());
-  // Of the intrinsics, only those that read a result synchronise for themselves.
-  if (finding.sites[0].dialect != Dialect::ascend_c) {
-    return blame == emu::Blame::setter && callee.starts_with("get_");
+  if (blame == emu::Blame::anyone || was_asked_for(blame, finding.sites[0])) return false;
+  return finding.kind != emu::FindingKind::race || !was_asked_for(blame, finding.sites[1]);
+}
+
+// Libraries that are tested on silicon leave out barriers inside their own vector functions.
+void excuse_if_within_a_call(const emu::Finding& raw, ResolvedFinding& finding) {
+  const std::vector<ResolvedSite>& sites = finding.sites;
+  const bool in_one_command = finding.kind == emu::FindingKind::race && sites.size() == 2 &&
+                              raw.gaps.empty() && sites[0].core == sites[1].core &&
+                              sites[0].pipe == "v" && sites[1].pipe == "v";
+  if (!in_one_command || sites[0].pc == sites[1].pc || sites[0].place() != sites[1].place() ||
+      sites[0].callee().empty() || sites[0].callee() != sites[1].callee()) {
+    return;
   }
-  const auto has = [&](std::string_view part) { return callee.find(part) != std::string::npos; };
-  if (callee.empty()) return false;
-  if (blame == emu::Blame::setter) return !has("set");
-  return !has("copy") && !has("fixpipe") && !has("store") && !has("write");
+  finding.severity = emu::Severity::warning;
+  finding.notes.push_back("both are inside " + sites[0].callee() +
+                          "; if its operands overlap, try them apart");
 }
 
 void fold_by_line(std::vector<Folded>& findings, std::map<std::string, size_t>& positions,
@@ -95,6 +118,7 @@ Findings FindingResolver::collect(const Policy& policy, bool ended_early) {
     if (&raw == ending) continue;
     ResolvedFinding finding = without_fix(raw);
     if (is_the_librarys_affair(raw.blame, finding)) continue;
+    excuse_if_within_a_call(raw, finding);
     fold_by_line(findings, positions, {&raw, std::move(finding), raw.gaps});
   }
   drop_outgrown(findings);

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <span>
 
 #include "emu/machine/machine.h"
 #include "emu/machine/state.h"
+#include "tools/report/macros.h"
 #include "tools/report/source_text.h"
 
 namespace kiln::report {
@@ -184,6 +186,13 @@ bool are_neighbours(const SourceText& text, const ResolvedSite& earlier,
 void FindingResolver::add_fix(const emu::Finding& finding, bool alone, ResolvedFinding& resolved) {
   std::vector<emu::FixStep> steps = with_ids(machine_, finding);
   std::vector<ResolvedSite> sites = resolved.sites;
+  if (!steps.empty() && sites.size() >= 2 && sites[0].dialect == Dialect::assembly &&
+      sites[0].place() == sites[1].place() && sites[0].pc != 0) {
+    const linker::ImagePtr& image = machine_.task(finding.sites[0].origin.task).launch.image;
+    for (ResolvedSite& site : std::span(sites).first(2)) {
+      site.line = line_in_macro(source(site.file), image, *program_of(image).map, site);
+    }
+  }
   // Between two neighbouring calls, a flag costs the other callers of a helper nothing.
   if (alone && steps.size() == 2 && steps[0].add == Add::set_flag && steps[0].site == 0) {
     std::vector<ResolvedSite> calls = in_common_caller(sites[0], sites[1]);

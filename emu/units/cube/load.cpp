@@ -82,7 +82,9 @@ Loops loops_of(const FractalGrid& grid) {
 }
 
 Format format_of(const FractalGrid& grid, Type type) {
-  return fractal_format(type, grid.cols > 1 ? grid.col_step : 0);
+  // The older form of LoadData takes any run of fractals as one row.
+  const bool is_run = grid.rows == 1 && grid.col_step == kFractalBytes;
+  return fractal_format(type, grid.cols > 1 && !is_run ? grid.col_step : 0);
 }
 
 }  // namespace

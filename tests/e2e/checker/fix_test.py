@@ -57,6 +57,48 @@ def test_cpp_across_files_branches_and_loops():
         kiln("run", *shape(rounds, doubled))
 
 
+IN_A_MACRO = """\
+        .tile   t, ub, f32, 1x64
+        .macro  copy to, from
+        tload   t, \\from, 64
+        tstore  t, \\to, 64
+        pipe_barrier all
+        .endm
+        .kernel k, aiv, x:ptr, y:ptr
+        copy    x1, x0
+        copy    x0, x1
+        ret
+"""
+LOST_WAIT = """\
+        .tile   t, ub, f32, 1x64
+        .kernel k, aiv, x:ptr, y:ptr, rounds:u64
+        texpands t, 1.0
+        pipe_barrier all
+1:      tstore  t, x1, 64
+        pipe_barrier mte3
+        set_flag mte3, v, 0
+        subs    x2, x2, 1
+        b.ne    1b
+        wait_flag mte3, v, 0
+        ret
+"""
+
+
+def test_a_flag_goes_into_the_body_of_a_macro():
+    diff = diff_for(write("macro.s", IN_A_MACRO), *arguments("scratch:256", "scratch:256"))
+    assert diff.count(b"+        set_flag") == 1
+
+
+def test_a_loop_gets_back_its_wait():
+    def shape(rounds):
+        return ["loop.s", *arguments("scratch:256", "scratch:256", f"u64:{rounds}")]
+
+    write("loop.s", LOST_WAIT)
+    apply(diff_for(*shape(3)))
+    for rounds in (1, 2, 9):
+        kiln("run", *shape(rounds))
+
+
 def test_the_field_bugs_that_lack_a_flag_a_barrier_or_a_flush():
     shutil.copytree(FIRMWARE / "hazards", "hazards")
     for number in (1, 2, 4, 5, 7, 11, 12, 14):
