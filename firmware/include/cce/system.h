@@ -72,8 +72,15 @@ KILN_INLINE void print(const char* format, Values... values) {
 template <class T>
 KILN_INLINE void dump(Space space, uint64_t address, uint32_t label, uint32_t count) {
   constexpr const char* kMemories[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "BIAS", "FIXBUF"};
-  print("DumpTensor: desc=%u, addr=%lx, position=%s, dump_size=%u\n", label, address,
-        kMemories[static_cast<int>(space)], count);
+  // In the order of Type, and as the vendor's runtime prints them.
+  constexpr const char* kTypes[] = {"none",        "float32",       "float16",     "bfloat16",
+                                    "int8",        "uint8",         "int16",       "uint16",
+                                    "int32",       "uint32",        "int64",       "uint64",
+                                    "int4",        "float8_e4m3fn", "float8_e5m2", "hifloat8",
+                                    "float8_e8m0", "float4_e2m1",   "float4_e1m2"};
+  constexpr const char* kType = kTypes[static_cast<int>(type_of<T>)];
+  print("DumpTensor: desc=%u, addr=%lx, data_type=%s, position=%s, dump_size=%u\n", label, address,
+        kType, kMemories[static_cast<int>(space)], count);
   __kiln_print_memory<type_of<T>>(space, address, count);
 }
 
