@@ -108,6 +108,8 @@ class Rewriter {
 
   void drop_device_body(const Declaration& declared) {
     if (deduces_its_type(tokens_, declared)) return;
+    if (tokens_.in_library(declared.begin) && tokens_[declared.name] == "printf")
+      return print_on_host(declared);
     // The host's `__gm__` parameters of a device function do not convert to its members' types.
     const size_t close = tokens_.closer(declared.parameters);
     if (how_.vendor_library && declared.constructs_or_destroys && tokens_[close + 1] == ":" &&
@@ -116,6 +118,15 @@ class Rewriter {
     }
     edits_.replace(declared.body, declared.end,
                    declared.constructs_or_destroys ? "{}" : "{ ::kiln::device_only(__func__); }");
+  }
+
+  // After `using namespace AscendC`, the host's own calls fit the library's template best.
+  void print_on_host(const Declaration& function) {
+    std::string arguments;
+    for (const NamedParameter& parameter : name_parameters(tokens_, function.parameters, edits_)) {
+      arguments += (arguments.empty() ? "" : ", ") + parameter.expanded();
+    }
+    edits_.replace(function.body, function.end, "{ __builtin_printf(" + arguments + "); }");
   }
 
   Tokens tokens_;

@@ -15,6 +15,9 @@ template <class... Values> __aicore__ void printf_impl(__gm__ const char*, Value
 template <class... Values> __aicore__ void say(__gm__ const char* format, Values... values) {
   printf_impl(format, values...);
 }
+template <class... Values> __aicore__ void printf(__gm__ const char* format, Values&&... values) {
+  printf_impl(format, values...);
+}
 __aicore__ inline int width() { return 0; }
 }
 [[workgroup_local]] __gm__ uint64_t key;
@@ -60,7 +63,9 @@ int main() {
   aclInit(nullptr);
   aclrtSetDevice(0);
   k<<<1, nullptr, nullptr>>>({{uint32_t(AscendC::GetFoldSize(5))}});
-  return aclrtSynchronizeDevice();
+  aclrtSynchronizeDevice();
+  using namespace __asc_aicore;
+  printf("host %d\\n", 1);
 }
 """
 
@@ -72,7 +77,7 @@ CHECKOUT = "tool kit/x86_64-linux/asc"
 def test_a_program_uses_both_sides_of_the_library():
     second = write("second.asc", '#include "kernel_operator.h"\nuint64_t host() { return key; }')
     kiln("cc", write("fold.asc", PROGRAM), second, "--ascendc", "tool kit", "-o", "fold")
-    assert subprocess.check_output(["./fold"], text=True) == "12 8 8\n"
+    assert subprocess.check_output(["./fold"], text=True) == "12 8 8\nhost 1\n"
 
 
 def test_findings_name_the_users_line_whatever_the_folder_is_called():
