@@ -24,12 +24,20 @@ std::string with_user_code_unoptimised(std::string_view preprocessed) {
   bool optimising = true;
   for (const std::string_view line : split(preprocessed, '\n')) {
     const auto marker = parse_line_marker(line);
-    // Clang wants a marker first. Each one sets the line number, so a line before it is free.
-    if (marker && marker->system != optimising && !text.empty()) {
-      optimising = marker->system;
-      text += optimising ? "#pragma clang optimize on\n" : "#pragma clang optimize off\n";
+    if (!marker || marker->system == optimising || text.empty()) {
+      text.append(optimising ? line : without_forced_inlining(line)) += '\n';
+      continue;
     }
-    text.append(optimising ? line : without_forced_inlining(line)) += '\n';
+    // The pragma goes on the user's side of the marker, since a standard header may be moved. A
+    // marker sets the line number, so a line before one is free.
+    optimising = marker->system;
+    if (optimising) {
+      text.append("#pragma clang optimize on\n").append(line);
+    } else {
+      const std::string_view without_flags = line.substr(0, line.rfind('"') + 1);
+      text.append(line).append("\n#pragma clang optimize off\n").append(without_flags);
+    }
+    text += '\n';
   }
   return text;
 }

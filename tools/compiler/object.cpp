@@ -18,15 +18,23 @@ constexpr size_t kWorthPrecompiling = 200'000;
 
 // Empty if the text does not compile alone.
 std::string precompiled(const std::string& standard, const Arguments& command) {
-  const CacheEntry entry(command + Arguments{"precompiled", file_stamp(command[0]), standard});
+  const CacheEntry entry(command +
+                         Arguments{"precompiled header", file_stamp(command[0]), standard});
   if (auto found = entry.find()) return std::move(found->bytes);
   const WorkFolder work;
   const std::string input = work.file("standard.ii");
   const std::string output = work.file("standard.pch");
   write_file(input, standard);
-  const Arguments flags{"-fpch-instantiate-templates", "-Xclang", "-fmodules-embed-all-files"};
+  // With `-x c++-header`, clang would apply the user's -include and -D a second time.
+  const Arguments flags{"-S",
+                        "-Xclang",
+                        "-emit-pch",
+                        "-Xclang",
+                        "-fpch-instantiate-templates",
+                        "-Xclang",
+                        "-fmodules-embed-all-files"};
   Product header;
-  if (run_program(command + flags + Arguments{"-x", "c++-header", input, "-o", output}).ok) {
+  if (run_program(command + flags + Arguments{input, "-o", output}).ok) {
     header.bytes = read_file(output, kMaxObjectBytes);
   }
   entry.store(header);

@@ -71,6 +71,15 @@ def test_address_spaces_and_keywords():
         assert done.stdout.startswith("012 012 5 64\n") and done.stderr == "", done
 
 
+def test_code_after_a_precompiled_header_is_unoptimised_at_o0():
+    write("late.cpp", """#include <algorithm>
+__aicore__ inline int kept_apart(int x) { return std::max(x, 1); }
+__global__ __vector__ void k(__gm__ int* p) { *p = kept_apart(*p); }""")
+    for level, apart in (("-O0", True), ("-O1", False)):
+        kiln("cc", "late.cpp", level, "-o", "late.elf")
+        assert ("kept_apart" in kiln("dis", "late.elf").stdout) == apart, level
+
+
 def test_a_source_that_needs_gm_to_be_ordinary_memory():
     source = "__global__ __vector__ void k(int* p) {\n  __gm__ int* gm = p;\n  *gm = 1;\n}\n"
     kiln("cc", write("old.cpp", source), "-o", "old.elf", says=["warning", "old.cpp:2:"])
