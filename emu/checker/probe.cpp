@@ -95,8 +95,10 @@ Pieces probe(Machine& machine, const Command& command, const Pieces& inputs) {
 
   // Comparisons make packed masks, and logic on those keeps their bits apart.
   const auto* vector = std::get_if<VectorWork>(&payload.work);
-  const bool has_bits =
-      std::ranges::any_of(inputs, [](const Piece& input) { return input.bits != kAllBits; });
+  const bool has_bits = std::ranges::any_of(inputs, [&](const Piece& input) {
+    const uint64_t element = std::max<uint64_t>(1, bytes_of(accesses[input.access].format.type));
+    return input.bits != kAllBits || input.span.begin % element != 0;
+  });
   Pieces outputs;
   for (size_t i = 0; i < accesses.size(); ++i) {
     if (!accesses[i].writes()) continue;
