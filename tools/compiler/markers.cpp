@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "tools/compiler/tiling_casts.h"
+
 namespace kiln::compiler {
 namespace {
 
@@ -138,6 +140,7 @@ std::string replace_markers(std::string_view text, const Rewriting& how) {
     return distinct[at] || is_whole_specialisation(tokens, at) ? kDistinctGm : "";
   };
   Edits edits(tokens);
+  allow_tiling_casts(tokens, edits);
   for (size_t at = 0; at < tokens.size(); ++at) {
     if (is_ub_text(tokens, at)) edits.replace(at, tokens.closer(at + 1), "");
     if (!is_marker(tokens, at)) continue;
