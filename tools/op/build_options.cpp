@@ -17,6 +17,9 @@ using CmakeArguments = std::map<std::string, Words>;  // by their keyword
 
 constexpr const char* kOptionTable = "scripts/kernel/binary_config/ascendc_config.json";
 
+constexpr std::string_view kOptionCommands[] = {"add_ops_compile_options", "add_kernel_sources",
+                                                "npu_op_kernel_options"};
+
 // Each parenthesis is a word. Quotes and comments are dropped.
 Words cmake_words(std::string_view text) {
   Words words(1);
@@ -45,9 +48,9 @@ bool is_cmake_keyword(std::string_view word) {
 std::vector<CmakeArguments> option_calls(const Words& words) {
   std::vector<CmakeArguments> calls;
   for (size_t at = 0; at < words.size(); ++at) {
-    if (words[at] != "add_ops_compile_options" && words[at] != "add_kernel_sources") continue;
+    if (std::ranges::count(kOptionCommands, words[at]) == 0) continue;
     CmakeArguments& call = calls.emplace_back();
-    std::string keyword;
+    std::string keyword = "OP_NAME";  // some commands name the operator by position
     for (at += 2; at < words.size() && words[at] != ")"; ++at) {
       if (is_cmake_keyword(words[at])) {
         keyword = words[at];

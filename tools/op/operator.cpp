@@ -43,10 +43,12 @@ Configuration choose_configuration(const Definition& definition, const emu::Prof
   }
   const bool on_220x = chip.npu_arch == 2201;
   const bool on_other = configuration_for(definition, on_220x ? 3510 : 2201) != nullptr;
-  throw InputError(fmt::format("{} is for {}, and {} is {}; {}", definition.type,
-                               fmt::join(socs, ", "), chip.family, socs_of(chip.npu_arch).front(),
-                               on_other ? fmt::format("use --chip {}", on_220x ? "351x" : "220x")
-                                        : "Kiln emulates none of its chips"));
+  throw InputError(fmt::format(
+      "{} is for {}, and {} is {}; {}", definition.type, fmt::join(socs, ", "), chip.family,
+      socs_of(chip.npu_arch).front(),
+      on_other
+          ? fmt::format("use --chip {}, or add this chip to its OpDef", on_220x ? "351x" : "220x")
+          : "Kiln emulates none of its chips"));
 }
 
 Definition choose_definition(const std::vector<Definition>& all, const Path& folder,

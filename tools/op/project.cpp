@@ -74,6 +74,23 @@ bool registers(std::string_view text, const std::string& type, std::string_view 
          has_part(text, fmt::format("IMPL_OP({})", type));
 }
 
+// Those operators keep their definitions, so that they can be refused by name. A source that
+// registers nothing may be theirs too.
+std::vector<HostSource> without_functions_of(const std::vector<std::string>& types,
+                                             const std::vector<HostSource>& sources) {
+  std::vector<HostSource> kept;
+  for (const HostSource& source : sources) {
+    const std::string text = read_text_file(source.path);
+    const bool defines = has_part(text, "OP_ADD(");
+    const bool is_theirs = std::ranges::any_of(types, [&](const std::string& type) {
+      return registers(text, type, "OPTILING") || registers(text, type, "INFERSHAPE");
+    });
+    if (defines || !is_theirs)
+      kept.push_back({source.path, source.essential && (defines || has_part(text, "IMPL_OP"))});
+  }
+  return kept;
+}
+
 // Operators name headers of Ascend C by their places in older toolkits, and -I may name a whole
 // checkout in place of the folders in it.
 Paths other_checkouts(const compiler::Options& options) {
@@ -131,6 +148,7 @@ Headers Project::headers_of(const Paths& sources, const char* half) {
 std::vector<HostSource> Project::host_sources() {
   std::vector<HostSource> sources;
   std::string all_text;
+  std::vector<std::string> hccl_types;
   for (const Path& path : sources_in(folder_ / "op_host")) {
     const Path relative = path.lexically_relative(folder_);
     const std::string text = read_text_file(path);
@@ -140,6 +158,8 @@ std::vector<HostSource> Project::host_sources() {
         has_part(relative.native(), "infer") || has_part(relative.native(), "_proto");
     sources.push_back({path, !only_infers || has_part(text, "OP_ADD(")});
     all_text += text;
+    if (has_part(text, "HcclGroup("))
+      std::ranges::copy(named_by(text, "OP_ADD("), std::back_inserter(hccl_types));
   }
   const std::vector<std::string> types = named_by(all_text, "OP_ADD(");
   if (types.empty()) {
@@ -148,11 +168,12 @@ std::vector<HostSource> Project::host_sources() {
         "kernel itself builds with `kiln cc`",
         folder_.native()));
   }
-  if (named_by(all_text, "HcclGroup(").size() >= types.size()) {
+  if (hccl_types.size() == types.size()) {
     throw InputError(
         fmt::format("{}: {} talks to other devices through HCCL, which Kiln does not emulate",
                     folder_.native(), types[0]));
   }
+  if (!hccl_types.empty()) return without_functions_of(hccl_types, sources);
   // A family of operators may keep its tiling or inference in a folder beside theirs.
   for (const auto& [what, setter] :
        {std::pair("OPTILING", "SetTiling("), {"INFERSHAPE", "SetInferShape("}}) {
@@ -177,6 +198,11 @@ Paths Project::sources_mentioning(const std::set<std::string>& names,
       if (has_part(path.native(), "/op_kernel")) continue;
       const std::string text = read_text_file(path);
       if (serves_other_tools(path.lexically_relative(folder), text)) continue;
+      // Its registration would replace this chip's.
+      if (is_for_other_chip(path.lexically_relative(folder_), options_.npu_arch) &&
+          has_part(text, "IMPL_OP")) {
+        continue;
+      }
       if (std::ranges::any_of(names, [&](const auto& name) { return has_part(text, name); }))
         found.insert(path);
     }

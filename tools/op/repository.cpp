@@ -177,6 +177,9 @@ FoundHeaders Repository::find_headers(const Paths& sources, const Paths& user,
         if (found.forwarding.contains(stand_in) || *stand_in.begin() == ".." || name.is_absolute())
           continue;
         header = nearest(name, file);
+        // Older toolkits had the tiling headers of the high-level calls in a folder of their own.
+        if (!header && *name.begin() == "tiling")
+          header = nearest("adv_api" / name.lexically_relative("tiling"), file);
         if (header) found.forwarding[stand_in] = include_line(*header);
       }
       if (header && found.files.insert(*header).second) pending.push_back(*header);

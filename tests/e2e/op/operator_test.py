@@ -136,6 +136,23 @@ def test_a_hand_written_wrapper_may_pass_a_double():
     np.testing.assert_allclose(np.load("y.npy"), X * -1.5 + SHIFT, atol=1e-6)
 
 
+def test_an_operator_beside_one_that_uses_hccl():
+    host = Path(shutil.copytree(EXAMPLE, "swapped", dirs_exist_ok=True)) / "op_host"
+    write(host / "gather_tiling.cpp", '#include "hccl/hcom.h"\nIMPL_OP_OPTILING(Gather);')
+    write(host / "gather_def.cpp", """#include "register/op_def_registry.h"
+      namespace ops {
+      struct Gather : OpDef {
+        explicit Gather(const char* name) : OpDef(name) {
+          MC2().HcclGroup("group");
+          AICore().AddConfig("ascend910b");
+        }
+      };
+      OP_ADD(Gather);
+      }""")
+    kiln("op", "swapped", "--kernel", "ScaleShift", *SMALL)
+    kiln("op", "swapped", "--kernel", "Gather", status=2, says="HCCL")
+
+
 def test_only_the_sweep_finds_the_tail_bug():
     shapes = ["--input", "x=f32:MxN", "--input", "shift=f32:N"]
     ranges = ["--sweep", "M=1,2", "--sweep", "N=0..4000"]
@@ -161,7 +178,8 @@ def test_other_subcommands_take_an_operator():
 def test_cpu_mode():
     write("tiling.h", kiln("op", EXAMPLE, "--tiling-header").stdout)
     kiln("cc", ROOT / "tests/e2e/op/cpu_mode.cpp", EXAMPLE / "op_kernel/scale_shift.cpp",
-         "-include", "tiling.h", "-DDTYPE_X=float", "-o", "unit")
+         "-include", "tiling.h", "-include", ROOT / "tests/e2e/op/tiling_through_ub.h",
+         "-DDTYPE_X=float", "-o", "unit")
     right = subprocess.run(["./unit"], capture_output=True, text=True)
     assert (right.returncode, right.stdout, right.stderr) == (0, "1002 39238\n2 238\n", ""), right
     assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 1 << 20, "it touched 1 GB"

@@ -45,6 +45,15 @@ TEST_CASE("compile options count only for their own operator, and not in a comme
   CHECK_FALSE(checkout.on("ascend910b").generates_wrapper);
 }
 
+TEST_CASE("a command may name its operator by position") {
+  const Checkout checkout;
+  checkout.add("math/scale/op_kernel/CMakeLists.txt",
+               "npu_op_kernel_options(kernels Other OPTIONS -DA)\n"
+               "npu_op_kernel_options(kernels Scale OPTIONS -DB)\n"
+               "npu_op_kernel_options(\"\" ALL OPTIONS -DC)");
+  CHECK(checkout.on("ascend910b").defines == std::vector<std::string>{"B", "C"});
+}
+
 TEST_CASE("each chip has its own kernel file and options") {
   const Checkout checkout;
   checkout.add("math/scale/op_kernel/CMakeLists.txt",
