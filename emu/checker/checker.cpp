@@ -437,9 +437,10 @@ void Checker::on_abort(Finding& finding) {
   if (finding.kind == FindingKind::deadlock && !finding.sites.empty()) {
     const MachineState& now = state.context.machine->state();
     add_possible_setters(now, finding);
-    const CoreId waiter = finding.sites[0].origin.core;
-    if (waiter != kNoCore)
-      suggest_priming(now, state.context.orders[waiter].first_command(), finding);
+    for (size_t core = 0; core < now.cores.size(); ++core) {
+      const Origin& first_command = state.context.orders[core].first_command();
+      if (suggest_missing_set(now.cores[core], first_command, finding)) break;
+    }
   }
   explain_lost_return(state.context, finding);
   for (size_t core = 0; core < state.cores.size(); ++core) {

@@ -20,12 +20,31 @@ const Command* find_queued(const CoreState& core, Matches matches) {
   return nullptr;
 }
 
+const Command* queued_set_of(const CoreState& core, const EventFlag& flag) {
+  return find_queued<SetFlag>(core, [&](const SetFlag& set) { return set.flag == flag; });
+}
+
+// The earliest wait at the head of a pipe that no set comes before in the program. The other
+// pipes only stand behind it.
+const Command* first_unanswered_wait(const CoreState& core) {
+  const Command* first = nullptr;
+  for (const PipeState& pipe : core.pipes) {
+    if (pipe.queue.empty()) continue;
+    const Command& head = *pipe.queue.front();
+    const auto* wait = std::get_if<WaitFlag>(&head.body);
+    if (wait == nullptr || (first != nullptr && first->sequence < head.sequence)) continue;
+    const Command* set = queued_set_of(core, wait->flag);
+    if (set == nullptr || set->sequence > head.sequence) first = &head;
+  }
+  return first;
+}
+
 std::optional<Site> setter_of(const MachineState& state, const Command& wait, size_t site) {
   const CoreState& core = state.cores[wait.origin.core];
   const Command* queued = nullptr;
   const Signal* signal = nullptr;
   if (const auto* flag = std::get_if<WaitFlag>(&wait.body)) {
-    queued = find_queued<SetFlag>(core, [&](const SetFlag& set) { return set.flag == flag->flag; });
+    queued = queued_set_of(core, flag->flag);
     signal = &core.flag(flag->flag);
   } else if (const auto* cross = std::get_if<CrossWait>(&wait.body)) {
     const auto same_id = [&](const CrossSet& set) {
@@ -61,22 +80,27 @@ void add_possible_setters(const MachineState& state, Finding& deadlock) {
   }
 }
 
-void suggest_priming(const MachineState& state, const Origin& first_command, Finding& deadlock) {
-  const Origin origin = deadlock.sites[0].origin;
-  const CoreState& core = state.cores[origin.core];
-  const auto& queue = core.pipe(origin.pipe).queue;
-  const auto* wait = queue.empty() ? nullptr : std::get_if<WaitFlag>(&queue.front()->body);
-  if (wait == nullptr || core.flag(wait->flag).sets != 0 || first_command == origin) return;
-  const EventFlag flag = wait->flag;
-  const Command* set =
-      find_queued<SetFlag>(core, [&](const SetFlag& one) { return one.flag == flag; });
-  if (set == nullptr || set->sequence < queue.front()->sequence) return;
+bool suggest_missing_set(const CoreState& core, const Origin& first_command, Finding& deadlock) {
+  const Command* wait = first_unanswered_wait(core);
+  if (wait == nullptr) return false;
+  const EventFlag flag = std::get<WaitFlag>(wait->body).flag;
+  // A loop that sets the flag only lacks the set for its first round. One that does not is left
+  // with a set for each round, which the next run will find a last wait for.
+  const bool lacks_priming = core.flag(flag).sets == 0 || queued_set_of(core, flag) != nullptr;
+  const Origin& place = lacks_priming ? first_command : wait->origin;
+  auto site = std::ranges::find(deadlock.sites, place, &Site::origin);
+  if (site == deadlock.sites.end()) {
+    site = deadlock.sites.insert(site, {place, lacks_priming ? "is the block's first command"
+                                                             : "has no set left to answer"});
+  }
+  if (place == wait->origin && lacks_priming) return true;  // a set there would be inside the loop
   deadlock.steps = {{.add = FixStep::Add::set_flag,
                      .from = flag.from,
                      .to = flag.to,
                      .id = flag.id,
-                     .site = static_cast<uint8_t>(deadlock.sites.size())}};
-  deadlock.sites.push_back({first_command, "is the block's first command"});
+                     .site = static_cast<uint8_t>(site - deadlock.sites.begin()),
+                     .after = !lacks_priming}};
+  return true;
 }
 
 }  // namespace kiln::emu::checker

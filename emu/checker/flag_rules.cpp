@@ -137,8 +137,9 @@ void FlagRules::fire(Machine& machine, const Command& set, const Clock& known) {
        .message = fmt::format("flag {} can be set twice: nothing keeps this set behind the wait at "
                               "{{1}}",
                               flag_name(flag)),
-       .fix = fmt::format("give this set another id, or let it wait for a flag from pipe {}",
-                          name_of(flag.to)),
+       .fix = "or give this set another id",
+       .steps = {{.add = Add::set_flag, .from = flag.to, .to = flag.from},
+                 {.add = Add::wait_flag, .from = flag.to, .to = flag.from}},
        .sites = {{set.origin, "sets it again"},
                  {reuse.wait, "waits for the set before"},
                  {held_by.origin, "can hold that pipe up until then"}},

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import tomllib
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -124,6 +125,8 @@ class Verdict(NamedTuple):
 class Judge:
     def __init__(self, program, cases):
         self.program, self.cases = program, cases
+        self.temporary = tempfile.TemporaryDirectory()
+        self.folder = Path(self.temporary.name)
 
     def ask(self, *words):
         done = subprocess.run([self.program, *words], capture_output=True, text=True)
@@ -138,28 +141,39 @@ class Judge:
         runs.sort(key=lambda run: -int(run[0]))
         return [(image, label) for _, image, label in runs[:RUNS_PER_CASE]]
 
+    @cache
+    def copy_for(self, thread):
+        """One copy of the firmware serves all of a thread's mutants."""
+        copy = self.folder / str(thread) / "firmware"
+        shutil.copytree(FIRMWARE, copy, ignore=shutil.ignore_patterns("include"))
+        return copy
+
     def verdict(self, mutant):
         path, _, edit = mutant
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder) / "firmware"
-            shutil.copytree(FIRMWARE, copy, ignore=shutil.ignore_patterns("include"))
-            text = path.read_text().split("\n")
-            for number, replacement in edit:
-                text[number] = replacement
-            (copy / path.relative_to(FIRMWARE)).write_text("\n".join(text))
-            silent = []
-            for case in filter(self.runs_of, self.cases[path]):
-                mutated, runs = copy / case.relative_to(FIRMWARE), self.runs_of(case)
-                labels = [label for _, label in runs]
-                answer, *images = self.ask(mutated, *labels).split()
-                if answer == "reported":
-                    kind, proof = images
-                    repair = self.ask(mutated, "--repair", *labels) if lost_one_step(mutant) else ""
-                    return Verdict(f"reported as {kind}", proof, repair)
-                changed = [label for (old, label), new in zip(runs, images) if old != new]
-                silent += [(mutated, "--prove", *changed)] if changed else []
-            proofs = [self.ask(*words) for words in silent]
-            return Verdict(min(proofs, default="in no silent kernel"))
+        copy = self.copy_for(threading.get_ident())
+        text = path.read_text().split("\n")
+        for number, replacement in edit:
+            text[number] = replacement
+        mutated = copy / path.relative_to(FIRMWARE)
+        mutated.write_text("\n".join(text))
+        verdict = self.verdict_in(copy, path, lost_one_step(mutant))
+        shutil.copyfile(path, mutated)
+        return verdict
+
+    def verdict_in(self, copy, path, repairable):
+        silent = []
+        for case in filter(self.runs_of, self.cases[path]):
+            mutated, runs = copy / case.relative_to(FIRMWARE), self.runs_of(case)
+            labels = [label for _, label in runs]
+            answer, *images = self.ask(mutated, *labels).split()
+            if answer == "reported":
+                kind, proof = images
+                repair = self.ask(mutated, "--repair", *labels) if repairable else ""
+                return Verdict(f"reported as {kind}", proof, repair)
+            changed = [label for (old, label), new in zip(runs, images) if old != new]
+            silent += [(mutated, "--prove", *changed)] if changed else []
+        proofs = [self.ask(*words) for words in silent]
+        return Verdict(min(proofs, default="in no silent kernel"))
 
 
 def main():

@@ -84,7 +84,8 @@ bool is_no_better(const report::Result& next, const report::Result& last) {
     for (const auto& finding : result.findings.shown) all.emplace(finding.kind, finding.count);
     return all;
   };
-  return (last.finished() && !next.finished()) || counts(next) == counts(last);
+  if (!next.finished()) return last.finished() || next.cycles == last.cycles;
+  return counts(next) == counts(last);
 }
 
 std::string diff_of(const Sources& sources, const Mirror& mirror) {

@@ -7,6 +7,7 @@
 
 #include "emu/machine/machine.h"
 #include "emu/machine/state.h"
+#include "isa/support/text.h"
 #include "tools/report/macros.h"
 #include "tools/report/source_text.h"
 
@@ -93,6 +94,22 @@ std::string spelt(const emu::FixStep& step, Dialect dialect, const SourceText& s
   if (dialect == Dialect::assembly) return in_assembly(step);
   if (dialect == Dialect::intrinsics) return in_intrinsics(step);
   return in_ascend_c(step, source.mentions("using namespace AscendC") ? "" : "AscendC::");
+}
+
+// For the set that a wait in assembly lacks, or the reverse: with the line's own operands, since
+// the id may be in a register. Empty for any other step.
+std::string counterpart(const emu::Finding& finding, const emu::FixStep& step,
+                        const ResolvedSite& site) {
+  const bool answers_wait = finding.kind == emu::FindingKind::deadlock && step.after;
+  const bool answers_set = finding.kind == emu::FindingKind::flag && step.site == 0 &&
+                           finding.steps.back().add == Add::set_flag;
+  if (site.dialect != Dialect::assembly || (!answers_wait && !answers_set)) return {};
+  const std::string_view own = answers_wait ? "wait_flag" : "set_flag";
+  const std::string_view code = std::string_view(site.excerpt).substr(0, site.excerpt.find("//"));
+  const size_t at = code.find(own);
+  if (at == std::string_view::npos) return {};
+  return fmt::format("{} {}", answers_wait ? "set_flag" : "wait_flag",
+                     trim(code.substr(at + own.size())));
 }
 
 // The pairs that the chip has flags for, and that the vendor's headers name.
@@ -190,7 +207,8 @@ void FindingResolver::add_fix(const emu::Finding& finding, bool alone, ResolvedF
       sites[0].place() == sites[1].place() && sites[0].pc != 0) {
     const linker::ImagePtr& image = machine_.task(finding.sites[0].origin.task).launch.image;
     for (ResolvedSite& site : std::span(sites).first(2)) {
-      site.line = line_in_macro(source(site.file), image, *program_of(image).map, site);
+      move_into_macro([this](const std::string& file) -> const SourceText& { return source(file); },
+                      image, *program_of(image).map, site);
     }
   }
   // Between two neighbouring calls, a flag costs the other callers of a helper nothing.
@@ -212,7 +230,8 @@ void FindingResolver::add_fix(const emu::Finding& finding, bool alone, ResolvedF
     words += words.empty() ? "add " : ", and ";
     for (const uint8_t index = step->site;
          step != steps.end() && step->site == index && step->after == insertion.after; ++step) {
-      insertion.statements.push_back(spelt(*step, site.dialect, text));
+      const std::string answer = counterpart(finding, *step, site);
+      insertion.statements.push_back(answer.empty() ? spelt(*step, site.dialect, text) : answer);
       words += fmt::format("{}`{}`", insertion.statements.size() > 1 ? " then " : "",
                            insertion.statements.back());
     }

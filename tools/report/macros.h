@@ -2,12 +2,16 @@
 // its instructions belongs in its body.
 #pragma once
 
+#include <functional>
+
 #include "tools/report/source_text.h"
 
 namespace kiln::report {
 
-// The line of the macro's body that gave the instruction at the site; else the site's own line.
-unsigned line_in_macro(const SourceText& text, const linker::ImagePtr& image,
-                       const linker::SourceMap& map, const ResolvedSite& site);
+using SourceOf = std::function<const SourceText&(const std::string& file)>;
+
+// Moves the site to the line of the macro's body that gave its instruction, if that can be told.
+void move_into_macro(const SourceOf& source, const linker::ImagePtr& image,
+                     const linker::SourceMap& map, ResolvedSite& site);
 
 }  // namespace kiln::report

@@ -71,7 +71,7 @@ IN_A_MACRO = """\
 """
 LOST_WAIT = """\
         .tile   t, ub, f32, 1x64
-        .kernel k, aiv, x:ptr, y:ptr, rounds:u64
+        .kernel k, aiv, x:ptr, y:ptr, rounds:u64, id:u64
         texpands t, 1.0
         pipe_barrier all
 1:      tstore  t, x1, 64
@@ -89,9 +89,20 @@ def test_a_flag_goes_into_the_body_of_a_macro():
     assert diff.count(b"+        set_flag") == 1
 
 
+def test_a_loop_gets_back_its_set():
+    without_set = LOST_WAIT.replace("set_flag mte3, v, 0", "wait_flag mte3, v, x3")
+    write("set.s", without_set.replace("        wait_flag mte3, v, 0\n", "").replace(
+        "pipe_barrier all", "pipe_barrier all\n        set_flag mte3, v, 1"))
+    words = ["set.s", *arguments("scratch:256", "scratch:256", "u64:3", "u64:1")]
+    diff = diff_for(*words)
+    assert b"+        set_flag mte3, v, x3" in diff
+    apply(diff)
+    kiln("run", *words)
+
+
 def test_a_loop_gets_back_its_wait():
     def shape(rounds):
-        return ["loop.s", *arguments("scratch:256", "scratch:256", f"u64:{rounds}")]
+        return ["loop.s", *arguments("scratch:256", "scratch:256", f"u64:{rounds}", "u64:0")]
 
     write("loop.s", LOST_WAIT)
     apply(diff_for(*shape(3)))
