@@ -16,6 +16,7 @@
 #include "emu/checker/undefined_scalars.h"
 #include "emu/checker/wrong_values.h"
 #include "emu/machine/machine.h"
+#include "emu/machine/state.h"
 #include "emu/memory/storage.h"
 
 namespace kiln::emu {

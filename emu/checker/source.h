@@ -15,6 +15,7 @@ struct Source {
   Span span;
   // For doubtful bytes: the warning that their use turns into an error.
   std::shared_ptr<const Finding> doubt = {};
+  bool computed = false;  // with, and not only moved
 };
 
 // `use` completes "never-written data ...".

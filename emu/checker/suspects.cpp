@@ -112,6 +112,20 @@ bool are_unread_loads(const Party& a, const Party& b) {
          !chip_keeps_order(a, b);
 }
 
+// Whatever reads the earlier load of a loop reads the later too, so one pair stands for the loop.
+void hold_unread(std::multimap<std::pair<AgentId, Tick>, Suspect>& held, const Suspect& suspect) {
+  const Event& earlier = *suspect.entry.event;
+  const Event& later = *suspect.arrival.entry.event;
+  const std::pair key(later.stamp.agent, later.stamp.tick);
+  if (earlier.origin == later.origin && suspect.region == suspect.arrival.region) {
+    auto [at, end] = held.equal_range({earlier.stamp.agent, earlier.stamp.tick});
+    while (at != end)
+      at = at->second.entry.event->origin == later.origin ? held.erase(at) : std::next(at);
+    if (held.contains(key)) return;
+  }
+  held.emplace(key, suspect);
+}
+
 void judge_writes(Context& context, const Party& earlier, const Party& later, Order order) {
   const bool one_agent = earlier.entry.event->stamp.agent == later.entry.event->stamp.agent;
   if (order == Order::unfenced) return report_conflict(context, Verdict::unfenced, later, earlier);
@@ -213,8 +227,7 @@ void Suspects::judge(Context& context, const Command* completing) {
                changes_nothing()) {
       report_conflict(context, Verdict::same_work, now, earlier);
     } else if (are_unread_loads(earlier, now) && unread_loads_.size() < kMostUnreadLoads) {
-      const Stamp& stamp = now.entry.event->stamp;
-      unread_loads_.emplace(std::pair(stamp.agent, stamp.tick), suspect);
+      hold_unread(unread_loads_, suspect);
       report_conflict(context, Verdict::unread_load, now, earlier);
     } else {
       judge_writes(context, earlier, now, order);

@@ -152,7 +152,8 @@ void UndefinedData::payload(Context& context, const Command& command, AgentId ag
   } else if (!inputs.pieces.empty() && payload.action) {
     outputs = dependent_outputs(*context.machine, command, inputs.pieces);
   }
-  const Source& source = operand != nullptr ? *operand : inputs.source;
+  Source source = operand != nullptr ? *operand : inputs.source;
+  source.computed = source.computed || !std::holds_alternative<TransferWork>(payload.work);
   // Accesses may overlap, so all are defined before any bytes are taken back.
   for (const Access& access : payload.accesses) {
     if (!access.writes() || access.region.space == Space::gm || access.region.empty()) continue;
@@ -239,7 +240,9 @@ void UndefinedData::scalar_store(Context& context, const ScalarAccess& access,
     state.define(region);
     if (value == nullptr) return;
     state.defined.remove(span);
-    return state.spread(span, *value);
+    Source source = *value;
+    source.computed = true;
+    return state.spread(span, source);
   }
   const auto report = [&](const std::string& use, const Source& source) {
     context.machine->report(undefined_use(context, access.origin, use, source, access.cycle));

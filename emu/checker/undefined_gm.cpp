@@ -44,6 +44,12 @@ std::string arrival_text(const Context& context, const Command& command, const R
                                                       extent);
 }
 
+// A kernel that loads its output, changes a part and stores it all leaves the rest as it was.
+bool only_went_back(const Source& source, const GmBuffer& buffer) {
+  return !source.computed && source.space == Space::gm &&
+         source.span.begin - buffer.address < buffer.bytes;
+}
+
 // As a warning that gives way to an error at the same place.
 Finding softened(Finding finding, const char* why) {
   finding.severity = Severity::warning;
@@ -148,7 +154,11 @@ void UndefinedData::reach_gm(Context& context, const Command& command,
                        "once a kernel uses them");
   } else if (may_stay_unread || only_bits) {
     finding.severity = Severity::warning;
-    if (may_stay_unread) finding.notes = {"this is an error once the host reads those bytes"};
+    if (may_stay_unread) {
+      finding.notes = {only_went_back(source, *buffer)
+                           ? "they were loaded from this buffer, which nothing had cleared"
+                           : "this is an error once the host reads those bytes"};
+    }
   } else if (!source.doubt) {
     return hold(context, *buffer, region, std::move(finding));
   }
@@ -240,7 +250,10 @@ void UndefinedData::host_access(Context& context, const HostAccess& access) {
     const Source* spoiler = gm_.spoiler_of(*buffer, span.begin);
     if (spoiler != nullptr && raise_held(context, *buffer, span)) continue;
     const bool is_padding = span.end - span.begin < kBlockBytes;
-    if (spoiler == nullptr || spoiler->space != Space::gm || spoiler->doubt || is_padding) continue;
+    if (spoiler == nullptr || spoiler->space != Space::gm || spoiler->doubt || is_padding ||
+        only_went_back(*spoiler, *buffer)) {
+      continue;
+    }
     const std::string bytes = Places().describe(*context.machine, {}, Space::gm, span);
     context.machine->report(undefined_use(context, {}, "reaches the host in " + bytes, *spoiler,
                                           context.machine->now()));

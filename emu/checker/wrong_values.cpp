@@ -94,7 +94,7 @@ void WrongValues::sliced(Context& context, const Marker& marker, Cycle cycle) {
 void WrongValues::check_pointer(Context& context, const ScalarAccess& access) {
   const Origin& origin = access.origin;
   if (!context.code->is_typed_gm(context.machine->task(origin.task).launch.image, origin.pc)) {
-    last_ub_access_ = origin.pc;
+    slot_of(origin.pc) = origin.pc;
     return;
   }
   context.machine->report(
@@ -162,7 +162,7 @@ void WrongValues::stop(Machine& machine, CoreId core) {
   if (!followed_.empty()) machine.trace_instructions(core, false);
   followed_.clear();
   times_followed_.clear();
-  last_ub_access_ = 0;
+  right_pointers_ = {};
 }
 
 }  // namespace kiln::emu::checker

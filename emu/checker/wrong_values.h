@@ -3,6 +3,7 @@
 // slice at the end of a loop is never used.
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "emu/checker/trail.h"
@@ -17,7 +18,7 @@ class WrongValues {
 
   // UB starts at address 0, so that is where a null `__gm__` pointer leads.
   void scalar_access(Context& context, const ScalarAccess& access) {
-    if (access.region.space == Space::ub && access.origin.pc != last_ub_access_)
+    if (access.region.space == Space::ub && access.origin.pc != slot_of(access.origin.pc))
       check_pointer(context, access);
   }
 
@@ -41,14 +42,15 @@ class WrongValues {
 
   // How the instruction uses the value; empty if that is harmless.
   static std::string use_of(Context& context, const Origin& origin, const Followed& value);
+  uint64_t& slot_of(uint64_t pc) { return right_pointers_[pc / 4 % right_pointers_.size()]; }
   void check_pointer(Context& context, const ScalarAccess& access);
   bool wants(const Origin& origin, bool if_signed = false);
   void follow(Context& context, const Origin& origin, Reach reach, Finding finding);
 
   std::vector<Followed> followed_;
   std::map<std::pair<uint64_t, bool>, unsigned>
-      times_followed_;           // by pc and if_signed, in this block
-  uint64_t last_ub_access_ = 0;  // its pc, if its pointer was right
+      times_followed_;                            // by pc and if_signed, in this block
+  std::array<uint64_t, 16> right_pointers_ = {};  // recent accesses to UB, by pc
 };
 
 }  // namespace kiln::emu::checker
