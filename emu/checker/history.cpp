@@ -21,16 +21,13 @@ bool alike(const Entry& a, const Entry& b) {
 }
 
 bool same_site(const Entry& a, const Entry& b) {
-  return a.event->stamp.agent == b.event->stamp.agent && a.event->origin == b.event->origin &&
-         alike(a, b);
+  return a.agent == b.agent && a.event->origin == b.event->origin && alike(a, b);
 }
 
 // Launch after launch reads the same weights.
 bool rereads(const Agents& agents, const Entry& old, const Entry& entry) {
-  const Event& earlier = *old.event;
-  const Event& later = *entry.event;
-  return earlier.origin.task != later.origin.task && earlier.origin.pc == later.origin.pc &&
-         !entry.writes() && alike(old, entry) && agents.knows(later, earlier.stamp);
+  return old.task != entry.task && old.event->origin.pc == entry.event->origin.pc &&
+         !entry.writes() && alike(old, entry) && agents.knows(*entry.event, old.event->stamp);
 }
 
 // A lane is known up to a tick, so whatever races with an access races with the later ones of its
@@ -40,7 +37,7 @@ void thin_lane(Entries& entries, const Entry& entry) {
   size_t kept = 0;
   for (Entry& old : entries | std::views::reverse) {
     const Stamp& other = old.event->stamp;
-    const bool covered = other.agent == stamp.agent && other.lane == stamp.lane &&
+    const bool covered = old.agent == entry.agent && other.lane == stamp.lane &&
                          other.tick <= stamp.tick && alike(old, entry) && !old.cached_store() &&
                          (old.mask & ~entry.mask) == 0;
     if (covered && ++kept > kKeptFromOneLane) old.mask = 0;
@@ -77,6 +74,8 @@ bool is_strip(const Region& region) {
 
 // A later access from the same instruction stands for an earlier one: what follows it follows both.
 void Cell::insert(const Agents& agents, Entry&& entry) {
+  entry.agent = entry.event->stamp.agent;
+  entry.task = entry.event->origin.task;
   bool emptied = entries.size() >= kBusyCell;
   for (Entry& old : entries) {
     if (same_site(old, entry)) {

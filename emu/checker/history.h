@@ -26,6 +26,9 @@ struct Entry {
   uint64_t serial = 0;        // when it reached memory, in this run
   uint64_t written_back = 0;  // for a cached store: a digest of its line's stores and bytes, or 0
   std::vector<Stamp> seen = {};  // polling reads that found this write
+  // As in the event, which a search then need not fetch. Set as the entry joins a cell.
+  AgentId agent = kHost;
+  TaskId task = 0;
 
   [[nodiscard]] bool writes() const { return mode != Access::Mode::read; }
   [[nodiscard]] bool cached_store() const { return path == Path::cached && writes(); }

@@ -187,6 +187,13 @@ struct Granted {
           tally_of(lease->cached != nullptr ? loan.cache_cycles : loan.ub_cycles, 1)};
 }
 
+[[gnu::noinline]] void run_on_port(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                   const Instruction* i, const Handler* at, Tally tally) {
+  if (cpu.port == nullptr) return refuse(cpu, chain, r, i, at, tally);
+  cpu.port->load_or_store(*i, pc_of(cpu, chain, at));
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
+}
+
 // Only the copy for any shape keeps a fingerprint, so that the others make no calls.
 template <size_t kShape>
 [[gnu::noinline]] void run_any_access(const Cpu& cpu, Chain& chain, RegisterFile& r,
@@ -208,7 +215,7 @@ template <size_t kShape>
   if (granted.memory == nullptr) {
     const std::byte* constant =
         access.stores() ? nullptr : cpu.find_read_only(address, access.bytes);
-    if (constant == nullptr) return refuse(cpu, chain, r, i, at, tally);
+    if (constant == nullptr) KILN_TAIL_CALL run_on_port(cpu, chain, r, i, at, tally);
     finish_load(access, r, address, constant);
   } else if (fingerprints) {
     std::array<std::byte, kMaxTransferBytes> bytes;

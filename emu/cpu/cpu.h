@@ -82,6 +82,14 @@ struct RunCounts {
   }
 };
 
+// Makes the loads and stores that are in none of a Cpu's memories, for an owner that need never
+// wait for them. It may throw.
+class SharedPort {
+ public:
+  virtual ~SharedPort() = default;
+  virtual void load_or_store(const isa::a64::Instruction& access, uint64_t pc) = 0;
+};
+
 struct Cpu {
   // It runs only instructions from `begin` up to `end`, at most so many, and none that would start
   // after so many cycles.
@@ -105,6 +113,7 @@ struct Cpu {
   uint64_t* fingerprint = nullptr;  // if set, stores keep it up to date; see fingerprint.h
   RunCounts* counts = nullptr;
   Loan* loan = nullptr;  // see leases.h
+  SharedPort* port = nullptr;
 
   Progress run(RegisterFile& registers, uint64_t pc, const Limits& limits) const;
 

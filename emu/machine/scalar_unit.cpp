@@ -254,7 +254,7 @@ class ScalarUnit {
     if (core_.time > turn_end_ && !prolong_turn()) return false;
     if (chip_.pausing.load(std::memory_order_relaxed)) {
       // A core that runs on by itself keeps its turn through a pause.
-      if (runs_on_) chip_.wake_scalar(turn_.id, chip_.state.now);
+      if (runs_on()) chip_.wake_scalar(turn_.id, chip_.state.now);
       return yield(ScalarStatus::ready);
     }
     const bool spins = core_.pc == core_.spin.pc && is_spinning(core_);
@@ -287,17 +287,18 @@ class ScalarUnit {
     return !chip_.pausing;
   }
 
+  [[nodiscard]] bool runs_on() const {
+    return chip_.state.now >= chip_.state.last_progress + kLongSilence;
+  }
+
   // False if the core has yielded.
   bool prolong_turn() {
-    MachineState& state = chip_.state;
-    if (runs_on_ && core_.time > chip_.options.max_cycles) {
-      state.now = chip_.options.max_cycles;
+    if (!runs_on()) return yield(ScalarStatus::ready);
+    if (core_.time > chip_.options.max_cycles) {
+      chip_.state.now = chip_.options.max_cycles;
       abort_over_budget(chip_, turn_.id);
     }
-    if (core_.time > until_ || state.now < state.last_progress + kLongSilence) {
-      return yield(ScalarStatus::ready);
-    }
-    runs_on_ = true;
+    if (core_.time > until_) return yield(ScalarStatus::ready);
     turn_end_ = std::min(until_, core_.time + kLongestTurn);
     return true;
   }
@@ -341,7 +342,6 @@ class ScalarUnit {
   QuietAccesses& quiet_;
   const Cycle until_;
   Cycle turn_end_;
-  bool runs_on_ = false;
   bool touched_shared_ = false;
 };
 

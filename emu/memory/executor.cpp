@@ -17,7 +17,7 @@ constexpr uint64_t kShareOfWeightSoFar = 4;
 constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
 constexpr uint64_t kCommandWeight = 4096;
 // Keeping a command for later costs more in misses of the host's cache than moving this much.
-constexpr uint64_t kBytesNotWorthDeferring = 4096;
+constexpr uint64_t kBytesNotWorthDeferring = 32 << 10;
 
 constexpr uint64_t kGranuleBytes = 64;
 // A granule's stamp: the batch above these two fields.

@@ -12,69 +12,76 @@ namespace {
 constexpr uint64_t kSampledRepeats = 4;
 constexpr size_t kMaxGroups = 64;
 
-// The blocks that one repeat reads or writes, in units of 32 bytes.
+// The blocks of 32 bytes that one repeat reads or writes, and how they fall on the banks.
 class Blocks {
  public:
+  explicit Blocks(const UbBanks& banks) : banks_(banks) {}
+
   void add(const VectorWork::Walk& walk, uint64_t repeat) {
     const uint64_t first = walk.base / kBlockBytes + repeat * walk.repeat_stride;
-    for (unsigned b = 0; b < walk.blocks && count_ < blocks_.size(); ++b) {
+    // Accesses to one address merge.
+    const unsigned distinct =
+        walk.block_stride == 0 ? std::min<unsigned>(walk.blocks, 1) : walk.blocks;
+    const auto earlier = std::span(blocks_).first(count_);
+    for (unsigned b = 0; b < distinct && count_ < blocks_.size(); ++b) {
       const auto block = static_cast<uint32_t>(first + uint64_t{b} * walk.block_stride);
-      // Accesses to one address merge.
-      if (std::ranges::find(all(), block) == all().end()) blocks_[count_++] = block;
+      const uint32_t group = block % banks_.groups;
+      if (in_group_[group] != 0 &&
+          std::ranges::find(earlier, block, &Block::number) != earlier.end())
+        continue;
+      const auto row = static_cast<uint32_t>(block * kBlockBytes >> banks_.bank_shift);
+      const uint32_t bank = row % banks_.banks_per_group * banks_.groups + group;
+      blocks_[count_++] = {block, group, bank};
+      most_in_group_ = std::max<unsigned>(most_in_group_, ++in_group_[group]);
+      most_in_bank_ = std::max<unsigned>(most_in_bank_, ++in_bank_[bank]);
     }
   }
-  [[nodiscard]] std::span<const uint32_t> all() const { return {blocks_.data(), count_}; }
+
+  [[nodiscard]] unsigned turns(unsigned ports_per_group) const {
+    return std::max(static_cast<unsigned>(ceil_div(most_in_group_, ports_per_group)),
+                    most_in_bank_);
+  }
+
+  // Whether these reads leave one of the writes no way to its bank.
+  [[nodiscard]] bool obstruct(const Blocks& writes) const {
+    return std::ranges::any_of(
+        std::span(writes.blocks_).first(writes.count_), [&](const Block& write) {
+          return in_bank_[write.bank] != 0 ||
+                 (banks_.reads_per_group > 1 && in_group_[write.group] >= banks_.reads_per_group);
+        });
+  }
 
  private:
-  std::array<uint32_t, 32> blocks_;
+  struct Block {
+    uint32_t number;
+    uint32_t group;
+    uint32_t bank;
+  };
+
+  const UbBanks& banks_;
+  std::array<Block, 32> blocks_;
   size_t count_ = 0;
+  std::array<uint8_t, kMaxGroups> in_group_ = {};
+  std::array<uint8_t, kMaxGroups * 4> in_bank_ = {};
+  unsigned most_in_group_ = 0;
+  unsigned most_in_bank_ = 0;
 };
-
-unsigned bank_of(const UbBanks& banks, uint32_t block) {
-  return static_cast<unsigned>(block * kBlockBytes >> banks.bank_shift) % banks.banks_per_group *
-             banks.groups +
-         block % banks.groups;
-}
-
-unsigned turns(const UbBanks& banks, const Blocks& blocks, unsigned ports_per_group) {
-  std::array<uint8_t, kMaxGroups> in_group{};
-  std::array<uint8_t, kMaxGroups * 4> in_bank{};
-  unsigned most = 0;
-  for (const uint32_t block : blocks.all()) {
-    const unsigned group_turns =
-        static_cast<unsigned>(ceil_div(++in_group[block % banks.groups], ports_per_group));
-    most = std::max({most, group_turns, unsigned{++in_bank[bank_of(banks, block)]}});
-  }
-  return most;
-}
-
-bool collide(const UbBanks& banks, const Blocks& reads, const Blocks& writes) {
-  return std::ranges::any_of(writes.all(), [&](uint32_t written) {
-    unsigned in_group = 0;
-    for (const uint32_t read : reads.all()) {
-      if (read % banks.groups != written % banks.groups) continue;
-      if (bank_of(banks, read) == bank_of(banks, written)) return true;
-      ++in_group;
-    }
-    return banks.reads_per_group > 1 && in_group >= banks.reads_per_group;
-  });
-}
 
 double bank_cycles(const Profile& chip, const VectorWork& work, uint64_t repeat) {
   const UbBanks& banks = chip.ub_banks;
   const auto reads_of = [&](uint64_t index) {
-    Blocks blocks;
+    Blocks blocks(banks);
     for (const VectorWork::Walk& source : work.sources) blocks.add(source, index);
     return blocks;
   };
   const Blocks reads = reads_of(repeat);
-  Blocks writes;
+  Blocks writes(banks);
   writes.add(work.destination, repeat);
-  const unsigned read_turns = turns(banks, reads, banks.reads_per_group);
-  const unsigned write_turns = turns(banks, writes, 1);
+  const unsigned read_turns = reads.turns(banks.reads_per_group);
+  const unsigned write_turns = writes.turns(1);
   // A write fits into a turn that reads other banks, or waits for the next repeat's.
-  const bool blocked = read_turns == 1 && collide(banks, reads, writes) &&
-                       (!banks.late_write || collide(banks, reads_of(repeat + 1), writes));
+  const bool blocked = read_turns == 1 && reads.obstruct(writes) &&
+                       (!banks.late_write || reads_of(repeat + 1).obstruct(writes));
   return std::max<double>(write_turns,
                           read_turns + (blocked ? chip.timing->bank_write_conflict : 0));
 }

@@ -52,22 +52,25 @@ uint64_t SharedMemory::Line::value(unsigned first, unsigned bytes) {
   return mixed;
 }
 
+[[gnu::noinline]] void SharedMemory::Line::split(unsigned finer_grain) {
+  std::vector<Cell> finer(kLine >> finer_grain);
+  for (size_t i = 0; !cells.empty() && i < finer.size(); ++i) {
+    finer[i] = cells[i >> (grain - finer_grain)];
+  }
+  cells = std::move(finer);
+  grain = finer_grain;
+}
+
 std::span<SharedMemory::Cell> SharedMemory::Line::cells_of(unsigned first, unsigned bytes) {
   const auto needed = static_cast<unsigned>(std::countr_zero(first | bytes));
-  if (cells.empty() || needed < grain) {
-    std::vector<Cell> finer(kLine >> needed);
-    for (size_t i = 0; !cells.empty() && i < finer.size(); ++i)
-      finer[i] = cells[i >> (grain - needed)];
-    cells = std::move(finer);
-    grain = needed;
-  }
+  if (cells.empty() || needed < grain) split(needed);
   return std::span(cells).subspan(first >> grain, bytes >> grain);
 }
 
 SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
-  const auto [entry, fresh] = lines_.try_emplace(start);
-  Line& line = entry->second;
-  if (!fresh) return line;
+  const size_t known = lines_.size();
+  Line& line = lines_[start / kLine];
+  if (lines_.size() == known) return line;
   if (lines_.size() * kLine > kMaxTouchedBytes) {
     throw Fault(FindingKind::budget,
                 fmt::format("one SIMT call may touch {} MiB in Kiln, and this one touches more",
@@ -171,8 +174,9 @@ void SharedMemory::note(Line& line, const Touch& touch, unsigned first, unsigned
         report(earlier, touch, line.address + static_cast<unsigned>(std::countr_zero(spoilt)));
       }
     };
-    for (const Touch& earlier : cell.writes) check(earlier);
-    for (const Touch& earlier : cell.reads) check(earlier);
+    if (cell.writes[0].when != 0) std::ranges::for_each(cell.writes, check);
+    if (cell.reads[0].when != 0 && touch.mode != Mode::read)
+      std::ranges::for_each(cell.reads, check);
     std::array<Touch, 2>& kept = touch.mode == Mode::read ? cell.reads : cell.writes;
     if (kept[0].when != 0 && !order_.precedes(kept[0].thread, kept[0].when, touch.thread))
       kept[1] = kept[0];
@@ -237,22 +241,18 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
 
 void SharedMemory::publish() {
   published_ = true;
-  for (auto& [address, line] : lines_) {
-    if (space_at(address) != Space::gm) continue;
+  lines_.for_each([](uint64_t, const Line& line) {
+    if (space_at(line.address) != Space::gm) return;
     for (unsigned i = 0; i < line.present; ++i) {
       if ((line.stored >> i & 1) != 0) line.memory[i] = line.values[i];
     }
-  }
+  });
 }
 
 Payload SharedMemory::payload() const {
-  std::vector<std::pair<uint64_t, const Line*>> by_address;
-  by_address.reserve(lines_.size());
-  for (const auto& [address, line] : lines_) by_address.emplace_back(address, &line);
-  std::ranges::sort(by_address, {}, &std::pair<uint64_t, const Line*>::first);
   std::vector<const Line*> lines;
   lines.reserve(lines_.size());
-  for (const auto& [address, line] : by_address) lines.push_back(line);
+  lines_.for_each([&](uint64_t, const Line& line) { lines.push_back(&line); });
   Payload payload;
   list(lines, Mode::read, &Line::read, payload.accesses);
   list(lines, Mode::atomic, &Line::updated, payload.accesses);

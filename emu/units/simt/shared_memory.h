@@ -7,6 +7,7 @@
 #include <set>
 
 #include "emu/model/finding.h"
+#include "emu/model/radix_map.h"
 #include "emu/units/simt/order.h"
 
 namespace kiln::emu {
@@ -71,6 +72,7 @@ class SharedMemory {
       return (stored >> at & 1) != 0 ? values[at] : memory[at];
     }
     [[nodiscard]] uint64_t value(unsigned first, unsigned bytes);
+    void split(unsigned finer_grain);
     // Splits the cells if these bytes take only part of one.
     std::span<Cell> cells_of(unsigned first, unsigned bytes);
   };
@@ -86,8 +88,8 @@ class SharedMemory {
   const Storage& storage_;
   Origin origin_;
   Order& order_;
-  std::unordered_map<uint64_t, Line> lines_;  // by address
-  std::array<Line*, 256> recent_ = {};        // by hash
+  RadixMap<Line> lines_;                // by their numbers
+  std::array<Line*, 256> recent_ = {};  // by hash
   std::set<std::pair<uint32_t, uint32_t>> reported_;
   std::vector<Finding> races_;
   bool published_ = false;

@@ -50,7 +50,7 @@ struct Thread {
 };
 using State = Thread::State;
 
-class ThreadBlock {
+class ThreadBlock final : private SharedPort {
  public:
   ThreadBlock(const Call& call, Resolution& start)
       : call_(call),
@@ -61,7 +61,7 @@ class ThreadBlock {
         memory_(start.storage(), origin_, order_),
         program_(start.program()),
         meter_(call.threads(), program_, start.chip()),
-        cpu_(program_, call, meter_.counts()),
+        cpu_(program_, call, meter_.counts(), *this),
         budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
                 kInstructionsPerCycle) {}
 
@@ -228,7 +228,10 @@ class ThreadBlock {
     }
     meter_.counts().add(word());
     if (slot.kind == Slot::Kind::a64) {
-      execute(program_.a64(thread.pc));
+      if (program_.a64(thread.pc).opcode != isa::a64::Opcode::fence) {
+        throw Fault(FindingKind::illegal, "a thread ran a trap, or a word that is no instruction",
+                    "check the thread function's branches and assertions");
+      }
       thread.next_pc += 4;
       return;
     }
@@ -243,15 +246,9 @@ class ThreadBlock {
     return in_image ? call_.image_gm + (address - memory_map::kImageGm.base) : address;
   }
 
-  void execute(const isa::a64::Instruction& instruction) {
-    if (instruction.accesses_memory()) return load_or_store(instruction);
-    if (instruction.opcode == isa::a64::Opcode::fence) return;
-    throw Fault(FindingKind::illegal, "a thread ran a trap, or a word that is no instruction",
-                "check the thread function's branches and assertions");
-  }
-
-  void load_or_store(const isa::a64::Instruction& access) {
+  void load_or_store(const isa::a64::Instruction& access, uint64_t pc) override {
     using namespace memory_map;
+    threads_[current_].pc = pc;
     RegisterFile& registers = cpu_.registers();
     const uint64_t address = cpu::address_of(access, registers);
     const bool stores = access.stores();

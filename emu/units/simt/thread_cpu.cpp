@@ -6,14 +6,15 @@
 
 namespace kiln::emu::simt {
 
-ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts)
+ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts, SharedPort& port)
     : stack_(kThreadStack.bytes),
       cpu_{.code = &program.code(),
            .writable = {{{kThreadStack.base, stack_}}},
            .read_only = {{{kArgumentBlock.base, call.block},
                           program.constants(),
                           {memory_map::kGlobals.base, call.globals}}},
-           .counts = &counts} {
+           .counts = &counts,
+           .port = &port} {
   std::ranges::copy(call.registers, initial_.x.begin());
   if (!call.block.empty()) initial_.x[0] = kArgumentBlock.base;
   initial_.x[reg::kSp] = kThreadStack.end();

@@ -21,7 +21,7 @@ class ThreadCpu {
     std::vector<std::byte> stack;
   };
 
-  ThreadCpu(const Program& program, const Call& call, RunCounts& counts);
+  ThreadCpu(const Program& program, const Call& call, RunCounts& counts, SharedPort& port);
 
   // Goes on with a thread; with no context, starts one that returns to memory_map::kExit.
   void bring_in(Context* context);

@@ -26,7 +26,7 @@ struct Operation {
   Type type = Type::none;  // the widest operand's
   Lanes lanes = {};
   Stream destination = {};
-  std::vector<Stream> sources = {};
+  std::vector<Stream, PoolAllocator<Stream>> sources = {};
   std::function<void(const Arrays&)> compute = {};
   // Computes only `count` elements, each from the same lane of the sources.
   bool lane_by_lane = true;

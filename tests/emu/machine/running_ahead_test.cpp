@@ -77,11 +77,11 @@ TEST_CASE("merged accesses give the values, cycles and findings of accesses told
        1, ""},
       {tiles + "mov x4, #0xf20; copy_gm_to_ubuf x4, x0, 1, 1\n" + sums("x3", "x2", 1016) + out, 1,
        "race"},
-      // The transfer comes after the loop, into the middle of a page that it has read.
-      {tiles + sums("x3", "x2", 1016) + "mov x4, #0x820; copy_gm_to_ubuf x4, x0, 1, 3\n" + out, 1,
+      // The transfer comes after the loop, into the middle of a page that it has written.
+      {tiles + sums("x3", "x2", 1016) + "mov x4, #0x4820; copy_gm_to_ubuf x4, x0, 1, 3\n" + out, 1,
        "race"},
       // The loop starts within a page, and a later one is not all defined.
-      {tiles + "add x2, x2, #8; add x3, x3, #8\n" + sums("x3", "x2", 1300) + "cbz w7, 2f; 2:", 1,
+      {tiles + "add x2, x2, #8; add x3, x3, #8\n" + sums("x3", "x2", 1100) + "cbz w7, 2f; 2:", 1,
        "uninit"},
       // Each word is read just after it is first written.
       {tiles + "str wzr, [x3]; add x4, x3, #4\n" + sums("x4", "x3", 1016) + out, 1, ""},
