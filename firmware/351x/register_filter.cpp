@@ -63,8 +63,6 @@ extern "C" __global__ __vector__ void filter(GM_ADDR table, GM_ADDR indices, GM_
   ClearSpr<SpecialPurposeReg::AR>();
   asc_vf_call<KeepPositive>(kept, (__ubuf__ float*)tableUb.GetPhyAddr(),
                             (__ubuf__ uint32_t*)indexUb.GetPhyAddr(), count);
-  SetFlag<HardEvent::V_S>(EVENT_ID0);
-  WaitFlag<HardEvent::V_S>(EVENT_ID0);
   const uint32_t positives = GetSpr<SpecialPurposeReg::AR>() / sizeof(float);
   asc_vf_call<Narrow>((__ubuf__ half*)outUb.GetPhyAddr(), kept, positives);
   SetFlag<HardEvent::V_MTE3>(EVENT_ID0);

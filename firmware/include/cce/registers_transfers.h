@@ -133,7 +133,12 @@ KILN_INLINE void sprsts(Spr, Pointer base, int32_t bytes) {
   __kiln_vstore_ar(kiln::reg::address(base) + bytes);
 }
 
-KILN_INLINE int64_t get_ar() { return static_cast<int64_t>(__kiln_load_status(248)); }
+// Shipped kernels read this just after a vector function, with no flag, so the read must wait.
+KILN_INLINE int64_t get_ar() {
+  set_flag(PIPE_V, PIPE_S, EVENT_ID7);
+  wait_flag(PIPE_V, PIPE_S, EVENT_ID7);
+  return static_cast<int64_t>(__kiln_load_status(248));
+}
 
 template <class D, class Pointer, class Index>
 KILN_INLINE void vgather2(D& dst, Pointer base, const Index& indices, const vector_bool& mask) {
