@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "emu/chip/profile.h"
-#include "emu/chip/timing_profile.h"
+#include "emu/cpu/scalar_cycles.h"
 #include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
@@ -92,8 +92,7 @@ Program::Program(linker::ImagePtr image, const Profile& chip)
     }
   }
   code_ = Code(kCode.base, words_, instructions_);
-  code_.set_cycles(std::vector(instructions_.size(),
-                               static_cast<uint32_t>(cycles(chip.timing->scalar_instruction))));
+  code_.set_cycles(scalar_cycles(*this, *chip.timing));
 }
 
 size_t Program::decode(size_t index, size_t end, const Profile& chip) {

@@ -73,7 +73,7 @@ class ScalarUnit {
   void run_privately() {
     while (core_.time <= until_ && !is_spinning(core_) && next_is_private()) {
       if (!std::exchange(core_.announced, true)) announce({Slot::Kind::a64}, false);
-      turn_.cost = chip_.scalar_timing.instruction;
+      turn_.cost = turn_.program.cycles_at(core_.pc);
       const uint64_t next_pc = execute(turn_.program.a64(core_.pc)).value_or(core_.pc);
       retire();
       core_.pc = next_pc;
@@ -156,7 +156,7 @@ class ScalarUnit {
       return true;
     }
     if ((core_.time >= chip_.attention || core_.pc == core_.spin.pc) && !attend(slot)) return false;
-    turn_.cost = chip_.scalar_timing.instruction;
+    turn_.cost = turn_.program.cycles_at(core_.pc);
     turn_.must_retry = false;
     if (const std::optional<uint64_t> next_pc = execute(slot)) {
       retire();
@@ -201,7 +201,7 @@ class ScalarUnit {
       touched_shared_ = touched_shared_ || !is_local(instruction);
       if (!load_or_store(instruction)) return std::nullopt;
       // Nothing is known of these but that they are posted.
-      if (instruction.opcode == Opcode::store_structure)
+      if (instruction.opcode == Opcode::store_structure && !is_local(instruction))
         turn_.cost = chip_.scalar_timing.instruction;
       return next_pc;
     }

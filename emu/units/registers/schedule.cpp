@@ -160,12 +160,13 @@ class Scheduler {
     if ((op.variant & kStoreStore) != 0) stores_from_ = std::max(stores_from_, stores_done_);
   }
 
-  // The most rows that one bank group serves; an indexed access sees 8-byte sub-banks.
-  [[nodiscard]] Cycle bank_passes(const MicroOp& op, size_t index) const {
+  // The most rows that one bank group serves for these lanes; an indexed access sees 8-byte
+  // sub-banks.
+  [[nodiscard]] Cycle bank_passes(const MicroOp& op, size_t index, Cycle first, Cycle end) const {
     const uint64_t unit = op.place.index_bytes != 0 && op.lane < kBlockBytes ? 8 : kBlockBytes;
     const uint64_t groups = std::max(chip_.ub_banks.groups, 1U) * (kBlockBytes / unit);
     std::vector<uint64_t> cells;
-    for (unsigned lane = 0; lane < op.place.lanes; ++lane) {
+    for (auto lane = static_cast<unsigned>(first); lane < end; ++lane) {
       if (!trace_.steps[index].active.has(lane * op.lane)) continue;
       cells.push_back(trace_.address_of(op, index, lane) / unit);
     }
@@ -193,7 +194,11 @@ class Scheduler {
   Span place_access(const MicroOp& op, size_t index, Cycle at) {
     const bool scattered = op.place.index_bytes != 0 || op.lane == kBlockBytes;
     const Cycle least = scattered ? ceil_div(kRegisterBytes, gather_bytes_) : 1;
-    const Cycle passes = scattered ? std::max(least, bank_passes(op, index)) : least;
+    Cycle passes = scattered ? 0 : 1;
+    for (Cycle part = 0; scattered && part < least; ++part) {
+      const Cycle lanes = op.place.lanes;
+      passes += bank_passes(op, index, lanes * part / least, lanes * (part + 1) / least);
+    }
     // Its half-width passes leave the other half of the banks free.
     const uint64_t banks = !scattered ? banks_of(op.place) : passes > least ? UINT64_MAX : 0;
     conflicts_ += passes - least;

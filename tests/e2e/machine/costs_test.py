@@ -31,9 +31,26 @@ def function(body, count=64):
                      f"1: {body}; add x3, x3, 256; vloop.next x4; cbnz x4, 1b\nvf.end")
 
 
+def test_what_only_feeds_a_check_costs_nothing():
+    work = "add x2, x2, 3; str x2, [sp, -8]"
+    checks = "add x3, x2, 128; cmp x3, 4000; b.hs 3f\n2: lsl x4, x2, 5; tensor_at ub, x4, 32"
+    complaint = "\nret\n3: narrowed x2, x2, 1; b 2b"
+    plain = busy("s", times(100, work))
+    assert busy("s", times(100, f"{work}; {checks}") + complaint) == plain
+    # The same instructions, with a branch that leads to no complaint.
+    assert busy("s", times(100, f"{work}; {checks}") + "\n3: ret") > plain + 200
+
+
+def test_two_independent_instructions_share_a_cycle():
+    apart = busy("s", times(100, "add x2, x2, 1; add x3, x3, 1; " * 4 + "nop"))
+    serial = busy("s", times(100, "add x2, x2, 1; " * 8 + "nop"))
+    assert serial >= apart + 300
+
+
 def test_a_division_is_slow():
     add, narrow, wide = (f"{operation}; add x2, x2, 1" for operation in
                          ("add w2, w1, w2", "udiv w2, w1, w2", "udiv x2, x1, x2"))
+    assert busy("s", times(100, wide)) > 2 * busy("s", times(100, add))
     assert simt(times(20, wide)) > 2 * simt(times(20, narrow)) > 6 * simt(times(20, add))
 
 
