@@ -16,8 +16,9 @@ using isa::a64::Opcode;
 constexpr size_t kNowhere = SIZE_MAX;
 // The most words from a failed check to its marker, which has to be given its operands.
 constexpr size_t kLongestComplaint = 32;
-// X9 to X17 and the flags carry nothing into a call or out of a function.
+// X9 to X17 and the flags carry nothing into a call, and nor do X2 to X8 out of a function.
 constexpr uint64_t kPassedOn = ~(uint64_t{0x1ff} << 9 | isa::kFlags);
+constexpr uint64_t kReturned = kPassedOn & ~(uint64_t{0x7f} << 2);
 
 struct Node {
   RegisterUse use = {};
@@ -64,7 +65,7 @@ Node a64_node(const Program& program, size_t word) {
   node.has_effect = !only_computes(instruction) || moves_stack;
   if (!instruction.is_branch()) return node;
   if (instruction.is_call() || !instruction.has_target()) {
-    node.use.reads |= kPassedOn;
+    node.use.reads |= instruction.opcode == Opcode::ret ? kReturned : kPassedOn;
     if (!instruction.is_call()) node.next = {kNowhere, kNowhere};
     return node;
   }
