@@ -30,8 +30,9 @@ TEST_CASE("a race names both lines, the bytes and the instructions to add") {
 }
 
 TEST_CASE("a copy that is made twice is only a warning") {
-  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x0, 64") == "race?");
-  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x1, 64") == "race");
+  const std::string use = "\npipe_barrier all; tadd u, t, t";
+  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x0, 64" + use) == "race?");
+  CHECK(kinds_of(kAiv + "tload t, x0, 64\ntload t, x1, 64" + use) == "race");
 }
 
 TEST_CASE("two AIVs that do the same work are only a warning") {
