@@ -28,7 +28,7 @@ def times_file(rows):
     return write("rows/times.toml", "version = 1\n" + "".join(tables))
 
 
-SHAPES = [(256, 1), (65536, 1), (16384, 2), (4096, 1), (131072, 4), (32768, 1)]
+SHAPES = [(256, 1), (65536, 1), (16384, 2), (4096, 1), (131072, 4), (32768, 1), (49152, 2)]
 ROWS = [f'run = "{add(*shape)}"\ntime_us = {time_on("card.toml", add(*shape))}' for shape in SHAPES]
 
 
