@@ -98,15 +98,24 @@ Rows differences(const emu::CacheLine& line, std::span<const std::byte> memory,
 }  // namespace
 
 std::string scalar_status(const emu::CoreState& core) {
-  constexpr std::string_view kWords[] = {"finished",
-                                         "running",
-                                         "waits on pipe s",
-                                         "waits for room in ",
-                                         "waits for an earlier command",
-                                         "returned, pipes draining",
-                                         "faulted"};
-  const bool is_full = core.status == emu::ScalarStatus::queue_full;
-  return fmt::format("{}{}", kWords[index_of(core.status)], is_full ? name_of(core.full_pipe) : "");
+  switch (core.status) {
+    case emu::ScalarStatus::idle:
+      return "finished";
+    case emu::ScalarStatus::ready:
+    case emu::ScalarStatus::trailing:
+      break;
+    case emu::ScalarStatus::syncing:
+      return "waits on pipe s";
+    case emu::ScalarStatus::queue_full:
+      return fmt::format("waits for room in {}", name_of(core.full_pipe));
+    case emu::ScalarStatus::ordering:
+      return "waits for an earlier command";
+    case emu::ScalarStatus::draining:
+      return "returned, pipes draining";
+    case emu::ScalarStatus::faulted:
+      return "faulted";
+  }
+  return "running";
 }
 
 Rows view_pipes(const Scope& scope) {
