@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "emu/machine/state.h"
 #include "tools/run/signal_watch.h"
 
 namespace kiln::run {
@@ -32,9 +34,12 @@ void ProgressLine::update(const emu::Machine& machine, std::string_view title) {
   due_ = now + (on_terminal_ ? kUpdateInterval : kLogInterval);
   // Firmware that is printing shows its own progress.
   if (std::exchange(printing_, false)) return;
+  // The machine's clock stands still while one core runs on by itself.
+  emu::Cycle reached = machine.now();
+  for (const emu::CoreState& core : machine.state().cores) reached = std::max(reached, core.time);
   const std::string text = fmt::format(
-      "{}{} of at most {} cycles ({:.0f} us), {} cores busy, {:.0f} s", title, machine.now(),
-      machine.options().max_cycles, machine.chip().microseconds(machine.now()), busy_,
+      "{}{} of at most {} cycles ({:.0f} us), {} cores busy, {:.0f} s", title, reached,
+      machine.options().max_cycles, machine.chip().microseconds(reached), busy_,
       std::chrono::duration<double>(now - began_).count());
   fmt::print(stderr, "{}{}{}", on_terminal_ ? "\r" : "kiln: ", text,
              on_terminal_ ? "\x1b[K" : "\n");
