@@ -9,6 +9,9 @@ from pathlib import Path
 KILN = os.environ["KILN"]
 SHIPPED = Path(os.environ["ROOT"], "firmware")
 FOLDERS = ["vector", "matmul", "conv", "attention", "mixed"]
+# The code grows, and so may reach into one more line of the instruction cache.
+PROFILE = tomllib.loads(Path(os.environ["ROOT"], "emu/chip/351x.toml").read_text())
+[ONE_FETCH] = PROFILE["timing"]["icache_miss"].values()
 
 
 def cycles(cases):
@@ -36,6 +39,6 @@ assert len(by_hand) == len(automatic) > 20
 slower = []
 for (name, hand), (_, auto) in zip(by_hand, automatic):
     print(f"{auto / hand - 1:+7.1%} {hand:9} {auto:9}  {name}")
-    if auto > 1.03 * hand:
+    if auto > max(1.03 * hand, 1.01 * hand + ONE_FETCH):
         slower.append(name)
 assert not slower, f"over 3% slower: {slower}"
