@@ -185,7 +185,8 @@ __global__ __vector__ void k() {
   TPipe pipe;
   printf("%lx\\n", get_ctrl());
 }""")
-    assert kiln("run", "modes.cpp", "--chip", "351x").stdout.startswith("1001000000000000\n")
+    done = kiln("run", "modes.cpp", "--chip", "351x", status=1, says=["ends with CTRL[48] changed"])
+    assert done.stdout.startswith("1001000000000000\n")
 
 
 def test_the_reserved_top_of_ub():
