@@ -37,10 +37,10 @@ void ProgressLine::update(const emu::Machine& machine, std::string_view title) {
   // The machine's clock stands still while one core runs on by itself.
   emu::Cycle reached = machine.now();
   for (const emu::CoreState& core : machine.state().cores) reached = std::max(reached, core.time);
-  const std::string text = fmt::format(
-      "{}{} of at most {} cycles ({:.0f} us), {} cores busy, {:.0f} s", title, reached,
-      machine.options().max_cycles, machine.chip().microseconds(reached), busy_,
-      std::chrono::duration<double>(now - began_).count());
+  const std::string text =
+      fmt::format("{}{} of at most {} cycles ({:.0f} us), {} cores busy, {:.0f} s", title, reached,
+                  machine.options().max_cycles, machine.chip().microseconds(reached), busy_,
+                  std::chrono::duration<double>(now - began_).count());
   fmt::print(stderr, "{}{}{}", on_terminal_ ? "\r" : "kiln: ", text,
              on_terminal_ ? "\x1b[K" : "\n");
   drawn_ = on_terminal_;
