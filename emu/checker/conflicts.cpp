@@ -231,16 +231,16 @@ bool Conflicts::add(Context& context, Arrival&& arrival) {
     const GmBuffer* buffer = context.machine->storage_layout().buffer_at(arrival.region.base);
     if (buffer == nullptr) return false;
     gm = &gm_[buffer->index].edit();
-    if (context.audit) gm->compare_all_reads();
+    if (context.audit) gm->compare_all();
     if (gm->log(context.agents, *buffer, arrival.region, arrival.entry)) return false;
     history = &gm->indexed(context.agents);
   }
   bool learned = false;
-  Cell& own = history->visit(arrival.region, arrival.entry.writes(), [&](Cell& cell) {
+  Cell& own = history->visit(context.agents, arrival.region, arrival.entry, [&](Cell& cell) {
     if (!cell.entries.empty()) learned = compare(context, cell, arrival) || learned;
   });
   own.insert(context.agents, std::move(arrival.entry));
-  if (learned && gm != nullptr) gm->compare_all_reads();
+  if (learned && gm != nullptr) gm->compare_all();
   return learned;
 }
 

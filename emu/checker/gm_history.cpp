@@ -64,37 +64,18 @@ bool GmHistory::claim(const GmBuffer& buffer, const Region& region) {
   return true;
 }
 
-void GmHistory::note_writer(const Entry& write) {
-  constexpr size_t kMostWriters = 256;
-  knows_writers_ = knows_writers_ && !write.by_scalar() && writers_.size() < kMostWriters;
-  if (!knows_writers_) return;
-  Stamp stamp = write.event->stamp;
-  const auto same_lane = std::ranges::find_if(writers_, [&](const Stamp& old) {
-    return old.agent == stamp.agent && old.lane == stamp.lane;
-  });
-  if (same_lane == writers_.end()) return writers_.push_back(stamp);
-  stamp.tick = std::max(stamp.tick, same_lane->tick);
-  *same_lane = writers_.back();
-  writers_.back() = stamp;
-}
-
-bool GmHistory::follows_all_writes(const Agents& agents, const Event& read) const {
-  return knows_writers_ && std::all_of(writers_.rbegin(), writers_.rend(), [&](const Stamp& write) {
-           return agents.knows(read, write);
-         });
-}
-
 bool GmHistory::log(const Agents& agents, const GmBuffer& buffer, const Region& region,
                     Entry& entry) {
   const Use use = entry.writes() ? Use::written_once : Use::read;
-  if (entry.writes()) note_writer(entry);
+  if (entry.writes() && entry.by_scalar()) writers_.give_up();
+  if (entry.writes()) writers_.add(entry.event->stamp);
   use_ = use_ == Use::none || use_ == use ? use : Use::any;
   if (entry.writes() && use_ != Use::any &&
       (entry.by_scalar() || !region.contiguous() || !claim(buffer, region))) {
     use_ = Use::any;
   }
   if (entry.by_scalar()) return false;
-  if (use_ == Use::any && (entry.writes() || !follows_all_writes(agents, *entry.event)))
+  if (use_ == Use::any && (entry.writes() || !writers_.precedes(agents, *entry.event)))
     return false;
   if (use == Use::read && log_.size() >= kSmallestLog + buffer.bytes / kBytesPerLoggedRead) {
     // Only the index folds the reads of one launch into those of the next.
@@ -121,7 +102,7 @@ History& GmHistory::indexed(const Agents& agents) {
                 .path = logged.path,
                 .atomic_op = logged.atomic_op,
                 .serial = logged.serial};
-    history_.visit(region, entry.writes(), [](Cell&) {}).insert(agents, std::move(entry));
+    history_.visit(agents, region, entry, [](Cell&) {}).insert(agents, std::move(entry));
   }
   log_.clear();
   shapes_.clear();
@@ -131,7 +112,7 @@ History& GmHistory::indexed(const Agents& agents) {
 size_t GmHistory::retire(const Agents& agents) {
   std::erase_if(log_, [&](const Logged& logged) { return agents.retired(logged.event->stamp); });
   if (log_.empty()) shapes_.clear();
-  std::erase_if(writers_, [&](const Stamp& write) { return agents.retired(write); });
+  writers_.retire(agents);
   return log_.size() + history_.retire(agents);
 }
 

@@ -15,8 +15,12 @@ class GmHistory {
  public:
   // Takes the entry if it cannot conflict with any other.
   bool log(const Agents& agents, const GmBuffer& buffer, const Region& region, Entry& entry);
-  // From now on reads are compared even with writes that they follow, as polls and the audit need.
-  void compare_all_reads() { knows_writers_ = false; }
+  // From now on accesses are compared even with those that they follow, as polls and the audit
+  // need.
+  void compare_all() {
+    writers_.give_up();
+    history_.compare_all();
+  }
   // With all that was logged. No more writes will be, unless the buffer is unused so far.
   History& indexed(const Agents& agents);
 
@@ -39,8 +43,6 @@ class GmHistory {
     uint8_t atomic_op = 0;
   };
 
-  void note_writer(const Entry& write);
-  [[nodiscard]] bool follows_all_writes(const Agents& agents, const Event& read) const;
   bool claim(const GmBuffer& buffer, const Region& region);
   uint32_t shape_of(Region region);
   void fold_repeats();
@@ -49,8 +51,7 @@ class GmHistory {
   std::vector<Logged> log_;
   std::vector<Region> shapes_;
   std::vector<uint64_t> claimed_;  // a bit for each 32 bytes that a logged write touches
-  std::vector<Stamp> writers_;     // the last write of each lane, and the latest of those last
-  bool knows_writers_ = true;
+  Frontier writers_;
   History history_;
 };
 

@@ -15,6 +15,7 @@ constexpr size_t kCrowdedCell = 256;
 constexpr uint64_t kNarrowStrip = 8;  // times its width is at most its pitch
 constexpr size_t kMaxStripShapes = 16;
 constexpr uint64_t kMaxBandsSearched = 4;
+constexpr uint64_t kStripsWorthPassingOver = 32;
 
 bool alike(const Entry& a, const Entry& b) {
   return a.mode == b.mode && a.path == b.path && a.atomic_op == b.atomic_op;
@@ -116,7 +117,17 @@ History::Spans History::keys_near(const Strips& strips, const Region& region, ui
   return keys;
 }
 
-std::pair<History::Cells*, uint64_t> History::place_of(const Region& region, uint64_t end) {
+// A row crosses every strip of its matrix. If it follows them all and is too short to supersede
+// one, it has nothing to do with them.
+bool History::may_pass_over(const Strips& strips, const Agents& agents, const Region& region,
+                            const Entry& entry) const {
+  const uint64_t crossed = strips.cells.size() * std::min(region.run, strips.pitch) / strips.pitch;
+  return !compares_all_ && entry.path == Path::unit && crossed >= kStripsWorthPassingOver &&
+         (!entry.writes() || level_of(region.end() - region.base) < strips.level) &&
+         strips.accesses.precedes(agents, *entry.event);
+}
+
+History::Place History::place_of(const Region& region, uint64_t end) {
   const unsigned level = level_of(end - region.base);
   if (is_strip(region)) {
     const uint64_t pitch = region.strides[0].step;
@@ -127,7 +138,7 @@ std::pair<History::Cells*, uint64_t> History::place_of(const Region& region, uin
     }
     if (strips != strips_.end()) {
       strips->widest = std::max(strips->widest, region.run);
-      return {&strips->cells, strips->key(region.base)};
+      return {&strips->cells, strips->key(region.base), &*strips};
     }
   }
   levels_ |= uint64_t{1} << level;
@@ -136,21 +147,22 @@ std::pair<History::Cells*, uint64_t> History::place_of(const Region& region, uin
 
 Cell* History::find(const Region& region) {
   if (is_line(region)) return lines_.find(region.base / kLineBytes);
-  const auto [cells, wanted] = place_of(region, end_of(region));
+  const auto [cells, wanted, strips] = place_of(region, end_of(region));
   for (auto at = cells->lower_bound(wanted); at != cells->end() && at->first == wanted; ++at) {
     if (at->second.region == region) return &at->second;
   }
   return nullptr;
 }
 
-Cell& History::cell_for(const Region& region) {
+Cell& History::cell_for(const Region& region, const Stamp& access) {
   const uint64_t end = end_of(region);
   if (is_line(region)) {
     Cell& cell = lines_[region.base / kLineBytes];
     if (cell.end == 0) cell = {region, end};
     return cell;
   }
-  const auto [cells, wanted] = place_of(region, end);
+  const auto [cells, wanted, strips] = place_of(region, end);
+  if (strips != nullptr) strips->accesses.add(access);
   auto at = cells->lower_bound(wanted);
   for (; at != cells->end() && at->first == wanted; ++at) {
     if (at->second.region == region) return at->second;
@@ -173,7 +185,10 @@ size_t History::retire(const Agents& agents) {
   };
   lines_.sweep(0, UINT64_MAX, [&](uint64_t, Cell& cell) { return stays(cell); });
   retire_in(cells_);
-  for (Strips& strips : strips_) retire_in(strips.cells);
+  for (Strips& strips : strips_) {
+    retire_in(strips.cells);
+    strips.accesses.retire(agents);
+  }
   return left;
 }
 

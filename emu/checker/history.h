@@ -9,6 +9,7 @@
 
 #include "emu/checker/agents.h"
 #include "emu/checker/footprint.h"
+#include "emu/checker/frontier.h"
 #include "emu/model/radix_map.h"
 
 namespace kiln::emu::checker {
@@ -50,34 +51,42 @@ struct Cell {
 class History {
  public:
   // Calls visit(cell) for each cell that shares a byte with the region, and drops the cells that
-  // it leaves empty. Gives the region's own cell. A read of a memory that nothing has written
-  // visits none.
+  // it leaves empty. Gives the region's own cell, which the entry is about to join. A read of a
+  // memory that nothing has written visits none, and nor are strips that are sure to be safe.
   template <class Visit>
-  Cell& visit(const Region& region, bool writes, Visit visit) {
-    Cell& own = cell_for(region);
-    written_ = written_ || writes;
+  Cell& visit(const Agents& agents, const Region& region, const Entry& entry, Visit visit) {
+    Cell& own = cell_for(region, entry.event->stamp);
+    written_ = written_ || entry.writes();
     if (!written_) return own;
     visit(own);
-    if (own.alone) return own;
+    if (own.alone && (!passed_over_strips_ || region.contiguous())) return own;
     own.alone = true;
-    sweep(region, !is_line(region), [&](Cell& cell) {
+    const auto keep = [&](Cell& cell) {
       if (&cell == &own) return true;
       visit(cell);
       if (cell.entries.empty()) return false;
       own.alone = cell.alone = false;
       return true;
+    };
+    sweep(region, !is_line(region), keep, [&](const Strips& strips) {
+      if (!may_pass_over(strips, agents, region, entry)) return false;
+      own.alone = false;
+      return passed_over_strips_ = true;
     });
     return own;
   }
+  // From now on no strips are taken to be safe.
+  void compare_all() { compares_all_ = true; }
 
   // The same for a question, which needs no cell of its own and changes none.
   template <class Visit>
   void search(const Region& region, bool writes, Visit visit) {
     if (!written_ && !writes) return;
-    sweep(region, true, [&](const Cell& cell) {
+    const auto keep = [&](const Cell& cell) {
       visit(cell);
       return true;
-    });
+    };
+    sweep(region, true, keep, [](const Strips&) { return false; });
   }
 
   Cell* find(const Region& region);
@@ -96,6 +105,7 @@ class History {
     unsigned level = 0;  // as below
     uint64_t widest = 0;
     Cells cells = {};
+    Frontier accesses = {};
 
     [[nodiscard]] uint64_t key(uint64_t address) const {
       return (address >> level) * pitch + address % pitch;
@@ -112,8 +122,8 @@ class History {
   }
 
   // Calls keep(cell) for each cell that meets the region, and drops those for which it is false.
-  template <class Keep>
-  void sweep(const Region& region, bool lines_too, Keep keep) {
+  template <class Keep, class PassesOver>
+  void sweep(const Region& region, bool lines_too, Keep keep, PassesOver passes_over) {
     const uint64_t end = region.end();
     const auto stays = [&](Cell& cell) {
       return cell.end <= region.base || !meet(cell.region, region) || keep(cell);
@@ -132,6 +142,7 @@ class History {
       sweep_keys(cells_, key(level, reach_back(region.base, level)), key(level, end - 1));
     }
     for (Strips& strips : strips_) {
+      if (passes_over(strips)) continue;
       for (const Span keys : keys_near(strips, region, end)) {
         sweep_keys(strips.cells, keys.begin, keys.end - 1);
       }
@@ -139,16 +150,25 @@ class History {
   }
   using Spans = std::vector<Span, PoolAllocator<Span>>;
   static Spans keys_near(const Strips& strips, const Region& region, uint64_t end);
+  [[nodiscard]] bool may_pass_over(const Strips& strips, const Agents& agents, const Region& region,
+                                   const Entry& entry) const;
 
-  // The map and the key of the region's cell.
-  std::pair<Cells*, uint64_t> place_of(const Region& region, uint64_t end);
-  Cell& cell_for(const Region& region);
+  // Of a region's cell.
+  struct Place {
+    Cells* cells;
+    uint64_t key;
+    Strips* strips = nullptr;
+  };
+  Place place_of(const Region& region, uint64_t end);
+  Cell& cell_for(const Region& region, const Stamp& access);
 
   RadixMap<Cell> lines_;  // the cells that are one line, by its number
   Cells cells_;
   std::vector<Strips> strips_;
   uint64_t levels_ = 0;
   bool written_ = false;
+  bool compares_all_ = false;
+  bool passed_over_strips_ = false;  // so a strip cannot tell that it is alone
 };
 
 }  // namespace kiln::emu::checker

@@ -1,4 +1,5 @@
-// A transpose through GM: STRIPS column strips of 32 bytes are written, and then read as rows.
+// A transpose through GM: STRIPS column strips of 32 bytes are written, and then read and
+// rewritten as rows.
         .tile   strip, ub, u8, 256 x 32
         .tile   row, ub, u8, 1 x (32 * STRIPS)
         .kernel transpose, aiv, matrix:ptr
@@ -14,6 +15,8 @@
         pipe_barrier all
         mov     x2, 256
 2:      tload   row, x0, x3
+        pipe_barrier all
+        tstore  row, x0, x3
         pipe_barrier all
         add     x0, x0, x3
         subs    x2, x2, 1

@@ -140,8 +140,11 @@ TEST_CASE("the history finds every footprint that meets a new one") {
       if (std::ranges::find(regions, region) != regions.end()) continue;
       regions.push_back(region);
       ptrdiff_t met = 0;
-      history.visit(region, true, [&](const emu::checker::Cell&) { ++met; })
-          .insert(agents, {std::make_shared<emu::checker::Event>()});
+      emu::checker::Entry write{.event = emu::make_pooled<emu::checker::Event>(),
+                                .mode = emu::Access::Mode::write};
+      emu::checker::Cell& own =
+          history.visit(agents, region, write, [&](const emu::checker::Cell&) { ++met; });
+      own.insert(agents, std::move(write));
       REQUIRE(met == std::ranges::count_if(regions, [&](const emu::Region& other) {
                 return overlap(region, other);
               }));

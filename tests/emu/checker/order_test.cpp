@@ -21,6 +21,24 @@ TEST_CASE("interleaved strided accesses conflict only if they share a byte") {
   CHECK(with_offset(11) == "race");
 }
 
+TEST_CASE("rows that cross many strips race with them just when nothing orders the two") {
+  const std::string kernel =
+      ".tile strip, ub, u8, 8x32; .tile row, ub, u8, 1x2048; .kernel k, aiv\n"
+      "texpands strip, 1; texpands row, 2; pipe_barrier all\n"
+      "mov x2, x0; mov x3, 64\n1: tstore strip, x2, 2048; add x2, x2, 32; subs x3, x3, 1; b.ne "
+      "1b\n";
+  const std::string barrier = "pipe_barrier all\n";
+  const std::string last_strip = "add x2, x0, 2016; tstore strip, x2, 2048\n";
+  for (const std::string row : {"tload row, x0, 2048\n", "tstore row, x0, 2048\n"}) {
+    CAPTURE(row);
+    CHECK(kinds_of(kernel + row).starts_with("race"));
+    CHECK(kinds_of(kernel + barrier + row) == "");
+    CHECK(kinds_of(kernel + barrier + last_strip + row).starts_with("race"));
+    CHECK(kinds_of(kernel + barrier + row + last_strip).starts_with("race"));
+    CHECK(kinds_of(kernel + barrier + row + barrier + last_strip) == "");
+  }
+}
+
 TEST_CASE("a race names both lines, the bytes and the instructions to add") {
   CheckedRun run;
   run.launch(kAiv + "tload t, x0, 64\ntadd u, t, t");
