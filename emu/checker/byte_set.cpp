@@ -38,19 +38,27 @@ bool ByteSet::has_all(const Region& region) const {
 }
 
 void ByteSet::assign(Span span, bool member) {
+  if (span.begin >= span.end) return;
   if (words_.size() * 64 < span.end) words_.resize(ceil_div(span.end, 64));
-  for (uint64_t at = span.begin; at < span.end; at = (at / 64 + 1) * 64) {
-    const uint64_t bits = low_mask(static_cast<unsigned>(std::min<uint64_t>(64, span.end - at)))
-                          << at % 64;
-    words_[at / 64] = member ? words_[at / 64] | bits : words_[at / 64] & ~bits;
-  }
+  const uint64_t all = member ? UINT64_MAX : 0;
+  const auto merge = [&](uint64_t& word, uint64_t bits) { word ^= (word ^ all) & bits; };
+  const uint64_t first = span.begin / 64, last = (span.end - 1) / 64;
+  const uint64_t head = UINT64_MAX << span.begin % 64, tail = UINT64_MAX >> -span.end % 64;
+  if (first == last) return merge(words_[first], head & tail);
+  merge(words_[first], head);
+  std::fill(&words_[first + 1], &words_[last], all);
+  merge(words_[last], tail);
+}
+
+void ByteSet::add_bits(const Region& region) {
+  region.for_each_run([&](uint64_t start) { assign({start, start + region.run}, true); });
 }
 
 void ByteSet::add(const Region& region) {
   Span span{region.base, region.end()};
   if (in_whole(span)) return;
-  region.for_each_run([&](uint64_t start) { assign({start, start + region.run}, true); });
-  if (next(span.begin, span.end, false) != span.end) return;
+  add_bits(region);
+  if (region.runs() != 1 && next(span.begin, span.end, false) != span.end) return;
   std::erase_if(whole_, [&](const Span& whole) {
     if (whole.end < span.begin || span.end < whole.begin) return false;
     span = {std::min(span.begin, whole.begin), std::max(span.end, whole.end)};

@@ -15,6 +15,8 @@ class ByteSet {
   }
   [[nodiscard]] bool has_all(const Region& region) const;
   void add(const Region& region);
+  // The same, for a set that is never asked has_all().
+  void add_bits(const Region& region);
   void remove(Span span);
 
   // Calls visit(span) for each stretch of the region that is not in the set.

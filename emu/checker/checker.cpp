@@ -87,7 +87,7 @@ struct Checker::State {
 EventPtr Checker::State::order_payload(const Command& command, bool in_thought) {
   CoreOrder& order = context.orders[command.origin.core];
   const Payload& payload = *command.payload();
-  std::shared_ptr<Event> event = order.complete_payload(command);
+  Pooled<Event> event = order.complete_payload(command);
   bool learned = payload.unit_flag != 0 && order.pass_unit_flag(payload, event);
   for (const Access& access : payload.accesses) {
     if (access.region.empty() || access.region.space == Space::local) continue;
@@ -279,10 +279,10 @@ void Checker::on_host_access(const HostAccess& access) {
   if (access.region.empty() || state_->aborted) return;
   if (state_->follows_data) state_->undefined.host_access(context, access);
   if (state_->at_rest()) return;
-  const auto event = std::make_shared<Event>(Event{.origin = {},
-                                                   .stamp = context.agents.host_stamp(),
-                                                   .cycle = context.machine->now(),
-                                                   .clock = {}});
+  const auto event = make_pooled<Event>(Event{.origin = {},
+                                              .stamp = context.agents.host_stamp(),
+                                              .cycle = context.machine->now(),
+                                              .clock = {}});
   const Access::Mode mode = access.writes ? Access::Mode::write : Access::Mode::read;
   state_->conflicts.add(context,
                         {access.region, {.event = event, .mode = mode, .path = Path::host}});

@@ -35,17 +35,17 @@ Foreign merged(const Foreign& a, const Foreign& b) {
 
 }  // namespace
 
-void Clock::join_foreign(const std::shared_ptr<const Foreign>& other) {
+void Clock::join_foreign(const Pooled<const Foreign>& other) {
   if (!foreign || includes(*other, *foreign)) {
     foreign = other;
   } else if (!includes(*foreign, *other)) {
-    foreign = std::make_shared<Foreign>(merged(*foreign, *other));
+    foreign = make_pooled<Foreign>(merged(*foreign, *other));
   }
 }
 
 Clock Clock::message(AgentId agent) const {
   const Foreign self{{agent, own}};
-  return {.foreign = std::make_shared<Foreign>(foreign ? merged(*foreign, self) : self)};
+  return {.foreign = make_pooled<Foreign>(foreign ? merged(*foreign, self) : self)};
 }
 
 void Clock::receive(const Clock& message, AgentId self) {

@@ -4,10 +4,12 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <memory>
 #include <vector>
 
 #include "emu/model/ids.h"
+#include "emu/model/pool.h"
 
 namespace kiln::emu {
 class Machine;
@@ -33,9 +35,12 @@ using Ticks = std::array<Tick, kPipeCount + 1>;
 constexpr Lane lane_of(Pipe pipe) { return static_cast<Lane>(pipe); }
 
 inline void raise(Ticks& ticks, const Ticks& other) {
-  for (size_t lane = 0; lane < ticks.size(); ++lane) {
-    ticks[lane] = ticks[lane] < other[lane] ? other[lane] : ticks[lane];
-  }
+  using Four = Tick __attribute__((vector_size(4 * sizeof(Tick))));
+  auto own = std::bit_cast<std::array<Four, 2>>(ticks);
+  const auto others = std::bit_cast<std::array<Four, 2>>(other);
+  own[0] = own[0] < others[0] ? others[0] : own[0];
+  own[1] = own[1] < others[1] ? others[1] : own[1];
+  ticks = std::bit_cast<Ticks>(own);
 }
 
 struct Stamp {
@@ -49,7 +54,7 @@ struct Clock {
   using Foreign = std::vector<std::pair<AgentId, Ticks>>;  // sorted
 
   Ticks own = {};
-  std::shared_ptr<const Foreign> foreign = {};
+  Pooled<const Foreign> foreign = {};
 
   // With another clock of the same agent.
   void join(const Clock& other) {
@@ -65,7 +70,7 @@ struct Clock {
   [[nodiscard]] const Ticks* of(AgentId agent) const;
 
  private:
-  void join_foreign(const std::shared_ptr<const Foreign>& other);
+  void join_foreign(const Pooled<const Foreign>& other);
 };
 
 // A command, a scalar access or a host access, and all that is complete before it starts.
@@ -82,6 +87,6 @@ struct Event {
   // False for a load from GM, until something reads the bytes that it brought.
   mutable bool result_is_read = true;
 };
-using EventPtr = std::shared_ptr<const Event>;
+using EventPtr = Pooled<const Event>;
 
 }  // namespace kiln::emu::checker

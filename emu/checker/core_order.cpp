@@ -95,14 +95,20 @@ Tick CoreOrder::issue(const CommandPtr& command) {
   const Tick tick = end_period();
   scalar_.own[kIssueLane] = tick;
   Ring<Queued>& queue = pipes_[index_of(command->origin.pipe)].queue;
-  queue.push({command, tick, static_cast<uint32_t>(command->sequence),
-              holds_its_pipe(*command, *chip_), knows_its_block_, scalar_, inputs_});
+  Queued& entry = queue.push_used();
+  entry.command = command;
+  entry.tick = tick;
+  entry.sequence = static_cast<uint32_t>(command->sequence);
+  entry.holds_pipe = holds_its_pipe(*command, *chip_);
+  entry.knows_its_block = knows_its_block_;
+  entry.clock = scalar_;
+  entry.inputs = inputs_;
   prefetch_object(queue[queue.size()]);
   remember(*command, tick);
   return tick;
 }
 
-CoreOrder::Queued CoreOrder::take(const Command& command) {
+CoreOrder::Queued& CoreOrder::take(const Command& command) {
   const Pipe pipe = command.origin.pipe;
   PipeState& state = pipes_[index_of(pipe)];
   Clock& clock = clock_of(pipe);
@@ -115,16 +121,16 @@ CoreOrder::Queued CoreOrder::take(const Command& command) {
       ++state.reached;
     }
     if (!entry.command || entry.sequence != static_cast<uint32_t>(command.sequence)) continue;
-    Queued taken = std::move(entry);
+    entry.command.reset();
     for (; !state.queue.empty() && !state.queue[0].command; --state.reached) state.queue.drop(1);
     prefetch_object(state.queue[state.reached + 1]);
-    return taken;
+    return entry;
   }
   throw std::logic_error("a command completed that was never issued");
 }
 
-std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
-  Queued entry = take(command);
+Pooled<Event> CoreOrder::complete_payload(const Command& command) {
+  Queued& entry = take(command);
   const Stamp stamp{agent_, entry.tick, lane_of(command.origin.pipe)};
   auto event =
       make_pooled<Event>(command.origin, stamp, entry.tick, command.issued, std::move(entry.clock),
@@ -140,7 +146,7 @@ std::shared_ptr<Event> CoreOrder::complete_payload(const Command& command) {
   return event;
 }
 
-bool CoreOrder::pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event) {
+bool CoreOrder::pass_unit_flag(const Payload& payload, const Pooled<Event>& event) {
   unit_flags_.resize(chip_->size_of(Space::l0c) / kFractalBytes);
   const Event* joined = nullptr;
   for_each_unit_flag(payload, [&](uint64_t bit) {
@@ -184,7 +190,7 @@ void CoreOrder::pass_barrier(const Queued& barrier, Pipe pipe, bool all) {
 
 Stamp CoreOrder::complete_sync(const Command& command) {
   const Pipe pipe = command.origin.pipe;
-  Queued entry = take(command);
+  Queued& entry = take(command);
   if (const auto* set = std::get_if<SetFlag>(&command.body)) {
     release(entry, pipe);
     uint16_t& slot = flag_slots_[flag_index(set->flag)];
@@ -192,10 +198,14 @@ Stamp CoreOrder::complete_sync(const Command& command) {
       flags_.emplace_back();
       slot = static_cast<uint16_t>(flags_.size());
     }
-    if (flags_[slot - 1].size() < kMaxPendingSets) flags_[slot - 1].push(std::move(entry.clock));
+    if (flags_[slot - 1].size() < kMaxPendingSets)
+      flags_[slot - 1].push_used() = std::move(entry.clock);
   } else if (const auto* wait = std::get_if<WaitFlag>(&command.body)) {
-    if (could_pass(command))
-      clock_of(pipe).join(flags_[flag_slots_[flag_index(wait->flag)] - 1].pop());
+    const uint16_t slot = flag_slots_[flag_index(wait->flag)];
+    if (slot != 0 && !flags_[slot - 1].empty()) {
+      clock_of(pipe).join(flags_[slot - 1].front());
+      flags_[slot - 1].drop(1);
+    }
   } else if (const auto* barrier = std::get_if<Barrier>(&command.body)) {
     pass_barrier(entry, pipe, barrier->all);
   } else if (std::holds_alternative<CrossSet>(command.body)) {
@@ -240,7 +250,7 @@ Clock CoreOrder::take_cross_set(uint64_t sequence) {
   return node ? std::move(node.mapped()) : Clock{};
 }
 
-std::shared_ptr<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, Cycle cycle) {
+Pooled<Event> CoreOrder::scalar_event(const Origin& origin, Lane lane, Cycle cycle) {
   scalar_.own[kIssueLane] = now_;
   return make_pooled<Event>(origin, Stamp{agent_, now_, lane}, period_, cycle, scalar_, 0, inputs_,
                             knows_its_block_);

@@ -50,9 +50,9 @@ class CoreOrder {
   void note_read(const Region& region);
   void note_identity() { knows_its_block_ = true; }
   // For a payload.
-  std::shared_ptr<Event> complete_payload(const Command& command);
+  Pooled<Event> complete_payload(const Command& command);
   // The unit flag's side of a payload that has just taken its clock. True if that clock grew.
-  bool pass_unit_flag(const Payload& payload, const std::shared_ptr<Event>& event);
+  bool pass_unit_flag(const Payload& payload, const Pooled<Event>& event);
   // The payload or scalar access turned out to follow more than its pipe knew.
   void learn(const Event& event);
   // For any other command. Gives its stamp.
@@ -64,7 +64,7 @@ class CoreOrder {
   Clock take_cross_set(uint64_t sequence);
   void deliver(uint8_t counter, const Clock& message) { counters_[counter].push(message); }
 
-  std::shared_ptr<Event> scalar_event(const Origin& origin, Lane lane, Cycle cycle);
+  Pooled<Event> scalar_event(const Origin& origin, Lane lane, Cycle cycle);
   // Ends the current period, and gives a tick of its own to what ended it.
   Tick end_period();
   // What follows is not before a store that another core may be polling.
@@ -96,7 +96,8 @@ class CoreOrder {
     uint64_t turns = 0;
   };
 
-  Queued take(const Command& command);
+  // Good until the pipe's next command is issued.
+  Queued& take(const Command& command);
   Clock& clock_of(Pipe pipe) { return pipe == Pipe::s ? scalar_ : pipes_[index_of(pipe)].clock; }
   void release(Queued& set, Pipe pipe);
   void pass_barrier(const Queued& barrier, Pipe pipe, bool all);

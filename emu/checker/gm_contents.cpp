@@ -22,7 +22,7 @@ Region from_start_of(const GmBuffer& buffer, Region region) {
 }  // namespace
 
 const ByteSet& GmContents::Contents::settled() {
-  for (const Region& region : listed) written.add(region);
+  for (const Region& region : listed) written.add_bits(region);
   listed.clear();
   return written;
 }
@@ -61,7 +61,10 @@ void GmContents::write(const GmBuffer& buffer, const Region& region) {
   std::vector<Region>& listed = contents.listed;
   const Region part = from_start_of(buffer, region);
   auto latest = listed | std::views::reverse | std::views::take(kRepeatsNoticed);
-  if (std::ranges::any_of(latest, [&](const Region& old) { return covers(old, part); })) return;
+  const auto repeats = [&](const Region& old) {
+    return (!old.contiguous() || part.base - old.base < old.run) && covers(old, part);
+  };
+  if (std::ranges::any_of(latest, repeats)) return;
   if (part.contiguous() && !listed.empty() && listed.back().contiguous() &&
       listed.back().base + listed.back().run == part.base) {
     listed.back().run += part.run;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-
 #include "emu/model/pool.h"
 
 namespace kiln::emu::checker {
@@ -23,7 +21,7 @@ class Shared {
   }
 
  private:
-  std::shared_ptr<Value> value_;
+  Pooled<Value> value_;
 };
 
 }  // namespace kiln::emu::checker

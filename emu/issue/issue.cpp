@@ -21,8 +21,7 @@ bool has_pipe(const Issue& issue, Pipe pipe) {
   return issue.chip().has_pipe(kind_of(issue.core()), pipe);
 }
 
-void require_pipe(const Issue& issue, Pipe pipe) {
-  if (has_pipe(issue, pipe)) return;
+[[noreturn, gnu::noinline]] void refuse_pipe(const Issue& issue, Pipe pipe) {
   const bool on_aic = kind_of(issue.core()) == CoreKind::aic;
   throw Fault(FindingKind::unsupported,
               fmt::format("{} needs pipe {}, which {} does not have", issue.mnemonic(),
@@ -30,6 +29,10 @@ void require_pipe(const Issue& issue, Pipe pipe) {
               fmt::format("run it on an {}: change the kernel's core kind, or branch on the core "
                           "in a mixed kernel",
                           on_aic ? "AIV" : "AIC"));
+}
+
+void require_pipe(const Issue& issue, Pipe pipe) {
+  if (!has_pipe(issue, pipe)) refuse_pipe(issue, pipe);
 }
 
 // Vendor code names pipes that its core lacks in barriers and flags, which then order nothing.
@@ -44,10 +47,11 @@ void refuse(Issue& issue, const std::string& message, std::string fix) {
 }
 
 bool flag_exists(const Issue& issue, EventFlag flag) {
-  if (is_compiled(issue) &&
-      (flag.from == flag.to || !has_pipe(issue, flag.from) || !has_pipe(issue, flag.to))) {
-    return false;
-  }
+  const bool joins_two =
+      flag.from != flag.to && has_pipe(issue, flag.from) && has_pipe(issue, flag.to);
+  if (joins_two && flag.id < kEventIds) [[likely]]
+    return true;
+  if (!joins_two && is_compiled(issue)) return false;
   if (flag.from == flag.to) {
     throw Fault(FindingKind::illegal,
                 fmt::format("{} names pipe {} twice", issue.mnemonic(), name_of(flag.to)),
@@ -258,6 +262,13 @@ void Issue::report(Finding finding) {
 }
 
 std::string Issue::read_string(uint64_t address) const {
+  const PrivateMemory<const std::byte> constants = program().constants();
+  if (const std::byte* constant = constants.find(address, 1)) {
+    const auto* start = reinterpret_cast<const char*>(constant);
+    const size_t room =
+        std::min(constants.bytes.size() - (address - constants.base), kMaxStringBytes);
+    if (const size_t length = strnlen(start, room); length < room) return {start, length};
+  }
   std::string text;
   while (text.size() < kMaxStringBytes) {
     const auto next = static_cast<char>(*issuer_.private_bytes(address + text.size(), 1));

@@ -6,33 +6,39 @@
 namespace kiln::emu {
 namespace {
 
-// `space` chooses the mode's rule.
-bool awaits_as_in(Space space, const Chip& chip, const Origin& origin, uint64_t sequence,
-                  const Access& access) {
-  const SyncMode mode = chip.sync_mode(origin.task);
-  const bool among_status_writers = access.region.space == Space::status && origin.pipe == Pipe::v;
-  if (mode == SyncMode::manual || among_status_writers) return false;
+[[gnu::noinline]] bool awaits_pipe(const Chip& chip, Pipe earlier, const Origin& origin,
+                                   uint64_t sequence, const Access& access) {
   const auto conflicts = [&](const CommandPtr& command) {
     const Payload* payload = command->payload();
     if (payload == nullptr || command->sequence >= sequence) return false;
     if (payload->resolver || &access == &kAnyAccess) return true;
-    return std::ranges::any_of(payload->accesses, [&](const Access& earlier) {
-      return (earlier.writes() || access.writes()) && overlap(earlier.region, access.region);
+    return std::ranges::any_of(payload->accesses, [&](const Access& other) {
+      return (other.writes() || access.writes()) && overlap(other.region, access.region);
     });
   };
-  for (PipeSet busy = chip.state.cores[origin.core].busy_pipes; !busy.empty();) {
+  const PipeState& pipe = chip.state.cores[origin.core].pipe(earlier);
+  // Without a seed, a pipe's own commands complete in order. A V barrier still costs its time.
+  const bool in_order = chip.profile->ordered_pipe[index_of(earlier)] ||
+                        (earlier != Pipe::v && !chip.options.perturbed());
+  if (earlier == origin.pipe && in_order) return false;
+  return std::ranges::any_of(pipe.running, conflicts, &Running::command) ||
+         (earlier != origin.pipe && std::ranges::any_of(pipe.queue, conflicts));
+}
+
+// `space` chooses the mode's rule.
+[[gnu::always_inline]] inline bool awaits_as_in(Space space, const Chip& chip, const Origin& origin,
+                                                uint64_t sequence, const Access& access) {
+  PipeSet busy = chip.state.cores[origin.core].busy_pipes;
+  if (busy.empty()) return false;
+  const SyncMode mode = chip.sync_mode(origin.task);
+  const bool among_status_writers = access.region.space == Space::status && origin.pipe == Pipe::v;
+  if (mode == SyncMode::manual || among_status_writers) return false;
+  while (!busy.empty()) {
     const Pipe earlier = busy.pop();
-    const size_t index = index_of(earlier);
-    if (!supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, space)) {
-      continue;
+    if (supplies_order(mode, kind_of(origin.core), earlier, origin.pipe, space) &&
+        awaits_pipe(chip, earlier, origin, sequence, access)) {
+      return true;
     }
-    const PipeState& pipe = chip.state.cores[origin.core].pipes[index];
-    // Without a seed, a pipe's own commands complete in order. A V barrier still costs its time.
-    const bool in_order =
-        chip.profile->ordered_pipe[index] || (earlier != Pipe::v && !chip.options.perturbed());
-    if (earlier == origin.pipe && in_order) continue;
-    if (std::ranges::any_of(pipe.running, conflicts, &Running::command)) return true;
-    if (earlier != origin.pipe && std::ranges::any_of(pipe.queue, conflicts)) return true;
   }
   return false;
 }

@@ -153,6 +153,7 @@ void Storage::release(uint64_t address) {
   if (found == buffers_.end()) return;
   used_bytes_[device_at(address)] -= found->second.bytes;
   addresses_[device_at(address)].give_back(address, std::move(found->second.name));
+  for (auto& recent : recent_) recent.store(nullptr, std::memory_order_relaxed);
   buffers_.erase(found);
 }
 
@@ -161,15 +162,13 @@ const std::string* Storage::freed_at(uint64_t address) const {
   return addresses_[device_at(address)].freed_at(address);
 }
 
-const GmBuffer* Storage::buffer_at(uint64_t address) const {
+const GmBuffer* Storage::search(uint64_t address) const {
   const auto above = buffers_.upper_bound(address);
   if (above == buffers_.begin()) return nullptr;
   const GmBuffer& buffer = std::prev(above)->second;
-  return address - buffer.address < buffer.mapped_bytes ? &buffer : nullptr;
-}
-
-std::span<std::byte> Storage::on_chip(Space space, CoreId owner) const {
-  return owner < on_chip_.size() ? on_chip_[owner][index_of(space)] : std::span<std::byte>{};
+  if (address - buffer.address >= buffer.mapped_bytes) return nullptr;
+  recent_at(address).store(&buffer, std::memory_order_relaxed);
+  return &buffer;
 }
 
 std::byte* Storage::find(const Region& region) const {

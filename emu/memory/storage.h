@@ -2,6 +2,7 @@
 // provide_globals() moves any.
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <memory>
 #include <span>
@@ -70,11 +71,17 @@ class Storage {
   [[nodiscard]] uint64_t used_bytes(unsigned device) const { return used_bytes_[device]; }
 
   // The buffer whose mapped bytes hold the address, or null.
-  [[nodiscard]] const GmBuffer* buffer_at(uint64_t address) const;
+  [[nodiscard]] const GmBuffer* buffer_at(uint64_t address) const {
+    const GmBuffer* recent = recent_at(address).load(std::memory_order_relaxed);
+    const bool holds = recent != nullptr && address - recent->address < recent->mapped_bytes;
+    return holds ? recent : search(address);
+  }
   [[nodiscard]] const std::map<uint64_t, GmBuffer>& buffers() const { return buffers_; }
 
   // Empty if that core has no such memory. Space::local is the stack, then the globals.
-  [[nodiscard]] std::span<std::byte> on_chip(Space space, CoreId owner) const;
+  [[nodiscard]] std::span<std::byte> on_chip(Space space, CoreId owner) const {
+    return owner < on_chip_.size() ? on_chip_[owner][index_of(space)] : std::span<std::byte>{};
+  }
   // Makes room for this many bytes of globals on every core, which may move Space::local.
   void provide_globals(uint64_t bytes);
   // Back to zeros, and to taking none of the host's memory.
@@ -84,10 +91,19 @@ class Storage {
   [[nodiscard]] std::byte* find(const Region& region) const;
 
  private:
+  // Buffers are at least this far apart.
+  static constexpr unsigned kStretchShift = 18;
+
+  [[nodiscard]] std::atomic<const GmBuffer*>& recent_at(uint64_t address) const {
+    return recent_[(address >> kStretchShift) % recent_.size()];
+  }
+  [[nodiscard]] const GmBuffer* search(uint64_t address) const;
+
   ProfilePtr chip_;
   std::map<uint64_t, GmBuffer> buffers_;
-  std::vector<AddressPool> addresses_;  // by device
-  std::vector<uint64_t> used_bytes_;    // by device
+  mutable std::array<std::atomic<const GmBuffer*>, 512> recent_ = {};  // workers ask too
+  std::vector<AddressPool> addresses_;                                 // by device
+  std::vector<uint64_t> used_bytes_;                                   // by device
   uint32_t allocations_ = 0;
   std::unique_ptr<Pages> core_pages_;
   std::unique_ptr<Pages> local_pages_;

@@ -67,7 +67,7 @@ class Action {
   [[nodiscard]] const void* captures() const { return function_.get(); }
 
  private:
-  std::shared_ptr<const void> function_;
+  Pooled<const void> function_;
   void (*call_)(const void*, const Memories&) = nullptr;
 };
 
@@ -149,6 +149,6 @@ struct Command {
   [[nodiscard]] const Payload* payload() const { return std::get_if<Payload>(&body); }
 };
 
-using CommandPtr = std::shared_ptr<const Command>;
+using CommandPtr = Pooled<const Command>;
 
 }  // namespace kiln::emu

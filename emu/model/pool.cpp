@@ -15,7 +15,7 @@ constexpr bool kSanitized = __has_feature(address_sanitizer);
 
 constexpr size_t kGrainBytes = 32;
 constexpr size_t kLargestBytes = 1024;
-constexpr size_t kBlocksKept = 1024;  // of each size
+constexpr size_t kBlocksKept = 8192;  // of each size
 
 struct FreeBlock {
   FreeBlock* next;
@@ -55,7 +55,16 @@ void* take_block(size_t bytes) {
   Shelf& shelf = shelves[size_class];
   if (shelf.top == nullptr) return new_block(size_class);
   ++shelf.room;
-  return std::exchange(shelf.top, shelf.top->next);
+  FreeBlock* const block = std::exchange(shelf.top, shelf.top->next);
+  // Blocks that a batch of commands has freed together have left the host's cache.
+  if (shelf.top != nullptr) {
+    const auto* const next = reinterpret_cast<const std::byte*>(shelf.top);
+    __builtin_prefetch(next, 1);
+    __builtin_prefetch(next + bytes / 4, 1);
+    __builtin_prefetch(next + bytes / 2, 1);
+    __builtin_prefetch(next + bytes - 1, 1);
+  }
+  return block;
 }
 
 void return_block(void* block, size_t bytes) noexcept {

@@ -9,6 +9,7 @@ namespace kiln::emu {
 
 // An ordered map for keys that come in clusters, such as the numbers of lines of memory. It is a
 // tree with 64 branches to a node, so a look-up compares nothing, and neighbours share their nodes.
+// Its root is only as high as the bits in which keys differ.
 // Keys are below 2^60. Adding one moves no value, except in a copy of a map.
 template <class Value>
 class RadixMap {
@@ -18,7 +19,7 @@ class RadixMap {
 
   // Null if there is none.
   [[nodiscard]] const Value* find(uint64_t key) const {
-    if (key >> kBits * height_ != 0 || height_ == 0) return nullptr;
+    if (!spans(key)) return nullptr;
     uint32_t at = root_;
     for (unsigned level = height_; level-- > 0;) {
       const Node& node = nodes_[at];
@@ -34,7 +35,8 @@ class RadixMap {
 
   // Adds Value() if there is none.
   Value& operator[](uint64_t key) {
-    while (height_ == 0 || key >> kBits * height_ != 0) add_level();
+    if (!spans(key)) [[unlikely]]
+      reach(key);
     uint32_t at = root_;
     for (unsigned level = height_; level-- > 0;) {
       const unsigned branch = branch_of(key, level);
@@ -49,13 +51,13 @@ class RadixMap {
   // it gives false. It must not add keys.
   template <class Keep>
   void sweep(uint64_t first, uint64_t last, Keep keep) {
-    if (!empty() && first >> kBits * height_ == 0)
-      sweep_node(root_, height_ - 1, 0, first, last, keep);
+    if (!empty() && first >> kBits * height_ <= prefix_ && lowest() <= last)
+      sweep_node(root_, height_ - 1, lowest(), first, last, keep);
   }
   // Calls visit(key, value) for every key in order.
   template <class Visit>
   void for_each(Visit visit) const {
-    if (!empty()) visit_node(root_, height_ - 1, 0, visit);
+    if (!empty()) visit_node(root_, height_ - 1, lowest(), visit);
   }
 
  private:
@@ -71,6 +73,8 @@ class RadixMap {
   static unsigned branch_of(uint64_t key, unsigned level) {
     return (key >> kBits * level) % kBranches;
   }
+  [[nodiscard]] bool spans(uint64_t key) const { return key >> kBits * height_ == prefix_; }
+  [[nodiscard]] uint64_t lowest() const { return prefix_ << kBits * height_; }
   Value& value(uint32_t index) { return chunks_[index / kChunk][index % kChunk]; }
 
   static uint32_t take_last(std::vector<uint32_t>& indices) {
@@ -78,12 +82,12 @@ class RadixMap {
     indices.pop_back();
     return last;
   }
-  uint32_t new_node() {
+  [[gnu::noinline]] uint32_t new_node() {
     if (!free_nodes_.empty()) return take_last(free_nodes_);
     nodes_.emplace_back();
     return static_cast<uint32_t>(nodes_.size() - 1);
   }
-  uint32_t new_value() {
+  [[gnu::noinline]] uint32_t new_value() {
     if (!free_values_.empty()) return take_last(free_values_);
     if (values_ % kChunk == 0) chunks_.emplace_back().reserve(kChunk);
     chunks_.back().emplace_back();
@@ -93,11 +97,17 @@ class RadixMap {
     nodes_[parent].present |= uint64_t{1} << branch;
     nodes_[parent].children[branch] = child;
   }
-  void add_level() {
-    if (height_++ > 0 && empty()) return;
-    const uint32_t above = new_node();
-    if (!empty()) link(above, 0, root_);
-    root_ = above;
+  [[gnu::noinline]] void reach(uint64_t key) {
+    if (empty()) {
+      if (height_ == 0) root_ = new_node();
+      height_ = 1;
+      prefix_ = key >> kBits;
+    }
+    for (; !spans(key); prefix_ >>= kBits, ++height_) {
+      const uint32_t above = new_node();
+      link(above, prefix_ % kBranches, root_);
+      root_ = above;
+    }
   }
 
   // `base` is the node's lowest key, which is at most `last`.
@@ -144,6 +154,7 @@ class RadixMap {
   uint32_t values_ = 0;  // free ones too
   uint32_t root_ = 0;
   unsigned height_ = 0;
+  uint64_t prefix_ = UINT64_MAX;  // of every key: its bits above the root's
 };
 
 }  // namespace kiln::emu

@@ -31,9 +31,12 @@ class Ring {
   [[nodiscard]] Iterator begin() const { return {this, 0}; }
   [[nodiscard]] Iterator end() const { return {this, size_}; }
 
-  Item& push(Item item) {
-    if (items_.empty() || size_ > mask_) grow();
-    return (*this)[size_++] = std::move(item);
+  Item& push(Item item) { return push_used() = std::move(item); }
+  // Adds an item that holds whatever its place held before.
+  Item& push_used() {
+    if (items_.empty() || size_ > mask_) [[unlikely]]
+      grow();
+    return (*this)[size_++];
   }
   Item pop() {
     Item item = std::move(items_[first_]);

@@ -67,6 +67,13 @@ Payload copy(const Copy& request) {
                typed(request.format));
   add_accesses(payload, request.dst.run(request.bytes), request.loops,
                atomic.active() ? Mode::atomic : Mode::write, dst_format);
+  // It takes a third of the room while it waits.
+  if (bytes == request.bytes && !atomic.active()) {
+    payload.action = [dst = request.dst, src = request.src, bytes](const Memories& memories) {
+      std::memmove(dst.in(memories), src.in(memories), bytes);
+    };
+    return payload;
+  }
   payload.action = [request, atomic](const Memories& memories) {
     for_each_burst(request.dst.in(memories), request.src.in(memories), request.loops,
                    [&](std::byte* dst, const std::byte* src) {

@@ -89,7 +89,7 @@ void combine_integers(std::byte* dst, const std::byte* src, uint64_t count, cons
 
 }  // namespace
 
-uint64_t total_bytes(uint64_t burst_bytes, std::span<const Loop> loops) {
+uint64_t total_bytes_of_walk(uint64_t burst_bytes, std::span<const Loop> loops) {
   if (burst_bytes == 0 || std::ranges::any_of(loops, [](auto& loop) { return loop.count == 0; })) {
     return 0;
   }
@@ -110,10 +110,9 @@ uint64_t total_bytes(uint64_t burst_bytes, std::span<const Loop> loops) {
   return bursts * burst_bytes;
 }
 
-void add_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
-                  Access::Mode mode, const Format& format) {
+void add_walk_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
+                       Access::Mode mode, const Format& format) {
   if (total_bytes(run.run, loops) == 0) return;
-  payload.accesses.reserve(2);  // a source and a destination
   add_walk(payload, {run, mode, format}, loops);
 }
 

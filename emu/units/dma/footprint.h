@@ -11,13 +11,30 @@ namespace kiln::emu {
 // buffer, it keeps a loop that rewrites one place from running for hours.
 inline constexpr uint64_t kMaxTransferBytes = uint64_t{1} << 30;
 
+// The general forms of the two below. Most transfers are one burst, which those deal with in line.
+uint64_t total_bytes_of_walk(uint64_t burst_bytes, std::span<const Loop> loops);
+void add_walk_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
+                       Access::Mode mode, const Format& format);
+
+[[gnu::always_inline]] inline bool is_one_burst(uint64_t bytes, std::span<const Loop> loops) {
+  bool one = bytes - 1 < kMaxTransferBytes;
+  for (const Loop& loop : loops) one = one && loop.count == 1;
+  return one;
+}
+
 // The bytes in all bursts. Throws Fault past kMaxTransferBytes.
-uint64_t total_bytes(uint64_t burst_bytes, std::span<const Loop> loops);
+inline uint64_t total_bytes(uint64_t burst_bytes, std::span<const Loop> loops) {
+  return is_one_burst(burst_bytes, loops) ? burst_bytes : total_bytes_of_walk(burst_bytes, loops);
+}
 
 // Adds the accesses of a run that the loops repeat, by their dst_step if the mode writes and else
 // by their src_step. A step may be negative.
-void add_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
-                  Access::Mode mode, const Format& format);
+inline void add_accesses(Payload& payload, const Region& run, std::span<const Loop> loops,
+                         Access::Mode mode, const Format& format) {
+  payload.accesses.reserve(2);  // a source and a destination
+  if (!is_one_burst(run.run, loops)) return add_walk_accesses(payload, run, loops, mode, format);
+  payload.accesses.push_back({run, mode, format});
+}
 
 // What a DMA needs of an address: any in GM, a block in UB and L1, a fractal in L0A and L0B.
 void require_aligned(const Place& place);

@@ -17,12 +17,13 @@ constexpr uint64_t kMaxListedBursts = uint64_t{1} << 20;
 // Whether each loop steps over all that the shorter-stepping ones cover, as nearly all do.
 bool loops_nest(uint64_t bytes, std::span<const Loop> loops) {
   return std::ranges::all_of(loops, [&](const Loop& loop) {
+    if (loop.count == 1) return true;
     uint64_t extent = bytes;
     for (const Loop& inner : loops) {
       if (&inner == &loop || inner.dst_step > loop.dst_step) continue;
       extent += (inner.count - 1) * inner.dst_step;
     }
-    return loop.count == 1 || loop.dst_step >= extent;
+    return loop.dst_step >= extent;
   });
 }
 

@@ -2,9 +2,11 @@
 #include <doctest/doctest.h>
 
 #include <map>
+#include <memory>
 #include <random>
 
 #include "emu/machine/event_queue.h"
+#include "emu/model/pool.h"
 #include "emu/model/radix_map.h"
 
 namespace kiln::emu {
@@ -17,7 +19,7 @@ TEST_CASE("a radix map holds what an ordered map does") {
   std::map<uint64_t, int> reference;
   for (int round = 1; round <= 3000; ++round) {
     // Keys grow with the rounds, so the tree gains levels both when empty and when not.
-    const uint64_t key = (random() % 3 << round / 80) + random() % 200;
+    const uint64_t key = 0x1234'5678 + (random() % 3 << round / 80) + random() % 200;
     if (random() % 8 != 0) {
       REQUIRE((map[key] += round) == (reference[key] += round));
       const int* next = map.find(key + 1);
@@ -41,6 +43,21 @@ TEST_CASE("a radix map holds what an ordered map does") {
   Pairs all;
   map.for_each([&](uint64_t key, int value) { all.emplace_back(key, value); });
   CHECK(all == Pairs(reference.begin(), reference.end()));
+}
+
+TEST_CASE("a pooled value lives for as long as a pointer of any type holds it") {
+  using Witness = std::shared_ptr<int>;
+  const Witness witness = std::make_shared<int>(7);
+  Pooled<Witness> first = make_pooled<Witness>(witness);
+  Pooled<const Witness> second = first;
+  Pooled<const void> third = second;
+  CHECK(**second == 7);
+  CHECK(first.use_count() == 3);
+  first.reset();
+  second = make_pooled<Witness>();
+  CHECK(witness.use_count() == 2);
+  third = nullptr;
+  CHECK(witness.use_count() == 1);
 }
 
 TEST_CASE("events come by cycle and then by agent, whichever core has the focus") {
