@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "emu/cpu/chain.h"
 #include "emu/cpu/execute.h"
 #include "emu/cpu/fingerprint.h"
 #include "emu/cpu/lanes.h"
@@ -23,50 +24,11 @@
 
 namespace kiln::emu {
 namespace cpu {
-
-// What the handlers of one chain share. A *stretch* is the part of it between two jumps.
-struct Chain {
-  const Handler* handlers;  // of the code's first word
-  const Handler* end;       // no stretch gets this far
-  uint64_t jumps_begin;     // a jump to outside these bytes ends the chain
-  uint64_t jumps_bytes;
-  Cycle zero_time;  // for a loan: the time, less the cycles in the tally
-
-  const Handler* stretch;
-  const Handler* last_jump = nullptr;
-
-  // How it ended: before an instruction or else by a jump to `target`.
-  Tally tally = 0;
-  const Handler* stop = nullptr;
-  uint64_t target = 0;
-  bool refused = false;
-};
-
 namespace {
-
-// In instructions. It bounds the host's stack where calls stay calls.
-constexpr uint64_t kLongestChain = 2048;
-constexpr size_t kAnyShape = kShapes.size();
-
-// Each count of a chain starts as far below this as its budget allows.
-constexpr uint64_t kSpent = uint64_t{1} << 31;
-
-constexpr Tally tally_of(uint64_t cycles, uint64_t instructions) {
-  return cycles << 32 | instructions;
-}
-constexpr bool is_spent(Tally tally) { return (tally & tally_of(kSpent, kSpent)) != 0; }
 
 template <size_t kShape>
 [[gnu::always_inline]] inline Instruction shaped(const Instruction& i) {
-  if constexpr (kShape == kAnyShape) {
-    return i;
-  } else {
-    return kShapes[kShape].impose(i);
-  }
-}
-
-uint64_t pc_of(const Cpu& cpu, const Chain& chain, const Handler* at) {
-  return cpu.code->base + 4 * static_cast<uint64_t>(at - chain.handlers);
+  return kShapes[kShape].impose(i);
 }
 
 bool load_literal(const Cpu& cpu, const Instruction& i, RegisterFile& r, uint64_t address) {
@@ -103,18 +65,18 @@ bool execute_rare(const Cpu& cpu, RegisterFile& r, uint64_t pc) {
   // clang-format on
 }
 
-void refuse(const Cpu&, Chain& chain, RegisterFile&, const Instruction*, const Handler* at,
-            Tally tally) {
+KILN_HANDLER void refuse(const Cpu&, Chain& chain, RegisterFile&, const Instruction*,
+                         const Handler* at, Tally tally) {
   chain.tally = tally;
   chain.stop = at;
-  chain.refused = true;
 }
 
 // After an instruction whose cost is in the tally. `kNext` is the handler of the next,
 // if that is known.
 template <Handler::Function* kNext = nullptr>
-[[gnu::always_inline]] inline void go_on(const Cpu& cpu, Chain& chain, RegisterFile& r,
-                                         const Instruction* i, const Handler* at, Tally tally) {
+[[gnu::always_inline]] inline KILN_HANDLER void go_on(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                                      const Instruction* i, const Handler* at,
+                                                      Tally tally) {
   if (++at == chain.end || is_spent(tally)) [[unlikely]] {
     chain.tally = tally;
     chain.stop = at;
@@ -124,19 +86,46 @@ template <Handler::Function* kNext = nullptr>
   KILN_TAIL_CALL next(cpu, chain, r, i + 1, at, tally);
 }
 
-void run_rare(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
-              const Handler* at, Tally tally) {
-  if (!execute_rare(cpu, r, pc_of(cpu, chain, at))) return refuse(cpu, chain, r, i, at, tally);
+// After an instruction whose cost is in the tally.
+[[gnu::always_inline]] inline bool ends_at_jump(Chain& chain, const Handler* at, Tally tally,
+                                                uint64_t target) {
+  chain.last_jump = at;
+  if (target - chain.jumps_begin < chain.jumps_bytes && !is_spent(tally)) [[likely]]
+    return false;
+  chain.tally = tally;
+  chain.target = target;
+  return true;
+}
+
+[[gnu::noinline]] KILN_HANDLER void run_npu(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                            const Instruction* i, const Handler* at, Tally tally) {
+  const auto [bytes, goes_on] = cpu.npu->run_npu(chain.pc_of(at), chain.zero_time + (tally >> 32));
+  if (bytes == 0) return refuse(cpu, chain, r, i, at, tally);
+  if (!goes_on) chain.jumps_bytes = 0;
+  tally += at->cost;
+  if (ends_at_jump(chain, at, tally, chain.pc_of(at) + bytes)) return;
+  chain.stretch = at += bytes / 4;
+  KILN_TAIL_CALL at->function(cpu, chain, r, i + bytes / 4, at, tally);
+}
+
+KILN_HANDLER void offer_to_port(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                                const Handler* at, Tally tally) {
+  if (cpu.npu == nullptr) return refuse(cpu, chain, r, i, at, tally);
+  KILN_TAIL_CALL run_npu(cpu, chain, r, i, at, tally);
+}
+
+KILN_HANDLER void run_rare(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                           const Handler* at, Tally tally) {
+  if (!execute_rare(cpu, r, chain.pc_of(at))) return refuse(cpu, chain, r, i, at, tally);
   KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
 }
 
 template <size_t kShape, Handler::Function* kNext = nullptr>
-void run_operation(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
-                   const Handler* at, Tally tally) {
+KILN_HANDLER void run_operation(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                                const Handler* at, Tally tally) {
   constexpr Opcode kOpcode = kShapes[kShape].opcode;
   uint64_t target = 0;
-  const Outcome outcome =
-      execute(cpu, kOpcode, shaped<kShape>(*i), r, pc_of(cpu, chain, at), target);
+  const Outcome outcome = execute(cpu, kOpcode, shaped<kShape>(*i), r, chain.pc_of(at), target);
   if (outcome == Outcome::declines) {
     Handler::Function* const otherwise = kOpcode >= Opcode::fadd ? run_rare : refuse;
     KILN_TAIL_CALL otherwise(cpu, chain, r, i, at, tally);
@@ -144,16 +133,11 @@ void run_operation(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruct
   tally += at->cost;
   if (outcome == Outcome::goes_on) KILN_TAIL_CALL go_on<kNext>(cpu, chain, r, i, at, tally);
 
-  chain.last_jump = at;
   const bool is_direct = kOpcode <= Opcode::cbnz;
-  if (target - chain.jumps_begin >= chain.jumps_bytes || is_spent(tally) ||
-      (!is_direct && target % 4 != 0)) {
-    chain.tally = tally;
-    chain.target = target;
-    return;
-  }
+  if (!is_direct && target % 4 != 0) chain.jumps_bytes = 0;
+  if (ends_at_jump(chain, at, tally, target)) return;
   const int64_t words =
-      is_direct ? i->displacement >> 2 : static_cast<int64_t>(target - pc_of(cpu, chain, at)) >> 2;
+      is_direct ? i->displacement >> 2 : static_cast<int64_t>(target - chain.pc_of(at)) >> 2;
   chain.stretch = at += words;
   KILN_TAIL_CALL at->function(cpu, chain, r, i + words, at, tally);
 }
@@ -165,79 +149,94 @@ void run_operation(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruct
   finish_store(i, r, address);
 }
 
-// Where a load or store may go ahead, and what it then costs.
-struct Granted {
-  std::byte* memory = nullptr;
-  uint64_t fingerprint_address = 0;
-  Tally cost = 0;
-};
-
-// Notes the access, if a lease allows it.
-[[gnu::always_inline]] inline Granted use_lease(Loan& loan, const Instruction& i, uint64_t pc,
-                                                uint64_t address, Cycle now) {
-  Lease* lease = loan.leases->find(pc, loan.stack, start_of_line(address));
-  const uint64_t bits = bits_in_line(address, i.bytes);
-  if (lease == nullptr || bits == 0 || (bits & ~lease->quiet) != 0 || i.is_structure()) return {};
-  lease->used |= bits;
-  lease->last_use = now;
-  if (!i.stores()) loan.last_load = pc;
-  if (lease->cached != nullptr) lease->cached->last_use = ++*loan.cache_uses;
-  const uint64_t offset = address % kLineBytes;
-  return {lease->bytes + offset, lease->fingerprint_address + offset,
-          tally_of(lease->cached != nullptr ? loan.cache_cycles : loan.ub_cycles, 1)};
+[[gnu::always_inline]] inline void transfer_fingerprinted(const Cpu& cpu, const Instruction& i,
+                                                          RegisterFile& r, uint64_t address,
+                                                          std::byte* memory,
+                                                          uint64_t fingerprint_address) {
+  if (!i.stores() || cpu.fingerprint == nullptr) return transfer(i, r, address, memory);
+  *cpu.fingerprint -= fingerprint_of(fingerprint_address, memory, i.bytes);
+  transfer(i, r, address, memory);
+  *cpu.fingerprint += fingerprint_of(fingerprint_address, memory, i.bytes);
 }
 
-[[gnu::noinline]] void run_on_port(const Cpu& cpu, Chain& chain, RegisterFile& r,
-                                   const Instruction* i, const Handler* at, Tally tally) {
-  if (cpu.port == nullptr) return refuse(cpu, chain, r, i, at, tally);
-  cpu.port->load_or_store(*i, pc_of(cpu, chain, at));
+// A load or store goes through these handlers from the last to the first, until one can make it.
+// Apart, each needs few of the host's registers.
+
+template <size_t kShape>
+[[gnu::noinline]] KILN_HANDLER void run_shared(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                               const Instruction* i, const Handler* at,
+                                               Tally tally) {
+  const Instruction access = shaped<kShape>(*i);
+  const uint64_t address = address_of(access, r);
+  std::array<std::byte, kMaxTransferBytes> bytes;
+  if (access.stores()) {
+    stored_bytes(access, r, bytes.data());
+    cpu.shared->store(*i, chain.pc_of(at), address, bytes.data());
+    finish_store(access, r, address);
+  } else {
+    cpu.shared->load(*i, chain.pc_of(at), address, bytes.data());
+    finish_load(access, r, address, bytes.data());
+  }
   KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
 }
 
-// Only the copy for any shape keeps a fingerprint, so that the others make no calls.
 template <size_t kShape>
-[[gnu::noinline]] void run_any_access(const Cpu& cpu, Chain& chain, RegisterFile& r,
-                                      const Instruction* i, const Handler* at, Tally tally) {
+[[gnu::noinline]] KILN_HANDLER void run_private(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                                const Instruction* i, const Handler* at,
+                                                Tally tally) {
   const Instruction access = shaped<kShape>(*i);
-  const bool fingerprints = access.stores() && cpu.fingerprint != nullptr;
-  if (kShape != kAnyShape && fingerprints) {
-    KILN_TAIL_CALL run_any_access<kAnyShape>(cpu, chain, r, i, at, tally);
-  }
   const uint64_t address = address_of(access, r);
-  Granted granted;
-  if (cpu.loan != nullptr) {
-    granted = use_lease(*cpu.loan, access, pc_of(cpu, chain, at), address,
-                        chain.zero_time + (tally >> 32));
-  }
-  if (granted.memory == nullptr) {
-    granted = {cpu.find_writable(address, access.bytes), address, at->cost};
-  }
-  if (granted.memory == nullptr) {
-    const std::byte* constant =
-        access.stores() ? nullptr : cpu.find_read_only(address, access.bytes);
-    if (constant == nullptr) KILN_TAIL_CALL run_on_port(cpu, chain, r, i, at, tally);
+  const auto& [stack, globals] = cpu.writable;
+  if (const bool global = globals.holds(address, access.bytes);
+      global || stack.holds(address, access.bytes)) {
+    transfer_fingerprinted(cpu, access, r, address, (global ? globals : stack).at(address),
+                           address);
+  } else if (const std::byte* constant =
+                 access.stores() ? nullptr : cpu.find_read_only(address, access.bytes)) {
     finish_load(access, r, address, constant);
-  } else if (fingerprints) {
-    std::array<std::byte, kMaxTransferBytes> bytes;
-    transfer(access, r, address, bytes.data());
-    store_fingerprinted(*cpu.fingerprint, granted.fingerprint_address, granted.memory,
-                        std::span(bytes).first(access.bytes));
   } else {
-    transfer(access, r, address, granted.memory);
+    Handler::Function* const otherwise = cpu.shared != nullptr ? run_shared<kShape> : refuse;
+    KILN_TAIL_CALL otherwise(cpu, chain, r, i, at, tally);
   }
-  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + granted.cost);
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
 }
 
-// Most loads and stores are on the stack, which is the first writable memory.
 template <size_t kShape>
-void run_access(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
-                const Handler* at, Tally tally) {
+[[gnu::noinline]] KILN_HANDLER void run_leased(const Cpu& cpu, Chain& chain, RegisterFile& r,
+                                               const Instruction* i, const Handler* at,
+                                               Tally tally) {
+  const Instruction access = shaped<kShape>(*i);
+  const uint64_t address = address_of(access, r);
+  Loan& loan = *cpu.loan;
+  Lease* lease = loan.leases->find_among_some(chain.pc_of(at), *loan.stack, start_of_line(address));
+  const uint64_t bits = bits_in_line(address, access.bytes);
+  if (lease == nullptr || bits == 0 || (bits & ~lease->quiet) != 0 || access.is_structure()) {
+    KILN_TAIL_CALL run_private<kShape>(cpu, chain, r, i, at, tally);
+  }
+  lease->used |= bits;
+  lease->last_use = chain.zero_time + (tally >> 32);
+  if (!access.stores()) loan.last_load = lease;
+  if (lease->cached != nullptr) lease->cached->last_use = ++*loan.cache_uses;
+  tally += tally_of(lease->cached != nullptr ? loan.cache_cycles : loan.ub_cycles, 1);
+  const uint64_t offset = address % kLineBytes;
+  transfer_fingerprinted(cpu, access, r, address, lease->bytes + offset,
+                         lease->fingerprint_address + offset);
+  KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally);
+}
+
+// Most are on the stack, which is the first writable memory.
+template <size_t kShape>
+KILN_HANDLER void run_access(const Cpu& cpu, Chain& chain, RegisterFile& r, const Instruction* i,
+                             const Handler* at, Tally tally) {
   const Instruction access = shaped<kShape>(*i);
   const PrivateMemory<std::byte>& stack = cpu.writable[0];
   const uint64_t address = address_of(access, r), offset = address - stack.base;
+  if (offset >= stack.bytes.size() && cpu.loan != nullptr) {
+    KILN_TAIL_CALL run_leased<kShape>(cpu, chain, r, i, at, tally);
+  }
   if (offset >= stack.bytes.size() || offset + access.bytes > stack.bytes.size() ||
       (access.stores() && cpu.fingerprint != nullptr)) {
-    KILN_TAIL_CALL run_any_access<kShape>(cpu, chain, r, i, at, tally);
+    KILN_TAIL_CALL run_private<kShape>(cpu, chain, r, i, at, tally);
   }
   transfer(access, r, address, &stack.bytes[offset]);
   KILN_TAIL_CALL go_on(cpu, chain, r, i, at, tally + at->cost);
@@ -268,7 +267,7 @@ constexpr auto kHandlers = []<size_t... kShape>(std::index_sequence<kShape...>) 
 
 // `code` starts with the instruction.
 Handler::Function* handler_of(std::span<const Instruction> code) {
-  if (code[0].opcode == Opcode::illegal) return refuse;
+  if (code[0].opcode == Opcode::illegal) return offer_to_port;
   const Handlers& handlers = kHandlers[shape_of(code[0])];
   return code.size() > 1 && code[1].opcode == Opcode::b_cond ? handlers.before_branch
                                                              : handlers.alone;
@@ -293,38 +292,32 @@ void Code::set_cycles(std::span<const uint32_t> by_instruction) {
   }
 }
 
+// Instructions are counted a stretch at a time, and the passes of a loop together.
 Cpu::Progress Cpu::run(RegisterFile& registers, uint64_t pc, const Limits& limits) const {
-  const uint64_t begin = std::max(limits.begin, code->base),
-                 end = std::min(limits.end, code->end());
-  const cpu::Handler* handlers = code->handlers.data();
-  Progress progress{.pc = pc};
-  while (progress.instructions < limits.instructions && progress.cycles < limits.cycles &&
-         progress.pc >= begin && progress.pc < end && progress.pc % 4 == 0) {
-    const size_t first = (progress.pc - code->base) / 4;
-    const cpu::Tally start = cpu::tally_of(
-        cpu::kSpent - std::min(limits.cycles - progress.cycles, cpu::kSpent),
-        cpu::kSpent - std::min(limits.instructions - progress.instructions, cpu::kLongestChain));
-    // Instructions are counted a stretch at a time.
-    cpu::Chain chain{
-        .handlers = handlers,
-        .end = handlers + (end - code->base) / 4,
-        .jumps_begin = begin,
-        .jumps_bytes = counts == nullptr ? end - begin : 0,
-        .zero_time = (loan != nullptr ? loan->now : 0) + progress.cycles - (start >> 32),
-        .stretch = handlers + first};
-    handlers[first].function(*this, chain, registers, &code->instructions[first], chain.stretch,
-                             start);
-    const bool jumped = chain.stop == nullptr || chain.stop == chain.stretch;
-    const cpu::Handler* last = jumped ? chain.last_jump : chain.stop - 1;
-    if (last == nullptr) break;
-    progress.pc = chain.stop == nullptr ? chain.target : cpu::pc_of(*this, chain, chain.stop);
-    progress.last_pc = cpu::pc_of(*this, chain, last);
-    progress.instructions += static_cast<uint32_t>(chain.tally - start);
-    progress.cycles += (chain.tally - start) >> 32;
-    if (counts != nullptr) counts->add(first, last + 1 - handlers);
-    if (chain.refused) break;
+  Progress whole{.pc = pc};
+  uint64_t first_pc = 0;  // of the stretch that ends at `whole.last_pc`
+  uint32_t passes = 0;
+  const auto count = [&] {
+    for (uint64_t at = first_pc; passes != 0 && at <= whole.last_pc; at += 4) {
+      counts->add((at - code->base) / 4, passes);
+    }
+    passes = 0;
+  };
+  for (Limits left = limits;;) {
+    const Progress part = cpu::run_chain(*this, registers, whole.pc, left, 0, counts == nullptr);
+    if (part.instructions == 0) break;
+    if (counts != nullptr) {
+      if (whole.pc != first_pc || part.last_pc != whole.last_pc) count();
+      first_pc = whole.pc;
+      ++passes;
+    }
+    whole = {part.pc, part.last_pc, whole.instructions + part.instructions,
+             whole.cycles + part.cycles};
+    left.instructions -= part.instructions;
+    left.cycles -= std::min(left.cycles, part.cycles);
   }
-  return progress;
+  count();
+  return whole;
 }
 
 }  // namespace kiln::emu

@@ -1,7 +1,7 @@
 // Runs A64 code, for a scalar unit or for a SIMT thread, as far as it can by itself. It stops
-// before whatever needs its owner: an NPU instruction, a fence, memory that others can see and
-// that it has no lease on, or a word that is no instruction. It keeps no state but the registers
-// that it is given.
+// before whatever needs its owner and that no port takes: an NPU instruction, a fence, memory that
+// others can see and that it has no lease on, or a word that is no instruction. It keeps no state
+// but the registers that it is given.
 #pragma once
 
 #include <array>
@@ -11,6 +11,16 @@
 
 #include "emu/cpu/register_file.h"
 #include "isa/a64/instruction.h"
+
+// A handler never returns to the one before it, so it need keep no registers for its caller.
+#if defined(__x86_64__) && __has_cpp_attribute(clang::preserve_none)
+#if !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer)
+#define KILN_HANDLER __attribute__((preserve_none))
+#endif
+#endif
+#ifndef KILN_HANDLER
+#define KILN_HANDLER
+#endif
 
 namespace kiln::emu {
 
@@ -25,8 +35,8 @@ using Tally = uint64_t;
 
 // Runs an instruction and those after it; see cpu.cpp.
 struct Handler {
-  using Function = void(const Cpu&, Chain&, RegisterFile&, const isa::a64::Instruction*,
-                        const Handler*, Tally);
+  using Function = void KILN_HANDLER(const Cpu&, Chain&, RegisterFile&,
+                                     const isa::a64::Instruction*, const Handler*, Tally);
   Function* function;
   Tally cost;
 };
@@ -63,9 +73,13 @@ struct PrivateMemory {
   uint64_t base = 0;
   std::span<Byte> bytes = {};
 
-  [[nodiscard]] Byte* find(uint64_t address, uint64_t count) const {
+  [[nodiscard]] bool holds(uint64_t address, uint64_t count) const {
     const uint64_t offset = address - base;
-    return offset < bytes.size() && count <= bytes.size() - offset ? &bytes[offset] : nullptr;
+    return offset < bytes.size() && count <= bytes.size() - offset;
+  }
+  [[nodiscard]] Byte* at(uint64_t address) const { return &bytes[address - base]; }
+  [[nodiscard]] Byte* find(uint64_t address, uint64_t count) const {
+    return holds(address, count) ? at(address) : nullptr;
   }
 };
 
@@ -74,20 +88,43 @@ struct RunCounts {
   std::vector<uint32_t> by_word;
   std::vector<uint32_t> words;  // those whose count is not 0
 
-  void add(size_t word) {
-    if (by_word[word]++ == 0) words.push_back(static_cast<uint32_t>(word));
-  }
-  void add(size_t first, size_t end) {
-    for (size_t word = first; word < end; ++word) add(word);
+  void add(size_t word, uint32_t times = 1) {
+    if (by_word[word] == 0) words.push_back(static_cast<uint32_t>(word));
+    by_word[word] += times;
   }
 };
 
-// Makes the loads and stores that are in none of a Cpu's memories, for an owner that need never
-// wait for them. It may throw.
+// Through these, the owner of a Cpu does its part without stopping it. They may throw.
+
+// Makes the loads and stores that are in none of the Cpu's memories, if they need never wait.
 class SharedPort {
  public:
   virtual ~SharedPort() = default;
-  virtual void load_or_store(const isa::a64::Instruction& access, uint64_t pc) = 0;
+  // Of `access.bytes` bytes.
+  virtual void load(const isa::a64::Instruction& access, uint64_t pc, uint64_t address,
+                    std::byte* to) = 0;
+  virtual void store(const isa::a64::Instruction& access, uint64_t pc, uint64_t address,
+                     const std::byte* from) = 0;
+};
+
+class NpuPort {
+ public:
+  struct Ran {
+    uint32_t bytes = 0;  // of the instruction; 0 for the Cpu to stop before it
+    bool goes_on = true;
+  };
+
+  virtual ~NpuPort() = default;
+  // For a word that is no A64 instruction. `now` is the time, if the Cpu was told it.
+  virtual Ran run_npu(uint64_t pc, uint64_t now) = 0;
+};
+
+class CallPort {
+ public:
+  virtual ~CallPort() = default;
+  // False for the Cpu to stop before the call.
+  virtual bool enter_call(uint64_t return_address) = 0;
+  virtual void leave_call() = 0;
 };
 
 struct Cpu {
@@ -109,11 +146,12 @@ struct Cpu {
   const Code* code = nullptr;
   std::array<PrivateMemory<std::byte>, 2> writable = {};
   std::array<PrivateMemory<const std::byte>, 3> read_only = {};
-  bool stops_at_calls = false;      // and at returns
   uint64_t* fingerprint = nullptr;  // if set, stores keep it up to date; see fingerprint.h
   RunCounts* counts = nullptr;
   Loan* loan = nullptr;  // see leases.h
-  SharedPort* port = nullptr;
+  SharedPort* shared = nullptr;
+  NpuPort* npu = nullptr;
+  CallPort* calls = nullptr;
 
   Progress run(RegisterFile& registers, uint64_t pc, const Limits& limits) const;
 

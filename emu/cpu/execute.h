@@ -31,8 +31,8 @@ template <class Operation>
   return true;
 }
 
-// It declines, with nothing changed, whatever would take a call. The opcode is given apart, so that
-// a shape's copy is cut down to its own case before it is optimised.
+// It declines, with nothing changed, whatever is rare or long. The opcode is given apart, so that a
+// shape's copy is cut down to its own case before it is optimised.
 [[gnu::always_inline]] inline Outcome execute(const Cpu& cpu, Opcode opcode, const Instruction& i,
                                               RegisterFile& r, uint64_t pc, uint64_t& target) {
   using enum Outcome;
@@ -42,7 +42,14 @@ template <class Operation>
   const auto carry = [&] { return r.nzcv >> 1 & 1; };
   const auto give = [&](uint64_t value) { return write_result(i, r, value), goes_on; };
   const auto jump = [&](uint64_t to) { return target = to, jumps; };
-  const auto call = [&](uint64_t to) { return r.x[reg::kLink] = pc + 4, jump(to); };
+  const auto call = [&](uint64_t to) {
+    if (cpu.calls != nullptr && !cpu.calls->enter_call(pc + 4)) return declines;
+    return r.x[reg::kLink] = pc + 4, jump(to);
+  };
+  const auto go_back = [&] {
+    if (cpu.calls != nullptr) cpu.calls->leave_call();
+    return jump(n);
+  };
   // clang-format off
   switch (opcode) {
     case Opcode::nop:     return goes_on;
@@ -87,9 +94,9 @@ template <class Operation>
     case Opcode::cbz:     return (n & i.immediate) == 0 ? jump(i.target(pc)) : goes_on;
     case Opcode::cbnz:    return (n & i.immediate) != 0 ? jump(i.target(pc)) : goes_on;
     case Opcode::br:      return jump(n);
-    case Opcode::ret:     return cpu.stops_at_calls ? declines : jump(n);
-    case Opcode::bl:      return cpu.stops_at_calls ? declines : call(i.target(pc));
-    case Opcode::blr:     return cpu.stops_at_calls ? declines : call(n);
+    case Opcode::ret:     return go_back();
+    case Opcode::bl:      return call(i.target(pc));
+    case Opcode::blr:     return call(n);
     default:              return declines;
   }
   // clang-format on

@@ -38,12 +38,18 @@ class Leases {
 
   // Null if there is none.
   [[nodiscard]] Lease* find(uint64_t pc, StackId stack, uint64_t line) {
-    if (leases_.empty()) return nullptr;
-    for (size_t slot = first_slot(pc, line); places_[slot] != 0; slot = (slot + 1) % kSlots) {
+    return leases_.empty() ? nullptr : find_among_some(pc, stack, line);
+  }
+  [[nodiscard, gnu::always_inline]] Lease* find_among_some(uint64_t pc, StackId stack,
+                                                           uint64_t line) {
+    for (size_t slot = first_slot(pc, line);; slot = (slot + 1) % kSlots) {
+      if (places_[slot] == 0) return nullptr;
       Lease& lease = leases_[places_[slot] - 1];
-      if (lease.line == line && lease.pc == pc && lease.stack == stack) return &lease;
+      if (lease.line == line && lease.pc == static_cast<uint32_t>(pc) && lease.stack == stack)
+          [[likely]] {
+        return &lease;
+      }
     }
-    return nullptr;
   }
   Lease& add(const Lease& lease);
   void clear();
@@ -63,13 +69,12 @@ class Leases {
 
 // What a Cpu needs in order to use leases, and what it tells of having done so.
 struct Loan {
-  Leases* leases = nullptr;
-  StackId stack = 0;
-  Cycle now = 0;  // as the Cpu starts
+  Leases* leases = nullptr;  // not empty
+  const StackId* stack = nullptr;
   Cycle ub_cycles = 1;
   Cycle cache_cycles = 1;
-  uint64_t* cache_uses = nullptr;  // DataCache::uses
-  uint64_t last_load = 0;          // set to the address of each instruction that loads
+  uint64_t* cache_uses = nullptr;    // DataCache::uses
+  const Lease* last_load = nullptr;  // set by each load
 };
 
 }  // namespace kiln::emu

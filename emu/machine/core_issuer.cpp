@@ -100,17 +100,24 @@ inline registers::Recording& CoreIssuer::recording() {
   return *recording_;
 }
 
+// Vector functions run so many instructions that the way through a behaviour would dominate.
+NpuPort::Ran CoreIssuer::run_npu(uint64_t pc, Cycle) {
+  const Slot slot = turn_.program.slot(pc);
+  if (slot.kind != Slot::Kind::npu) return {};
+  const NpuSite& site = turn_.program.npu(slot);
+  if (site.fault || !registers::is_only_logged(*site.instruction.op)) return {};
+  registers::Log& log = recording().log;
+  if (!log.has_room()) return {};
+  turn_.core.pc = pc;  // for the origin, and for a fault
+  const uint64_t ctrl = special(index_of(isa::SpecialRegister::ctrl));
+  read_operands(site, log.open(site.instruction, turn_.origin(), ctrl));
+  log.close(site.instruction.op->operands.size());
+  return {static_cast<uint32_t>(site.bytes)};
+}
+
 bool CoreIssuer::issue(const NpuSite& site) {
   if (site.fault) throw Fault(*site.fault);
   const isa::Op& op = *site.instruction.op;
-  // Vector functions run so many instructions that the way through a behaviour would dominate.
-  if (turn_.core.free_of_charge && registers::is_only_logged(op) && recording().log.has_room()) {
-    registers::Log& log = recording().log;
-    const uint64_t ctrl = special(index_of(isa::SpecialRegister::ctrl));
-    read_operands(site, log.open(site.instruction, turn_.origin(), ctrl));
-    log.close(op.operands.size());
-    return true;
-  }
   mnemonic_ = site.mnemonic;
   bypasses_l2_ = false;
   if (op.level == isa::Level::marker) turn_.cost = 0;

@@ -10,12 +10,14 @@ namespace registers {
 struct Recording;
 }
 
-class CoreIssuer final : private Issuer {
+class CoreIssuer final : private Issuer, public NpuPort {
  public:
   CoreIssuer(Turn& turn, ScalarPort& port);
 
   // False if the instruction must be run again. Throws Fault.
   bool issue(const NpuSite& site);
+  // Within a vector function: takes the instructions that only join its log.
+  Ran run_npu(uint64_t pc, Cycle now) override;
   // A load or store of UB within a vector function. False if it has to wait first. Throws Fault.
   bool access_in_function(const isa::a64::Instruction& instruction, uint64_t address);
 

@@ -3,7 +3,7 @@
 // *yields*, and tries that instruction again when the clock gets there.
 //
 // Most instructions run in *bursts* on the Cpu, which are paid for afterwards. Between two bursts
-// comes a *step*: one instruction that needs more, such as an NPU instruction, a call, or the first
+// comes a *step*: one instruction that needs more, such as an access to shared memory, or the first
 // in a line of code. Whatever else is due (tracing, a pause, the probe for endless loops, the end
 // of the turn) sets a time of *attention*, which no burst passes.
 //
@@ -16,6 +16,7 @@
 
 #include <utility>
 
+#include "emu/cpu/chain.h"
 #include "emu/cpu/transfer.h"
 #include "emu/machine/core_issuer.h"
 #include "emu/machine/dispatcher.h"
@@ -35,7 +36,7 @@ constexpr Cycle kLongestTurn = 1 << 18;
 // takes it past the budget, the others need not get there too.
 constexpr Cycle kLongSilence = 1 << 26;
 
-class ScalarUnit {
+class ScalarUnit final : private CallPort, private NpuPort {
  public:
   ScalarUnit(Chip& chip, CoreId id, Cycle until)
       : turn_(chip, id),
@@ -43,9 +44,8 @@ class ScalarUnit {
         core_(turn_.core),
         port_(turn_),
         issuer_(turn_, port_),
-        cpu_{.code = &turn_.program.code(),
-             .read_only = {turn_.program.constants()},
-             .stops_at_calls = true},
+        cpu_{
+            .code = &turn_.program.code(), .read_only = {turn_.program.constants()}, .calls = this},
         quiet_(chip.quiet[id]),
         until_(std::min(until, chip.options.max_cycles)),
         turn_end_(std::min(until_, core_.time + kLongestTurn)) {
@@ -57,7 +57,12 @@ class ScalarUnit {
   bool run() {
     turn_.pay_attention();
     try {
-      while (step()) burst(chip_.attention, true);
+      while (step()) {
+        burst(chip_.attention, true);
+        if (!turn_.must_retry) continue;
+        give_way();
+        break;
+      }
     } catch (const Fault& fault) {
       if (turn_.program.slot(core_.pc).kind == Slot::Kind::data) core_.pc = core_.last_pc;
       core_.fault = finding_of(fault, turn_.origin(), core_.time);
@@ -71,6 +76,7 @@ class ScalarUnit {
 
   // Touches nothing but the core, and leaves its wake-up to the caller.
   void run_privately() {
+    is_private_ = true;
     while (core_.time <= until_ && !is_spinning(core_) && next_is_private()) {
       if (!std::exchange(core_.announced, true)) announce({Slot::Kind::a64}, false);
       turn_.cost = turn_.program.cycles_at(core_.pc);
@@ -83,6 +89,35 @@ class ScalarUnit {
 
  private:
   using Opcode = isa::a64::Opcode;
+
+  bool enter_call(uint64_t return_address) override {
+    if (is_private_ && !chip_.stacks.knows(core_.stack, return_address)) return false;
+    core_.stack = chip_.stacks.call(core_.stack, return_address);
+    return true;
+  }
+  void leave_call() override { core_.stack = chip_.stacks.caller_of(core_.stack); }
+
+  // The burst goes on after an instruction that has taken its usual time and changed no plans.
+  Ran run_npu(uint64_t pc, Cycle now) override {
+    const Slot slot = turn_.program.slot(pc);
+    if (slot.kind != Slot::Kind::npu) return {};
+    const NpuSite& site = turn_.program.npu(slot);
+    const Cycle attention = chip_.attention, usual = turn_.program.cycles_at(pc);
+    spend(now - core_.time);
+    core_.pc = pc;
+    turn_.cost = usual;
+    touched_shared_ = true;
+    const bool has_run = issuer_.issue(site);
+    const auto bytes = static_cast<uint32_t>(site.bytes);
+    if (has_run && turn_.cost == usual && core_.time == now && chip_.attention == attention &&
+        !core_.free_of_charge) [[likely]] {
+      return {bytes};
+    }
+    burst_is_paid_ = true;
+    if (!has_run) return {};
+    retire();
+    return {bytes, false};
+  }
 
   [[nodiscard]] bool is_local(const isa::a64::Instruction& access) const {
     return cpu_.find_writable(cpu::address_of(access, core_.registers), access.bytes) != nullptr;
@@ -102,30 +137,37 @@ class ScalarUnit {
   }
 
   // Within these addresses, and not to the instruction that the probe is at.
-  [[nodiscard]] Cpu::Progress run_cpu(Cpu::Limits limits) {
+  [[nodiscard, gnu::always_inline]] Cpu::Progress run_cpu(Cpu::Limits limits) {
     if (core_.pc <= core_.spin.pc) {
       limits.end = std::min(limits.end, core_.spin.pc);
     } else {
       limits.begin = std::max(limits.begin, core_.spin.pc + 4);
     }
     cpu_.fingerprint = core_.spin.pc != 0 ? &core_.memory_fingerprint : nullptr;
-    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, limits);
+    const Cpu::Progress progress =
+        cpu::run_chain(cpu_, core_.registers, core_.pc, limits, core_.time);
     if (progress.instructions != 0) core_.last_pc = progress.last_pc;
     core_.pc = progress.pc;
     return progress;
   }
 
   void paid_burst(Cycle end) {
-    const ScalarTiming& timing = chip_.scalar_timing;
-    const uint64_t line = core_.icache.current << timing.code_line_shift;
-    const uint64_t next_line = line + (uint64_t{1} << timing.code_line_shift);
-    spend(run_cpu({line, next_line, kMostAtOnce, end - core_.time}).cycles);
+    const unsigned shift = chip_.scalar_timing.code_line_shift;
+    for (uint64_t chains = 0; chains < kMostAtOnce / cpu::kLongestChain; ++chains) {
+      const uint64_t line = core_.icache.current << shift;
+      const Cycle start = core_.time;
+      const Cpu::Progress progress = run_cpu(
+          {.begin = line, .end = line + (uint64_t{1} << shift), .cycles = end - core_.time});
+      if (std::exchange(burst_is_paid_, false)) return;
+      spend(start + progress.cycles - core_.time);
+      if (progress.instructions < cpu::kLongestChain || core_.time >= end) [[likely]]
+        return;
+    }
   }
 
-  void leased_burst(Cycle end) {
+  [[gnu::noinline]] void leased_burst(Cycle end) {
     Loan loan{.leases = &quiet_.leases,
-              .stack = core_.stack,
-              .now = core_.time,
+              .stack = &core_.stack,
               .ub_cycles = chip_.scalar_timing.ub_access,
               .cache_cycles = chip_.scalar_timing.dcache_hit,
               .cache_uses = &core_.dcache.uses};
@@ -133,19 +175,31 @@ class ScalarUnit {
     paid_burst(end);
     cpu_.loan = nullptr;
     touched_shared_ = true;
-    if (loan.last_load != 0) core_.spin.last_read = chip_.scalar_origin(turn_.id, loan.last_load);
+    if (loan.last_load == nullptr) return;
+    core_.spin.last_read = chip_.scalar_origin(turn_.id, loan.last_load->pc);
+    core_.spin.last_read.stack = loan.last_load->stack;
   }
 
-  void burst(Cycle attention, bool may_use_leases) {
-    if (core_.time >= attention || turn_.program.slot(core_.pc).kind != Slot::Kind::a64) return;
-    if (core_.free_of_charge) {
+  // Within a vector function, where most NPU instructions need no step.
+  [[gnu::noinline]] void free_burst() {
+    cpu_.npu = &issuer_;
+    for (uint64_t ran = cpu::kLongestChain; ran == cpu::kLongestChain;) {
       const uint64_t allowed = kMaxFreeInstructions - 1 - core_.free_instructions;
-      core_.free_instructions += run_cpu({0, UINT64_MAX, allowed}).instructions;
-    } else if (may_use_leases && !quiet_.leases.empty() && core_.time < quiet_.expiry) {
-      leased_burst(std::min(attention, quiet_.expiry));
-    } else {
-      paid_burst(attention);
+      ran = run_cpu({0, UINT64_MAX, allowed}).instructions;
+      core_.free_instructions += ran;
     }
+    cpu_.npu = nullptr;
+  }
+
+  [[gnu::always_inline]] void burst(Cycle attention, bool may_share) {
+    if (core_.time >= attention) return;
+    if (core_.free_of_charge) return free_burst();
+    if (may_share && !quiet_.leases.empty() && core_.time < quiet_.expiry) {
+      return leased_burst(std::min(attention, quiet_.expiry));
+    }
+    cpu_.npu = may_share ? this : nullptr;
+    paid_burst(attention);
+    cpu_.npu = nullptr;
   }
 
   // False if the core has yielded.
@@ -163,6 +217,11 @@ class ScalarUnit {
       core_.pc = *next_pc;
       return true;
     }
+    return give_way();
+  }
+
+  // After an instruction that could not run. Gives false, for the caller to pass on.
+  bool give_way() {
     core_.announced = turn_.wait_after != ScalarStatus::draining;
     if (turn_.polls) retire();
     return yield(turn_.wait_after.value_or(ScalarStatus::ready));
@@ -209,11 +268,8 @@ class ScalarUnit {
       port_.fence();
       return next_pc;
     }
-    if (instruction.is_call()) core_.stack = chip_.stacks.call(core_.stack, next_pc);
-    if (instruction.opcode == Opcode::ret) core_.stack = chip_.stacks.caller_of(core_.stack);
-    cpu_.stops_at_calls = false;
-    const Cpu::Progress progress = cpu_.run(core_.registers, core_.pc, {core_.pc, next_pc, 1});
-    cpu_.stops_at_calls = true;
+    const Cpu::Progress progress =
+        cpu::run_chain(cpu_, core_.registers, core_.pc, {core_.pc, next_pc, 1});
     if (progress.instructions == 0) throw bad_instruction(instruction);
     return progress.pc;
   }
@@ -223,7 +279,7 @@ class ScalarUnit {
     core_.pipe(Pipe::s).busy += cycles;
   }
 
-  void retire() {
+  [[gnu::always_inline]] void retire() {
     core_.announced = false;
     core_.last_pc = core_.pc;
     if (!core_.free_of_charge) {
@@ -231,14 +287,11 @@ class ScalarUnit {
       const uint64_t line = core_.pc >> chip_.scalar_timing.code_line_shift;
       if (line != core_.icache.current) fetch(line);
     } else if (++core_.free_instructions >= kMaxFreeInstructions) {
-      throw Fault(FindingKind::budget,
-                  fmt::format("a vector function has not ended after {} instructions",
-                              kMaxFreeInstructions),
-                  "check its loop bounds");
+      throw endless_function();
     }
   }
 
-  void fetch(uint64_t line) {
+  [[gnu::noinline]] void fetch(uint64_t line) {
     const TimingProfile& timing = chip_.timing;
     const double bytes =
         kind_of(turn_.id) == CoreKind::aic ? timing.icache_bytes_aic : timing.icache_bytes_aiv;
@@ -249,7 +302,7 @@ class ScalarUnit {
   }
 
   // Everything that is rare before an instruction. False if the core has yielded.
-  bool attend(Slot slot) {
+  [[gnu::noinline]] bool attend(Slot slot) {
     if (turn_.wait_after) return yield(*turn_.wait_after);
     if (core_.time > turn_end_ && !prolong_turn()) return false;
     if (chip_.pausing.load(std::memory_order_relaxed)) {
@@ -314,6 +367,13 @@ class ScalarUnit {
     return false;
   }
 
+  [[nodiscard, gnu::noinline]] static Fault endless_function() {
+    return {
+        FindingKind::budget,
+        fmt::format("a vector function has not ended after {} instructions", kMaxFreeInstructions),
+        "check its loop bounds"};
+  }
+
   [[nodiscard]] Fault no_instruction() const {
     const bool fell_through = core_.pc == core_.last_pc + 4 ||
                               turn_.program.slot(core_.pc - 4).kind == Slot::Kind::operand;
@@ -343,6 +403,8 @@ class ScalarUnit {
   const Cycle until_;
   Cycle turn_end_;
   bool touched_shared_ = false;
+  bool is_private_ = false;
+  bool burst_is_paid_ = false;  // by the NPU instruction that has ended it
 };
 
 // Ends the wait that the core is in, if it is over.

@@ -50,7 +50,7 @@ struct Thread {
 };
 using State = Thread::State;
 
-class ThreadBlock final : private SharedPort {
+class ThreadBlock final : private SharedPort, private NpuPort {
  public:
   ThreadBlock(const Call& call, Resolution& start)
       : call_(call),
@@ -61,7 +61,7 @@ class ThreadBlock final : private SharedPort {
         memory_(start.storage(), origin_, order_),
         program_(start.program()),
         meter_(call.threads(), program_, start.chip()),
-        cpu_(program_, call, meter_.counts(), *this),
+        cpu_(program_, call, meter_.counts(), *this, *this),
         budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
                 kInstructionsPerCycle) {}
 
@@ -246,32 +246,51 @@ class ThreadBlock final : private SharedPort {
     return in_image ? call_.image_gm + (address - memory_map::kImageGm.base) : address;
   }
 
-  void load_or_store(const isa::a64::Instruction& access, uint64_t pc) override {
+  // Gives the address as SharedMemory has it.
+  [[gnu::always_inline]] uint64_t begin_access(uint64_t pc, uint64_t address, unsigned bytes,
+                                               bool stores) {
     using namespace memory_map;
     threads_[current_].pc = pc;
-    RegisterFile& registers = cpu_.registers();
-    const uint64_t address = cpu::address_of(access, registers);
-    const bool stores = access.stores();
-    if (!kGm.contains(address) && !kUb.contains(address) && !kImageGm.contains(address)) {
-      throw out_of_reach(address, stores);
+    if (!kGm.contains(address) && !kUb.contains(address)) [[unlikely]] {
+      if (!kImageGm.contains(address)) throw out_of_reach(address, stores);
+      address = shared_address(address);
     }
-    const uint64_t shared = shared_address(address);
-    std::array<std::byte, cpu::kMaxTransferBytes> bytes;
-    if (stores) cpu::stored_bytes(access, registers, bytes.data());
-    meter_.access(word(), shared, access.bytes);
+    meter_.access((pc - kCode.base) / 4, address, bytes);
+    return address;
+  }
+
+  void load(const isa::a64::Instruction& access, uint64_t pc, uint64_t address,
+            std::byte* to) override {
+    address = begin_access(pc, address, access.bytes, false);
+    const Actor actor{current_, static_cast<uint32_t>(pc)};
     const unsigned size = std::min<unsigned>(access.element, 8);
     for (unsigned at = 0; at < access.bytes; at += size) {
-      if (stores) {
-        memory_.store(actor(), shared + at, size, cpu::read_integer(&bytes[at], size));
-      } else {
-        cpu::write_integer(&bytes[at], size, memory_.load(actor(), shared + at, size));
-      }
+      cpu::write_integer(to + at, size, memory_.load(actor, address + at, size));
     }
-    if (stores) {
-      cpu::finish_store(access, registers, address);
-    } else {
-      cpu::finish_load(access, registers, address, bytes.data());
+  }
+
+  void store(const isa::a64::Instruction& access, uint64_t pc, uint64_t address,
+             const std::byte* from) override {
+    address = begin_access(pc, address, access.bytes, true);
+    const Actor actor{current_, static_cast<uint32_t>(pc)};
+    const unsigned size = std::min<unsigned>(access.element, 8);
+    for (unsigned at = 0; at < access.bytes; at += size) {
+      memory_.store(actor, address + at, size, cpu::read_integer(from + at, size));
     }
+  }
+
+  // Takes those at which a thread never waits.
+  Ran run_npu(uint64_t pc, Cycle) override {
+    const Slot slot = program_.slot(pc);
+    if (slot.kind != Slot::Kind::npu) return {};
+    const NpuSite& site = program_.npu(slot);
+    if (site.mnemonic.empty() || site.instruction.op->is(isa::Row::simt_barrier) ||
+        site.instruction.op->is(isa::Row::simt_warp)) {
+      return {};
+    }
+    threads_[current_].pc = pc;
+    execute(site.instruction);
+    return {static_cast<uint32_t>(site.bytes)};
   }
 
   [[nodiscard]] uint64_t operand(const isa::Instruction& instruction, isa::OperandName name) const {

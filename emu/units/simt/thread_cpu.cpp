@@ -6,7 +6,8 @@
 
 namespace kiln::emu::simt {
 
-ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts, SharedPort& port)
+ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts,
+                     SharedPort& shared, NpuPort& npu)
     : stack_(kThreadStack.bytes),
       cpu_{.code = &program.code(),
            .writable = {{{kThreadStack.base, stack_}}},
@@ -14,7 +15,8 @@ ThreadCpu::ThreadCpu(const Program& program, const Call& call, RunCounts& counts
                           program.constants(),
                           {memory_map::kGlobals.base, call.globals}}},
            .counts = &counts,
-           .port = &port} {
+           .shared = &shared,
+           .npu = &npu} {
   std::ranges::copy(call.registers, initial_.x.begin());
   if (!call.block.empty()) initial_.x[0] = kArgumentBlock.base;
   initial_.x[reg::kSp] = kThreadStack.end();

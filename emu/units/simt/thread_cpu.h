@@ -21,7 +21,8 @@ class ThreadCpu {
     std::vector<std::byte> stack;
   };
 
-  ThreadCpu(const Program& program, const Call& call, RunCounts& counts, SharedPort& port);
+  ThreadCpu(const Program& program, const Call& call, RunCounts& counts, SharedPort& shared,
+            NpuPort& npu);
 
   // Goes on with a thread; with no context, starts one that returns to memory_map::kExit.
   void bring_in(Context* context);
