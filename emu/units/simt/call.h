@@ -12,9 +12,6 @@ using ThreadId = uint16_t;
 inline constexpr unsigned kWarpThreads = 32;
 inline constexpr unsigned kMaxThreads = 2048;
 
-// A place from 0 to 255, for the small tables that stand before a map of lines.
-constexpr size_t recent_slot(uint64_t line) { return line * 0x9e3779b97f4a7c15 >> 56; }
-
 struct Call {
   uint64_t entry = 0;
   std::array<uint64_t, 3> size = {1, 1, 1};

@@ -52,11 +52,43 @@ uint64_t SharedMemory::Line::value(unsigned first, unsigned bytes) {
   return mixed;
 }
 
-[[gnu::noinline]] void SharedMemory::Line::split(unsigned finer_grain) {
-  std::vector<Cell> finer(kLine >> finer_grain);
-  for (size_t i = 0; !cells.empty() && i < finer.size(); ++i) {
-    finer[i] = cells[i >> (grain - finer_grain)];
+[[gnu::always_inline]] inline bool SharedMemory::Line::add_to_layer(const Touch& touch,
+                                                                    unsigned first,
+                                                                    unsigned bytes) {
+  Layer& own = touch.mode == Mode::read ? reads : writes;
+  const Layer& other = touch.mode == Mode::read ? writes : reads;
+  const uint32_t bits = byte_bits(first, bytes);
+  const auto needed = static_cast<unsigned>(std::countr_zero(first | bytes));
+  const bool is_alike =
+      own.bytes == 0 || (own.touch.pc == touch.pc && own.touch.when == touch.when);
+  if (!cells.empty() || !is_alike || (own.bytes & bits) != 0 || needed == 0) return false;
+  const unsigned cell_shift = (own.bytes | other.bytes) == 0 ? needed : grain;
+  const unsigned cell = first >> cell_shift;
+  if (needed != cell_shift || bytes != 1U << needed ||
+      ((other.bytes & bits) != 0 && other.threads[cell] != touch.thread)) {
+    return false;
   }
+  grain = cell_shift;
+  if (own.bytes == 0) own.touch = touch;
+  own.bytes |= bits;
+  own.threads[cell] = touch.thread;
+  return true;
+}
+
+SharedMemory::Cell SharedMemory::Line::cell(size_t index) const {
+  if (!cells.empty()) return cells[index];
+  const auto touch_in = [&](const Layer& layer) {
+    if ((layer.bytes >> (index << grain) & 1) == 0) return Touch{};
+    return Touch{layer.touch.pc, layer.touch.when, layer.threads[index], layer.touch.mode};
+  };
+  return {.writes = {touch_in(writes)}, .reads = {touch_in(reads)}};
+}
+
+[[gnu::noinline]] void SharedMemory::Line::split(unsigned finer_grain) {
+  const bool is_used = !cells.empty() || (reads.bytes | writes.bytes) != 0;
+  if (is_used) finer_grain = std::min(finer_grain, grain);
+  std::vector<Cell> finer(kLine >> finer_grain);
+  for (size_t i = 0; is_used && i < finer.size(); ++i) finer[i] = cell(i >> (grain - finer_grain));
   cells = std::move(finer);
   grain = finer_grain;
 }
@@ -67,7 +99,7 @@ std::span<SharedMemory::Cell> SharedMemory::Line::cells_of(unsigned first, unsig
   return std::span(cells).subspan(first >> grain, bytes >> grain);
 }
 
-SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
+[[gnu::noinline]] SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
   const size_t known = lines_.size();
   Line& line = lines_[start / kLine];
   if (lines_.size() == known) return line;
@@ -93,18 +125,29 @@ SharedMemory::Line& SharedMemory::find_line(uint64_t start) {
   return line;
 }
 
-SharedMemory::Line& SharedMemory::line_of(Actor actor, uint64_t address, unsigned bytes,
-                                          Mode mode) {
+[[gnu::noinline]] void SharedMemory::refuse(Actor actor, uint64_t address, Mode mode) const {
+  throw Fault(FindingKind::bounds,
+              fmt::format("thread {} {} {}, outside any memory", actor.thread, verb(mode),
+                          describe(storage_, address)),
+              "check the index against the size before using it");
+}
+
+[[gnu::always_inline]] inline SharedMemory::Line& SharedMemory::line_of(Actor actor,
+                                                                        uint64_t address,
+                                                                        unsigned bytes, Mode mode) {
   const uint64_t start = address - address % kLine;
-  Line*& recent = recent_[recent_slot(start / kLine)];
+  Line*& recent = recent_[start / kLine * 0x9e3779b97f4a7c15 >> (64 - kRecentBits)];
   if (recent == nullptr || recent->address != start) recent = &find_line(start);
   if (address + bytes > start + recent->present) {
-    throw Fault(FindingKind::bounds,
-                fmt::format("thread {} {} {}, outside any memory", actor.thread, verb(mode),
-                            describe(storage_, std::max(address, start + recent->present))),
-                "check the index against the size before using it");
+    refuse(actor, std::max(address, start + recent->present), mode);
   }
   return *recent;
+}
+
+[[gnu::always_inline]] inline void SharedMemory::note(Line& line, const Touch& touch,
+                                                      unsigned first, unsigned bytes,
+                                                      uint32_t changed) {
+  if (!line.add_to_layer(touch, first, bytes)) note_in_cells(line, touch, first, bytes, changed);
 }
 
 uint64_t SharedMemory::load(Actor actor, uint64_t address, unsigned bytes) {
@@ -127,7 +170,7 @@ void SharedMemory::store(Actor actor, uint64_t address, unsigned bytes, uint64_t
   }
   Line& line = line_of(actor, address, bytes, Mode::write);
   uint32_t changed = ~line.stored;
-  for (unsigned i = 0; (line.stored >> first) != 0 && i < bytes; ++i) {
+  for (unsigned i = 0; (line.stored & byte_bits(first, bytes)) != 0 && i < bytes; ++i) {
     if (line.values[first + i] != static_cast<std::byte>(value >> (8 * i)))
       changed |= 1U << (first + i);
   }
@@ -162,8 +205,8 @@ uint64_t SharedMemory::update(Actor actor, uint64_t address, unsigned bytes,
   return old;
 }
 
-void SharedMemory::note(Line& line, const Touch& touch, unsigned first, unsigned bytes,
-                        uint32_t changed) {
+void SharedMemory::note_in_cells(Line& line, const Touch& touch, unsigned first, unsigned bytes,
+                                 uint32_t changed) {
   for (Cell& cell : line.cells_of(first, bytes)) {
     const uint32_t own = byte_bits(first, 1U << line.grain);
     const auto check = [&](const Touch& earlier) {
@@ -215,8 +258,12 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
     registers::RunMerger merger;
   };
   std::map<uint64_t, Stream> streams;
+  auto latest = streams.end();
   const auto merger = [&](uint64_t key, Space space) -> registers::RunMerger& {
-    return streams.try_emplace(key, space, mode).first->second.merger;
+    if (latest == streams.end() || latest->first != key) {
+      latest = streams.try_emplace(key, space, mode).first;
+    }
+    return latest->second.merger;
   };
   for (const Line* line : lines) {
     const uint64_t address = line->address;
@@ -226,7 +273,7 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
       continue;
     }
     for (unsigned i = 0; i < kLine; i += 1U << line->grain) {
-      const Cell& cell = line->cells[i >> line->grain];
+      const Cell cell = line->cell(i >> line->grain);
       const bool loaded = mode == Mode::read && cell.reads[0].when != 0;
       if ((line->*bytes >> i & 1) == 0) continue;
       merger((loaded ? cell.reads : cell.writes)[0].pc, Space::ub)

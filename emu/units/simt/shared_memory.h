@@ -42,6 +42,7 @@ class SharedMemory {
 
  private:
   static constexpr unsigned kLine = 32;
+  static constexpr unsigned kRecentBits = 10;
 
   struct Touch {
     uint32_t pc = 0;
@@ -56,6 +57,14 @@ class SharedMemory {
     std::array<Touch, 2> reads;
   };
 
+  // Most lines are read by one instruction and written by one, a thread to each cell. Until that is
+  // no longer so, a layer for each says all that cells would.
+  struct Layer {
+    Touch touch;  // but for its thread
+    uint32_t bytes = 0;
+    std::array<ThreadId, kLine / 2> threads = {};  // by cell
+  };
+
   struct Line {
     uint64_t address = 0;
     std::byte* memory = nullptr;
@@ -67,29 +76,37 @@ class SharedMemory {
     // A cell stands for 2^grain bytes, which every access so far has taken whole.
     unsigned grain = 0;
     std::vector<Cell> cells = {};
+    Layer reads = {};
+    Layer writes = {};
 
     [[nodiscard]] std::byte& current(unsigned at) {
       return (stored >> at & 1) != 0 ? values[at] : memory[at];
     }
     [[nodiscard]] uint64_t value(unsigned first, unsigned bytes);
+    // False, with nothing changed, if the layers cannot hold it.
+    bool add_to_layer(const Touch& touch, unsigned first, unsigned bytes);
+    [[nodiscard]] Cell cell(size_t index) const;
     void split(unsigned finer_grain);
     // Splits the cells if these bytes take only part of one.
     std::span<Cell> cells_of(unsigned first, unsigned bytes);
   };
 
   Line& find_line(uint64_t start);
+  [[noreturn]] void refuse(Actor actor, uint64_t address, Access::Mode mode) const;
   Line& line_of(Actor actor, uint64_t address, unsigned bytes, Access::Mode mode);
   void list(std::span<const Line* const> lines, Access::Mode mode, uint32_t Line::* bytes,
             Accesses& accesses) const;
   // `changed` has a bit for each byte of the line that a store gives a new value.
   void note(Line& line, const Touch& touch, unsigned first, unsigned bytes, uint32_t changed);
+  void note_in_cells(Line& line, const Touch& touch, unsigned first, unsigned bytes,
+                     uint32_t changed);
   void report(const Touch& earlier, const Touch& later, uint64_t address);
 
   const Storage& storage_;
   Origin origin_;
   Order& order_;
-  RadixMap<Line> lines_;                // by their numbers
-  std::array<Line*, 256> recent_ = {};  // by hash
+  RadixMap<Line> lines_;                                     // by their numbers
+  std::array<Line*, size_t{1} << kRecentBits> recent_ = {};  // by hash
   std::set<std::pair<uint32_t, uint32_t>> reported_;
   std::vector<Finding> races_;
   bool published_ = false;

@@ -50,6 +50,14 @@ check(threads("str w1, [x0]"), "race", "thread 1 writes byte 0")
 check(threads("mov x2, 1; str w2, [x0]"))
 check(threads("strb w1, [x0, x1]"))
 check(threads("simt.atomic.u32 x2, add, x0, 1\nldr w3, [x0]"), "race", "atomically", lines=2)
+# Words that each thread has had to itself still race, whole or in part, with a later access.
+OWN = "ldr w3, [x0, x1, lsl 2]; str w1, [x0, x1, lsl 2]"
+check(threads(OWN))
+check(threads(OWN + "; lsl x2, x1, 2; add x2, x2, 1; ldrb w3, [x0, x2]"))
+check(threads(OWN + "\ncmp x1, 9; b.ne 1f; ldrb w3, [x0, 14]\n1:"), "race",
+      "which thread 3 writes", lines=2)
+check(threads("ldr w3, [x0, x1, lsl 2]\ncmp x1, 9; b.ne 1f; str w1, [x0, 12]\n1:"), "race",
+      "which thread 3 reads", lines=2)
 NEIGHBOUR = "strb w1, [x0, x1]\nsimt.warp.u32 x2, any, 1; eor x2, x1, {}\nldrb w3, [x0, x2]"
 check(threads(NEIGHBOUR.format(1)))
 check(threads(NEIGHBOUR.format(32)), "race", "simt.barrier", lines=2)
