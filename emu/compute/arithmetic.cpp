@@ -61,6 +61,11 @@ void run_floats(Kernel kernel, Type type, std::byte* out, unsigned operands, Inp
       count % kKernelLanes == 0) {
     return run_kernel(kernel, out, a.array, b.array, c.array, count);
   }
+  if (direct && operands == 2 && a.array != nullptr && b.array == nullptr &&
+      count % kKernelLanes == 0) {
+    const auto value = std::bit_cast<float>(static_cast<uint32_t>(b.bits));
+    return run_kernel_with_scalar(kernel, out, a.array, value, count);
+  }
   const Overflow overflow = type == Type::f32 || selects(kernel) ? Overflow::ieee : mode.overflow;
   FloatOperand first(type, a, count);
   FloatOperand second(type, b, operands > 1 ? count : 0);

@@ -36,6 +36,24 @@ void kernel_loop(Kernel kernel, std::byte* out, const std::byte* a, const std::b
   kLoops[index_of(kernel)](out, a, b, c, count);
 }
 
+template <Kernel kKernel>
+void loop_with_scalar(std::byte* out, const std::byte* a, float b, uint64_t count) {
+  for (uint64_t i = 0; i < count; i += kLanes) {
+    store(evaluate<kKernel>(load(a, i), splat(b), splat(b)), out, i);
+  }
+}
+
+template <size_t... kKernels>
+constexpr auto loops_with_scalar(std::index_sequence<kKernels...>) {
+  return std::array{loop_with_scalar<static_cast<Kernel>(index_of(Kernel::add) + kKernels)>...};
+}
+
+void scalar_loop(Kernel kernel, std::byte* out, const std::byte* a, float b, uint64_t count) {
+  static constexpr auto kLoops = loops_with_scalar(
+      std::make_index_sequence<index_of(Kernel::multiply_add) - index_of(Kernel::add)>());
+  kLoops[index_of(kernel) - index_of(Kernel::add)](out, a, b, count);
+}
+
 void compare_loop(Comparison comparison, std::byte* mask, const std::byte* first,
                   const std::byte* second, uint64_t count) {
   const bool swapped = comparison == Comparison::gt || comparison == Comparison::ge;
@@ -82,12 +100,18 @@ HWY_AFTER_NAMESPACE();
 namespace kiln::emu::vector {
 
 HWY_EXPORT(kernel_loop);
+HWY_EXPORT(scalar_loop);
 HWY_EXPORT(compare_loop);
 HWY_EXPORT(split_word_pairs);
 
 void run_kernel(Kernel kernel, std::byte* out, const std::byte* a, const std::byte* b,
                 const std::byte* c, uint64_t count) {
   HWY_DYNAMIC_DISPATCH(kernel_loop)(kernel, out, a, b, c, count);
+}
+
+void run_kernel_with_scalar(Kernel kernel, std::byte* out, const std::byte* a, float b,
+                            uint64_t count) {
+  HWY_DYNAMIC_DISPATCH(scalar_loop)(kernel, out, a, b, count);
 }
 
 void compare_floats(Comparison comparison, std::byte* mask, const std::byte* a, const std::byte* b,

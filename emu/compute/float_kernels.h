@@ -35,6 +35,10 @@ enum class Kernel : uint8_t {
 void run_kernel(Kernel kernel, std::byte* out, const std::byte* a, const std::byte* b,
                 const std::byte* c, uint64_t count);
 
+// For a kernel of two operands, from `add` to `leaky_relu`, whose second is the same in all lanes.
+void run_kernel_with_scalar(Kernel kernel, std::byte* out, const std::byte* a, float b,
+                            uint64_t count);
+
 // Writes count / 8 bytes.
 void compare_floats(Comparison comparison, std::byte* mask, const std::byte* a, const std::byte* b,
                     uint64_t count);

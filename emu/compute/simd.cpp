@@ -7,6 +7,7 @@
 #include "emu/compute/prefetch.h"
 #include "isa/numbers/numbers.h"
 #include "isa/numbers/simd_targets.h"
+#include "isa/support/arithmetic.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "emu/compute/simd.cpp"
@@ -174,9 +175,11 @@ HWY_NOINLINE bool multiply_columns(const Product product, uint64_t col) {
     c[v] = product.c + first / kSide * product.c_pitch + first % kSide;
   }
   auto trouble = hn::Zero(Floats());
+  // Wider vectors make fewer blocks of the same product, and each must fetch more.
+  constexpr uint64_t kSteps = ceil_div(kRows * kVectors * kLanes, 128);
   ReadAhead& read_ahead = ReadAhead::of_this_thread();
   for (uint64_t row = 0; row < product.rows; row += kRows) {
-    read_ahead.step();
+    for (uint64_t step = 0; step < kSteps; ++step) read_ahead.step();
     const float* a = product.a + row / kSide * product.depth_tiles * kTile + row % kSide * kSide;
     trouble = hn::Or(trouble,
                      multiply_block<kRows>(a, b, c, row * kSide, product.depth, product.from_zero));

@@ -12,10 +12,10 @@ namespace {
 // Weight is roughly the bytes that the host moves. Batches start small, so that workers start
 // soon, and grow, so that a core's buffers stay in the host's cache for longer.
 constexpr uint64_t kFirstBatchWeight = uint64_t{32} << 20;
-constexpr uint64_t kLargestBatchWeight = uint64_t{192} << 20;
+constexpr uint64_t kLargestBatchWeight = uint64_t{768} << 20;
 constexpr uint64_t kShareOfWeightSoFar = 4;
 constexpr uint64_t kWeightWorthSharing = uint64_t{1} << 20;
-constexpr uint64_t kCommandWeight = 4096;
+constexpr uint64_t kCommandWeight = 16 << 10;
 // Keeping a command for later costs more in misses of the host's cache than moving this much.
 constexpr uint64_t kBytesNotWorthDeferring = 32 << 10;
 

@@ -106,6 +106,7 @@ void combine(Issue& issue, Axis axis, Binary operation, bool then_exp = false) {
   require_arithmetic(issue, a, !then_exp || is_float(a.type));
   const View values = values_for(issue, arg::b, axis, a);
   VectorJob job{{result_for(issue, arg::dst, a, a.valid)}, {a, values}};
+  job.elementwise = true;
   if (operation == Binary::div) job.kind = VectorClass::divide;
   if (then_exp) {
     job.kind = VectorClass::transcendental;
@@ -113,9 +114,12 @@ void combine(Issue& issue, Axis axis, Binary operation, bool then_exp = false) {
   }
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, a.type)](Arrays out, Arrays in) {
     const Type type = in[0].type;
+    const uint64_t pitch = bytes_of(type, out[0].cols);
     for (uint64_t r = 0; r < out[0].rows; ++r) {
-      const Input b = axis == Axis::row ? Input::scalar(in[1].get(r)) : Input(in[1].data);
-      vector::binary(operation, type, out[0].row(r), in[0].row(r), b, out[0].cols, mode);
+      const Input b =
+          axis == Axis::row ? Input::scalar(load_element(type, in[1].data, r)) : Input(in[1].data);
+      vector::binary(operation, type, out[0].data + r * pitch, in[0].data + r * pitch, b,
+                     out[0].cols, mode);
     }
     if (then_exp) {
       vector::unary(vector::Unary::exp, type, out[0].data, out[0].data, out[0].count(), mode);

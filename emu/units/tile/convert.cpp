@@ -81,13 +81,18 @@ void tcvt(Issue& issue) {
            "use rint, round, floor, ceil or trunc");
   }
   const Overflow overflow = vector::mode_for(issue, dst.type).overflow;
-  submit_vector(issue, {{dst}, {a}, VectorClass::cast}, [=](Arrays out, Arrays in) {
+  const VectorJob job{
+      .outputs = {dst}, .inputs = {a}, .kind = VectorClass::cast, .elementwise = true};
+  submit_vector(issue, job, [=](Arrays out, Arrays in) {
     const Type to = out[0].type;
-    for (uint64_t r = 0; r < in[0].rows; ++r) {
+    // Rows of whole bytes follow one another.
+    const bool one_run = std::min(bits_of(to), bits_of(in[0].type)) >= 8;
+    const uint64_t count = one_run ? in[0].count() : in[0].cols;
+    for (uint64_t r = 0; r < (one_run ? 1 : in[0].rows); ++r) {
       if (to == in[0].type && is_float(to) && bits_of(to) >= 16) {
-        vector::round_to_integral(to, out[0].row(r), in[0].row(r), in[0].cols, rounding);
+        vector::round_to_integral(to, out[0].row(r), in[0].row(r), count, rounding);
       } else {
-        convert_array(to, out[0].row(r), in[0].type, in[0].row(r), in[0].cols, rounding, overflow);
+        convert_array(to, out[0].row(r), in[0].type, in[0].row(r), count, rounding, overflow);
       }
     }
   });

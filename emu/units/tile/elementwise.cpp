@@ -48,6 +48,7 @@ void unary(Issue& issue, Unary operation, VectorClass kind = VectorClass::unary)
     require_arithmetic(issue, job.inputs[0], vector::supports(operation, type));
   }
   add_result(issue, job);
+  job.elementwise = true;
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, type)](Arrays out, Arrays in) {
     vector::unary(operation, type, out[0].data, in[0].data, out[0].count(), mode);
   });
@@ -83,6 +84,7 @@ void binary(Issue& issue, Binary operation, Form form, bool reverse = false) {
   Term b = add_term(issue, job, form);
   if (reverse) std::swap(a, b);
   add_result(issue, job);
+  job.elementwise = true;
   submit_vector(issue, job, [=, mode = vector::mode_for(issue, type)](Arrays out, Arrays in) {
     vector::binary(operation, type, out[0].data, a.in(in), b.in(in), out[0].count(), mode);
   });

@@ -40,15 +40,31 @@ std::vector<Array> read_all(const Memories& memories, const std::vector<View>& v
                             Buffers& buffers) {
   buffers.resize(views.size());
   std::vector<Array> arrays;
+  arrays.reserve(views.size());
   for (size_t i = 0; i < views.size(); ++i) {
     arrays.push_back(read_array(memories, views[i], buffers[i]));
   }
   return arrays;
 }
 
+bool may_write_directly(const Array& output, Arrays inputs) {
+  return std::ranges::all_of(inputs, [&](const Array& input) {
+    const bool same = input.data == output.data && input.type == output.type &&
+                      input.rows == output.rows && input.cols == output.cols;
+    return same || std::less_equal()(input.data + input.bytes(), output.data) ||
+           std::less_equal()(output.data + output.bytes(), input.data);
+  });
+}
+
 void run(const Memories& memories, const VectorJob& job, const Compute& compute) {
   Buffers input_buffers;
   const std::vector<Array> inputs = read_all(memories, job.inputs, input_buffers);
+  if (const View& tile = job.outputs[0];
+      job.elementwise && bits_of(tile.type) >= 8 && !has_gaps(tile)) {
+    Array output = array_like(tile);
+    output.data = tile.start().in(memories);
+    if (may_write_directly(output, inputs)) return compute({&output, 1}, inputs);
+  }
   Buffers output_buffers(job.outputs.size());
   std::vector<Array> outputs;
   for (size_t i = 0; i < job.outputs.size(); ++i) {
@@ -124,6 +140,7 @@ void submit_vector(Issue& issue, VectorJob job, Compute compute) {
   if (job.outputs[0].valid.empty()) return;
 
   Payload payload{.work = work_of(job)};
+  payload.accesses.reserve(job.inputs.size() + job.outputs.size());
   for (const View& view : job.inputs) {
     payload.accesses.push_back({view.region(), Access::Mode::read, view.format(), view.id});
   }
@@ -131,13 +148,14 @@ void submit_vector(Issue& issue, VectorJob job, Compute compute) {
   for (const View& view : job.outputs) {
     payload.accesses.push_back({view.region(), mode, view.format(), view.id});
   }
-  payload.action = [job, compute = std::move(compute)](const Memories& memories) {
-    run(memories, job, compute);
+  const auto kept = make_pooled<VectorJob>(std::move(job));
+  payload.action = [kept, compute = std::move(compute)](const Memories& memories) {
+    run(memories, *kept, compute);
   };
-  if (job.inspect) {
-    payload.resolver = [whole = payload, job](Resolution& start) {
+  if (kept->inspect) {
+    payload.resolver = [whole = payload, kept](Resolution& start) {
       Buffers buffers;
-      job.inspect(read_all(start.memories(), job.inputs, buffers));
+      kept->inspect(read_all(start.memories(), kept->inputs, buffers));
       return whole;
     };
   }

@@ -30,7 +30,7 @@ struct Array {
 };
 using Arrays = std::span<const Array>;
 
-// Outputs never overlap inputs. The rules for an Action apply.
+// Outputs never overlap inputs, unless the job is `elementwise`. The rules for an Action apply.
 using Compute = std::function<void(Arrays outputs, Arrays inputs)>;
 
 // Looks at the inputs when the command starts, and may throw Fault.
@@ -43,6 +43,9 @@ struct VectorJob {
   uint32_t passes = 1;   // over the largest operand, each by instructions of that class
   bool updates = false;  // the outputs start with what the tiles held
   Inspect inspect = {};
+  // It writes all of its one output, which may therefore be the tile itself, and also an input of
+  // the same type and size.
+  bool elementwise = false;
 };
 
 // An output with no valid elements makes it do nothing.
