@@ -90,6 +90,12 @@ class Bench:
         self.row(what, seconds / baseline, at_most=at_most, at_least=at_least,
                  detail=f"{seconds:.3f} s / {baseline:.3f} s")
 
+    def growth(self, small: Measurement, large: Measurement) -> None:
+        """`large` has ten times the work."""
+        self.ratio("ten times the work: time", large.seconds, small.seconds, at_most=12)
+        self.row("ten times the work: memory", large.megabytes / small.megabytes, at_most=12,
+                 detail=f"{large.megabytes:.0f} MB / {small.megabytes:.0f} MB")
+
     def memory(self, what: str, run: Measurement, tensor_bytes: int) -> None:
         """The limit is 1.5 times the tensors plus 200 MB."""
         tensors = tensor_bytes / MEGABYTE

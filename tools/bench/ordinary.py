@@ -27,8 +27,7 @@ class Kernel:
 
     def time(self, bench: Bench, kiln: Path, image: Path, count: int, *options: str) -> Measurement:
         buffer = f"scratch:{4 * self.floats_each * count}"
-        return bench.command(kiln, *self.launch(image, count, buffer, buffer), *options,
-                             repeats=3 if kiln == bench.program else 1)
+        return bench.command(kiln, *self.launch(image, count, buffer, buffer), *options)
 
 
 def native_seconds(bench: Bench, kernel: Kernel, image: Path) -> float:
@@ -53,7 +52,4 @@ def measure(bench: Bench, kernel: Kernel) -> None:
                     at_least=kernel.speed_up)
     unchecked = kernel.time(bench, bench.program, image, kernel.count, "--no-check")
     bench.ratio("checker on / off", whole.seconds, unchecked.seconds, at_most=kernel.checker)
-    tenth = kernel.time(bench, bench.program, image, kernel.count // 10)
-    bench.ratio("ten times the work: time", whole.seconds, tenth.seconds, at_most=12)
-    bench.row("ten times the work: memory", whole.megabytes / tenth.megabytes, at_most=12,
-              detail=f"{whole.megabytes:.0f} MB / {tenth.megabytes:.0f} MB")
+    bench.growth(kernel.time(bench, bench.program, image, kernel.count // 10), whole)

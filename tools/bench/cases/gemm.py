@@ -30,3 +30,4 @@ def run(bench: Bench) -> None:
     bench.ratio("4096^3, checker on / off", one.seconds, unchecked.seconds, at_most=1.25)
     bench.compare("4096^3, one thread", one, *command, "--threads", 1)
     bench.memory("4096^3", two, 4096 * 4096 * (2 + 2 + 4))
+    bench.growth(bench.kiln(*workloads.gemm(bench, 410, 4096, 4096), "--threads", 1), one)
