@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "emu/chip/timing_profile.h"
 #include "isa/support/files.h"
 #include "tools/profile/page.h"
 #include "tools/profile/pipe_table.h"
@@ -77,7 +78,9 @@ void Measurements::on_task_begin(const emu::Task& task, emu::Cycle cycle) {
 void Measurements::on_task_end(const emu::Task& task, emu::Cycle cycle) {
   const auto began = began_.extract(task.id);
   if (began.empty()) return;  // gdb has gone back to before its end
-  const emu::Cycle cycles = cycle - began.mapped();
+  // The vendor's Task Duration includes the launch, as do `kiln run` and `kiln calibrate`.
+  const emu::Cycle launch = emu::cycles(device_.machine().chip().timing->launch);
+  const emu::Cycle cycles = launch + cycle - began.mapped();
   Launches& launches = launches_[task.launch.name];
   ++launches.count;
   launches.total += cycles;
