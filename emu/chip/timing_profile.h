@@ -24,6 +24,7 @@ namespace kiln::emu {
   X(counter_mode) X(bank_write_conflict)                                                          \
   X(block_setup) X(scalar_paired) X(scalar_divide) X(scalar_command) X(first_read)                \
   X(hbm_transfer_bytes) X(short_burst_cost) X(reformat_issue) X(same_line_reformat_cost)          \
+  X(vector_issue) X(scalar_float)                                                                 \
   X(link_gb_per_s) X(link_latency) X(collective_rate)
 // clang-format on
 

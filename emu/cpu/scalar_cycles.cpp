@@ -17,6 +17,12 @@ bool divides(const isa::a64::Instruction& instruction) {
          opcode == Opcode::fsqrt;
 }
 
+// Conversions take a cycle, as the vendor's tables say.
+bool computes_floats(const isa::a64::Instruction& instruction) {
+  return instruction.is_between(Opcode::fadd, Opcode::fabd) ||
+         instruction.opcode == Opcode::fmadd || instruction.is_between(Opcode::fcmp, Opcode::fccmp);
+}
+
 // Goes through the code in order, and pairs each instruction with the one before it if it can.
 class Pairing {
  public:
@@ -31,7 +37,9 @@ class Pairing {
     has_room_ = !pairs && !alone;
     written_ = use.writes;
     accesses_memory_ = instruction.accesses_memory();
-    return pairs ? timing_.scalar_paired : divides(instruction) ? timing_.scalar_divide : 1;
+    if (divides(instruction)) return timing_.scalar_divide;
+    if (computes_floats(instruction)) return timing_.scalar_float;
+    return pairs ? timing_.scalar_paired : 1;
   }
   double cost_of_command() {
     has_room_ = false;

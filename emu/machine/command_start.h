@@ -6,6 +6,14 @@
 
 namespace kiln::emu {
 
+// An image records a kernel of --enable-simt by the parameters that give the shape of its launch.
+inline bool is_all_simt(const isa::Kernel& kernel) {
+  constexpr size_t kLastOfShape = 4;
+  const isa::Signature& parameters = kernel.signature;
+  return parameters.size() > kLastOfShape && parameters.front().name == "threads_x" &&
+         parameters[kLastOfShape].name == "grid_y";
+}
+
 // The machine, as the resolver of one command sees it.
 class CommandStart final : public Resolution {
  public:
@@ -23,7 +31,12 @@ class CommandStart final : public Resolution {
   }
   void report(Finding finding) override { chip_.report(std::move(finding)); }
   [[nodiscard]] Cycle time_of(const ThreadWork& work, const Payload& payload) override {
-    return cycles_of_threads(*chip_.profile, chip_.storage, chip_.state.memory_systems, work,
+    const Task& task = chip_.tasks[origin_.task];
+    const bool sets_up = !is_all_simt(task.kernel) &&
+                         chip_.state.memory_systems[task.launch.device].is_first_call_of_threads(
+                             origin_.core, task.id);
+    return (sets_up ? work.setup_cycles : 0) +
+           cycles_of_threads(*chip_.profile, chip_.storage, chip_.state.memory_systems, work,
                              payload, origin_.core, chip_.state.now);
   }
   void print(std::string_view text) override { chip_.tell(&Observer::on_print, origin_, text); }

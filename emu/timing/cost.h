@@ -18,6 +18,7 @@ Cost cost_of(const Profile& chip, const VectorWork& work);
 // What SIMT threads take if nothing else uses L2 and HBM.
 struct ThreadWork {
   Cycle cycles = 1;
+  Cycle setup_cycles = 0;    // before those, if the core is not set up for threads
   Cycle miss_cycles = 0;     // the part that is saved if L2 holds all that they read
   uint64_t atomic_line = 0;  // the address of the line that their atomics hold longest
   Cycle atomic_cycles = 0;   // and for how long

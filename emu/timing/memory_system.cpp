@@ -1,6 +1,7 @@
 #include "emu/timing/memory_system.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "emu/chip/timing_profile.h"
 #include "emu/memory/storage.h"
@@ -92,9 +93,8 @@ bool MemorySystem::is_first_read(const Request& request) {
 
 double MemorySystem::carry(const Profile& chip, double l2_bytes, double hbm_bytes, Cycle now) {
   const TimingProfile& timing = *chip.timing;
-  return std::max(
-      reserve(hbm_free_at_, now, hbm_bytes / bytes_per_cycle(chip, timing.hbm_tb_per_s)),
-      reserve(l2_free_at_, now, l2_bytes / bytes_per_cycle(chip, timing.l2_tb_per_s)));
+  return std::max(hbm_.carry(now, l2_bytes, hbm_bytes / bytes_per_cycle(chip, timing.hbm_tb_per_s)),
+                  l2_.carry(now, l2_bytes, l2_bytes / bytes_per_cycle(chip, timing.l2_tb_per_s)));
 }
 
 // What a transfer past L2 costs HBM, as bytes of a long read.
@@ -141,6 +141,11 @@ MemorySystem::Service MemorySystem::serve_threads(const Profile& chip, const Req
       amount(traffic.lines_written_back * kL2LineBytes) * chip.timing->hbm_write_cost;
   return {bytes - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request),
           carry(chip, amount(bytes), hbm_bytes, now)};
+}
+
+bool MemorySystem::is_first_call_of_threads(CoreId core, TaskId task) {
+  const auto [last, is_new] = last_task_with_threads_.try_emplace(core, task);
+  return std::exchange(last->second, task) != task || is_new;
 }
 
 double MemorySystem::hold_line(uint64_t address, Cycle cycles, Cycle now) {

@@ -1,4 +1,4 @@
-// One device's L2 and HBM, as far as time goes. Each serves transfers first come, first served.
+// One device's L2 and HBM, as far as time goes.
 // L2 replaces its oldest line; a hit does not make a line younger.
 #pragma once
 
@@ -8,6 +8,7 @@
 
 #include "emu/chip/profile.h"
 #include "emu/model/region.h"
+#include "emu/timing/shared_path.h"
 
 namespace kiln::emu {
 
@@ -33,6 +34,8 @@ class MemorySystem {
   Service serve(const Profile& chip, const Request& request, Cycle now);
   // For what SIMT threads touch, a sector at a time.
   Service serve_threads(const Profile& chip, const Request& request, Cycle now);
+  // Whether the core has yet to set its data cache up for the threads of this launch.
+  bool is_first_call_of_threads(CoreId core, TaskId task);
   // When the line at `address` has been through atomics that take `cycles` more.
   double hold_line(uint64_t address, Cycle cycles, Cycle now);
   // When the link to device `peer` has carried `bytes` more, in one direction.
@@ -63,9 +66,10 @@ class MemorySystem {
   uint32_t lines_brought_in_ = 0;
   std::map<uint32_t, std::vector<bool>> has_read_;  // by buffer and core
   std::deque<uint32_t> dirty_lines_;                // for each run of arrivals, oldest first
+  std::map<CoreId, TaskId> last_task_with_threads_;
   std::deque<Stream> uncached_reads_;
-  double l2_free_at_ = 0;
-  double hbm_free_at_ = 0;
+  SharedPath l2_;
+  SharedPath hbm_;
   std::map<unsigned, double> link_free_at_;
   std::map<uint64_t, double> line_free_at_;  // of those that atomics are holding
 };

@@ -1,5 +1,7 @@
 // A memory-based vector instruction takes its start-up, and for each repeat the longer of its
-// arithmetic and its turns at the UB banks. The first few repeats stand for all.
+// arithmetic and its turns at the UB banks. The first few repeats stand for all. The start-up is
+// mostly the depth of the pipeline, so the next instruction overlaps it unless a barrier is
+// between.
 #include <algorithm>
 
 #include "emu/chip/timing_profile.h"
@@ -102,9 +104,11 @@ Cost cost_of(const Profile& chip, const VectorWork& work) {
   if (samples > 0) lost *= repeats / static_cast<double>(samples);
   const bool counts = work.counter_mode && work.kind == VectorClass::binary;
   const double start = timing.vector_start[kind] + (counts ? timing.counter_mode : 0);
-  const Cycle total =
-      std::max<Cycle>(1, cycles(start * work.instructions + repeats * arithmetic + lost));
-  return {.occupancy = total, .latency = total, .bank_conflict_cycles = cycles(lost)};
+  const double total = start * work.instructions + repeats * arithmetic + lost;
+  const double overlapped = start - std::min(start, timing.vector_issue);
+  return {.occupancy = std::max<Cycle>(1, cycles(total - std::min(total, overlapped))),
+          .latency = std::max<Cycle>(1, cycles(total)),
+          .bank_conflict_cycles = cycles(lost)};
 }
 
 }  // namespace kiln::emu

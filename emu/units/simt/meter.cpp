@@ -114,8 +114,10 @@ WarpStep Meter::step_of(const Request& request, WarpTrace& trace) {
 // Each 8-byte sub-bank of a bank group serves one row in a turn.
 WarpStep Meter::ub_step(const Request& request) {
   ub_bytes_used_ = std::max(ub_bytes_used_, request.addresses[0]);
-  if (costs_.site(request.site).kind >= AccessKind::atomic) {
-    return {.count = request.threads, .kind = WarpStep::Kind::ub_atomic};
+  if (const AccessKind kind = costs_.site(request.site).kind; kind >= AccessKind::atomic) {
+    return {
+        .count = request.threads,
+        .kind = kind == AccessKind::atomic ? WarpStep::Kind::ub_atomic : WarpStep::Kind::ub_posted};
   }
   const uint64_t sub_banks = chip_.ub_banks.groups * (kBlockBytes >> kSubBankShift);
   const std::span<const uint64_t> cells = units_of(request, kSubBankShift);
@@ -167,7 +169,8 @@ void Meter::barrier() {
 ThreadWork Meter::finish() {
   replay();
   const Cycle body = cycles(from_hbm_.end());
-  ThreadWork work{.cycles = registers::timing_figure(chip_, "simt_start") + body};
+  ThreadWork work{.cycles = registers::timing_figure(chip_, "simt_start") + body,
+                  .setup_cycles = registers::timing_figure(chip_, "simt_setup")};
   if (from_l2_) work.miss_cycles = body - std::min(body, cycles(from_l2_->end()));
   for (const auto& [line, held] : atomic_cycles_) {
     const uint64_t address = line << kLineShift;

@@ -29,6 +29,7 @@ Replay::Replay(const Profile& chip, size_t warps)
       near_latency_(timing_amount(chip, "simt_ub_latency")),
       ub_turn_(timing_amount(chip, "simt_ub_cycles")),
       ub_atomic_(timing_amount(chip, "simt_ub_atomic")),
+      ub_posted_(timing_amount(chip, "simt_posted_ub_atomic")),
       miss_(timing_amount(chip, "simt_gm_line_cycles")),
       store_(timing_amount(chip, "simt_gm_store_cycles")),
       repeat_(timing_amount(chip, "simt_posted_repeat")),
@@ -81,8 +82,11 @@ void Replay::access(Warp& warp, const WarpStep& step, const WarpTrace& trace) {
     for (unsigned i = 0; i < step.count; ++i) {
       done = std::max(done, load_line(from, trace.lines[warp.line++]));
     }
-  } else if (step.kind == ub || step.kind == ub_atomic) {
-    done = use_memory(from, count * (step.kind == ub ? ub_turn_ : ub_atomic_), near_latency_);
+  } else if (step.kind == ub || step.kind == ub_atomic || step.kind == ub_posted) {
+    const double each = step.kind == ub          ? ub_turn_
+                        : step.kind == ub_atomic ? ub_atomic_
+                                                 : ub_posted_;
+    done = use_memory(from, count * each, near_latency_);
   } else if (step.kind == gm_atomic) {
     done = use_memory(from, count * miss_, gm_latency_);
   } else {

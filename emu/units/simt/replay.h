@@ -18,6 +18,7 @@ struct WarpStep {
     none,
     ub,         // `count` turns at the banks
     ub_atomic,  // of `count` threads
+    ub_posted,  // the same, with no result
     gm_load,    // of the next `count` in WarpTrace::lines
     gm_store,   // to `count` lines
     gm_atomic,  // on `count` lines
@@ -65,7 +66,8 @@ class Replay {
 
   const Profile& chip_;
   double gm_latency_ = 0;
-  double issue_, instruction_, near_latency_, ub_turn_, ub_atomic_, miss_, store_, repeat_;
+  double issue_, instruction_, near_latency_, ub_turn_, ub_atomic_, ub_posted_;
+  double miss_, store_, repeat_;
   std::vector<Warp> warps_;
   std::vector<double> schedulers_free_;
   std::vector<CachedLine> cache_;  // sets of a few ways, the latest used first
