@@ -3,6 +3,7 @@
         parameter CHUNK, 4096                   // elements in each copy
         parameter BUFFERS, 1
         parameter BYPASS, 0                     // keep x and y out of L2
+        parameter APART, 0                      // give each slot's inputs, and the sums, their own banks
         parameter SCALAR, 0                     // add with scalar code
 
 at      .req    x4
@@ -33,10 +34,17 @@ gm      .req    x12
 
 next:   extent  count, at, end, CHUNK
         mov     x16, #2 * CHUNK
+        .if     APART
+        lsl     x_ub, slot, #16
+        add     y_ub, x_ub, x16
+        mul     z_ub, x16, slot
+        add     z_ub, z_ub, #0x20000
+        .else
         add     x_ub, x16, x16, lsl #1
         mul     x_ub, x_ub, slot
         add     y_ub, x_ub, x16
         add     z_ub, y_ub, x16
+        .endif
         lsr     units, count, #4
         wait_flag v, mte2, slot
         add     gm, x0, at, lsl #1

@@ -10,6 +10,7 @@ next_column:
 next_tile:
         extent  x3, x2, x0, 144
         vcopy.f16 0x10000, 0, x3, STRIDE, 1, 1, 8
+        pipe_barrier v                          // the example waits for flags between tiles
         add     x2, x2, x3
         cmp     x2, x0
         b.lo    next_tile

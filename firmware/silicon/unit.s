@@ -25,6 +25,9 @@
         .else
         mad.f16 0, 0, 0, 128, 64, 256, accumulate, unit_flag=2 * UNIT_FLAG
         .endif
+        .if     OPERATION != 4 && COUNT > 1
+        pipe_barrier v                          // as the vendor's compiler puts between two writes
+        .endif
         subs    x0, x0, #1
         b.ne    1b
         ret

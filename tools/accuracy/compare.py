@@ -6,9 +6,9 @@ from model import predict, read_rows, summary
 from rebuilt import NOT_REBUILT, STEPS
 
 # Today's errors, rounded up. Lower them when the model improves.
-MAX_MEDIAN_ERROR = 0.016
-MAX_MEAN_ERROR = 0.037
-MAX_WORST_ERROR = 0.41
+MAX_MEDIAN_ERROR = 0.015
+MAX_MEAN_ERROR = 0.028
+MAX_WORST_ERROR = 0.165
 
 
 def regressions(errors: list[float], steps_lost: int) -> list[str]:
