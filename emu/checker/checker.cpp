@@ -91,11 +91,12 @@ EventPtr Checker::State::order_payload(const Command& command, bool in_thought) 
   bool learned = payload.unit_flag != 0 && order.pass_unit_flag(payload, event);
   for (const Access& access : payload.accesses) {
     if (access.region.empty() || access.region.space == Space::local) continue;
-    learned |= conflicts.add(
-        context,
-        {.region = access.region,
-         .entry = {.event = event, .mode = access.mode, .atomic_op = access.format.atomic_op},
-         .learner = event.get()});
+    learned |= conflicts.add(context, {.region = access.region,
+                                       .entry = {.event = event,
+                                                 .mode = access.mode,
+                                                 .atomic_op = access.format.atomic_op,
+                                                 .step = access.step},
+                                       .learner = event.get()});
   }
   conflicts.judge(context, follows_data && !in_thought ? &command : nullptr);
   if (learned) order.learn(*event);

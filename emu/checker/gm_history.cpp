@@ -88,7 +88,7 @@ bool GmHistory::log(const Agents& agents, const GmBuffer& buffer, const Region& 
   }
   const AgentId agent = entry.event->stamp.agent;
   log_.push_back({std::move(entry.event), entry.serial, region.base, agent, shape_of(region),
-                  entry.mode, entry.path, entry.atomic_op});
+                  entry.mode, entry.path, entry.atomic_op, entry.step});
   return true;
 }
 
@@ -101,7 +101,8 @@ History& GmHistory::indexed(const Agents& agents) {
                 .mode = logged.mode,
                 .path = logged.path,
                 .atomic_op = logged.atomic_op,
-                .serial = logged.serial};
+                .serial = logged.serial,
+                .step = logged.step};
     history_.visit(agents, region, entry, [](Cell&) {}).insert(agents, std::move(entry));
   }
   log_.clear();

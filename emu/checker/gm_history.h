@@ -41,6 +41,7 @@ class GmHistory {
     Access::Mode mode = Access::Mode::read;
     Path path = Path::unit;
     uint8_t atomic_op = 0;
+    ThreadStep step = {};
   };
 
   bool claim(const GmBuffer& buffer, const Region& region);

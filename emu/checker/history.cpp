@@ -18,7 +18,7 @@ constexpr uint64_t kMaxBandsSearched = 4;
 constexpr uint64_t kStripsWorthPassingOver = 32;
 
 bool alike(const Entry& a, const Entry& b) {
-  return a.mode == b.mode && a.path == b.path && a.atomic_op == b.atomic_op;
+  return a.mode == b.mode && a.path == b.path && a.atomic_op == b.atomic_op && a.step == b.step;
 }
 
 bool same_site(const Entry& a, const Entry& b) {
@@ -48,14 +48,16 @@ void thin_lane(Entries& entries, const Entry& entry) {
 // Only the end of their task can order blocks that ended without a signal, so one of them stands
 // for all. A small write may yet be polled.
 void thin_ended_blocks(const Agents& agents, Cell& cell) {
-  std::set<std::tuple<TaskId, uint64_t, ByteMask, Access::Mode, uint8_t>> kept;
+  std::set<std::tuple<TaskId, uint64_t, ByteMask, Access::Mode, uint8_t, uint32_t>> kept;
   for (Entry& old : cell.entries) {
     const Origin& origin = old.event->origin;
     const Agents::Agent& agent = agents[old.event->stamp.agent];
     const bool may_be_polled = old.writes() && cell.region.bytes() <= kLineBytes &&
                                (old.mode != Access::Mode::atomic || old.by_scalar());
     if (!agent.ended || agent.signalled || may_be_polled || old.path == Path::host) continue;
-    if (!kept.emplace(origin.task, origin.pc, old.mask, old.mode, old.atomic_op).second)
+    if (!kept.emplace(origin.task, origin.pc, old.mask, old.mode, old.atomic_op,
+                      std::bit_cast<uint32_t>(old.step))
+             .second)
       old.mask = 0;
   }
 }

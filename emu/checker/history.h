@@ -30,6 +30,7 @@ struct Entry {
   // As in the event, which a search then need not fetch. Set as the entry joins a cell.
   AgentId agent = kHost;
   TaskId task = 0;
+  ThreadStep step = {};
 
   [[nodiscard]] bool writes() const { return mode != Access::Mode::read; }
   [[nodiscard]] bool cached_store() const { return path == Path::cached && writes(); }

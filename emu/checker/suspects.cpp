@@ -112,6 +112,11 @@ bool are_unread_loads(const Party& a, const Party& b) {
          !chip_keeps_order(a, b);
 }
 
+// Threads of two cores are not followed one by one, so this is all that is known of their order.
+bool may_be_handed_over(const Entry& earlier, const Entry& later) {
+  return earlier.step.released != 0 && later.step.acquired != 0;
+}
+
 // Whatever reads the earlier load of a loop reads the later too, so one pair stands for the loop.
 void hold_unread(std::multimap<std::pair<AgentId, Tick>, Suspect>& held, const Suspect& suspect) {
   const Event& earlier = *suspect.entry.event;
@@ -215,7 +220,9 @@ void Suspects::judge(Context& context, const Command* completing) {
     const Party now = later_of(suspect);
     const Order order = order_of(context.agents, earlier.entry, now.region.space, *now.entry.event);
     if (order == Order::complete && settle_by_fill(context, suspect)) continue;
-    if (!now.entry.writes() || !earlier.entry.writes()) {
+    if (may_be_handed_over(earlier.entry, now.entry)) {
+      report_conflict(context, Verdict::handed_over, now, earlier);
+    } else if (!now.entry.writes() || !earlier.entry.writes()) {
       judge_read(context, suspect);
     } else if (write_back_one_line(earlier.entry, now.entry) && are_twins(context, earlier, now)) {
       if (suspect.shared != 0) report_conflict(context, Verdict::same_work, now, earlier);

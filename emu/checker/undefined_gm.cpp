@@ -83,11 +83,13 @@ void UndefinedData::add_gm_inputs(Context& context, const Command& command, size
   const std::vector<Span> gaps =
       gm_.may_be_undefined() ? gm_.undefined_in(*buffer, region) : std::vector<Span>{};
   if (!gaps.empty() && !context.orders[command.origin.core].will_write(region, command.sequence)) {
-    const Source source = gm_source(*buffer, command.origin, gaps[0]);
+    const Source source = gm_source(*buffer, access.made_at(command.origin), gaps[0]);
     // In a workspace they may be padding, so the sum is followed as any result is.
     if (access.mode == Access::Mode::atomic && !gm_.is_scratch(*buffer)) {
-      Finding finding = undefined_use(context, command.origin, "is what this transfer adds to",
-                                      source, command.issued);
+      const char* use =
+          access.step.pc != 0 ? "is what this atomic updates" : "is what this transfer adds to";
+      Finding finding =
+          undefined_use(context, access.made_at(command.origin), use, source, command.issued);
       finding.fix = "clear those bytes first, and synchronise all cores after that";
       return context.machine->report(std::move(finding));
     }

@@ -48,6 +48,15 @@ Span extent_of(const Party& party) {
                                : Span{party.region.base, party.region.end()};
 }
 
+// The threads' own line, unless a flag in the code that starts them is the fix.
+Origin origin_against(const Entry& entry, const Entry& other) {
+  Origin origin = entry.event->origin;
+  if (entry.step.pc != 0 && entry.event->stamp.agent != other.event->stamp.agent) {
+    origin.pc = entry.step.pc;
+  }
+  return origin;
+}
+
 // Site 0 is `a`, and site 1 is `b`.
 class Wording {
  public:
@@ -59,6 +68,8 @@ class Wording {
         second_(*b.entry.event),
         finding_(finding) {
     finding.sites = {site_of(a), site_of(b)};
+    finding.sites[0].origin = origin_against(a.entry, b.entry);
+    finding.sites[1].origin = origin_against(b.entry, a.entry);
   }
 
   void race() {
@@ -245,10 +256,21 @@ class Wording {
     return true;
   }
 
+  void order_threads(uint32_t first_block, uint32_t second_block) {
+    finding_.notes = {fmt::format(
+        "blocks {} and {} run side by side, and a barrier of threads holds only within one",
+        first_block, second_block)};
+    finding_.fix =
+        "give each block bytes of its own, make both accesses atomic, or put the later one in "
+        "another launch or after a barrier of all cores";
+  }
+
   void order_cores(uint32_t first_block, uint32_t second_block) {
     const uint8_t from = b_.entry.writes() ? 1 : 0;
     const Event& source = from == 1 ? second_ : first_;
     const Event& sink = from == 1 ? first_ : second_;
+    if (a_.entry.step.pc != 0 || b_.entry.step.pc != 0)
+      return order_threads(first_block, second_block);
     if (blames_stale_poll(source, sink)) return;
     if (drain_before_signal()) {
       finding_.notes = {fmt::format(
@@ -369,6 +391,9 @@ const char* excuse_for(Verdict verdict) {
       return "both have read the same inputs, and write the same bytes";
     case Verdict::kept_in_order:
       return "the vendor's pages ask for a barrier here, but the chip is not known to need one";
+    case Verdict::handed_over:
+      return "a fence and a signal follow the one, and an atomic or a wait precedes the other; "
+             "that orders them if it is this signal that lets the other go on";
     case Verdict::unread_load:
       return "nothing reads the bytes that were loaded; this is an error once anything does";
     default:
@@ -395,8 +420,9 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
   const bool repeats =
       fill != nullptr && fill->origin != first.origin
           ? log.add_repeat(kind, severity, {first.origin, second.origin, fill->origin}, cycle)
-          : log.add_repeat(kind, severity, {first.origin, second.origin}, cycle,
-                           gap ? &*gap : nullptr);
+          : log.add_repeat(kind, severity,
+                           {origin_against(a.entry, b.entry), origin_against(b.entry, a.entry)},
+                           cycle, gap ? &*gap : nullptr);
   if (repeats) return;
   Finding finding{.kind = kind,
                   .severity = severity,
@@ -414,6 +440,7 @@ void report_conflict(Context& context, Verdict verdict, const Party& a, const Pa
     wording.cache(verdict, fill);
   }
   if (excuse != nullptr) finding.notes.emplace_back(excuse);
+  if (verdict == Verdict::handed_over) finding.fix.clear();
   if (verdict == Verdict::same_work) {
     finding.fix = "let only one of them do this work, or give each a share of its own";
   }

@@ -12,6 +12,7 @@ enum class Verdict : uint8_t {
   same_copy,       // a races with b, but both bring the same bytes
   same_work,       // as same_copy, where two cores compute those bytes alike
   kept_in_order,   // a races with b in one pipe, which shipped code trusts to keep them in order
+  handed_over,     // SIMT threads of two cores race, unless their fence and signal order them
   unread_load,     // load a races with b, but nothing has read what it brought
   late_dma,        // transfer a may land on top of scalar store b
   dirty_read,      // a reads what store b has left in a cache

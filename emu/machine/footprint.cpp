@@ -58,7 +58,7 @@ void check_gm(Chip& chip, const Origin& origin, std::string_view what, const Acc
   Finding finding{.kind = FindingKind::bounds,
                   .message = buffer_overrun(chip.tasks[origin.task], what, access, *buffer),
                   .fix = kBufferFix,
-                  .sites = {{origin}},
+                  .sites = {{access.made_at(origin)}},
                   .cycle = cycle};
   if (!access.writes() && end <= buffer->padded_bytes) {
     finding.severity = Severity::warning;

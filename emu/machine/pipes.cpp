@@ -203,7 +203,12 @@ class PipeStepper {
     Cost cost = cost_of(*chip_.profile, chip_.storage, chip_.state.memory_systems, *command, now_);
     if (chip_.options.seed) perturb(cost, *command);
     const Schedule& schedule = chip_.options.schedule;
-    if (schedule.holds(command->origin)) cost.latency += schedule.held_cycles;
+    const auto holds_threads = [&](const Access& access) {
+      return schedule.holds(access.made_at(command->origin));
+    };
+    if (schedule.holds(command->origin) ||
+        (schedule.held_pc != 0 && std::ranges::any_of(payload.accesses, holds_threads)))
+      cost.latency += schedule.held_cycles;
     const Cycle done = std::max(now_ + cost.latency,
                                 uses_status(payload) ? pipe_.work_done_at : pipe_.in_order_after);
     cost.latency = done - now_;

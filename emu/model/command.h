@@ -33,6 +33,15 @@ struct Format {
 
 inline constexpr uint16_t kNoTile = UINT16_MAX;
 
+// Which instruction of a SIMT function makes an access to GM, and how it stands to other cores.
+struct ThreadStep {
+  uint32_t pc : 30 = 0;       // 0 for any other access
+  uint32_t released : 1 = 0;  // a fence and then a signal in GM follow it
+  uint32_t acquired : 1 = 0;  // it follows an atomic on GM, or a wait for a word there
+
+  bool operator==(const ThreadStep&) const = default;
+};
+
 struct Access {
   enum class Mode : uint8_t { read, write, update, atomic };
 
@@ -40,7 +49,13 @@ struct Access {
   Mode mode = Mode::read;
   Format format = {};
   uint16_t tile = kNoTile;  // the declared tile that the instruction named
+  ThreadStep step = {};
 
+  // The line to name, for an access of the command that began at `origin`.
+  [[nodiscard]] Origin made_at(Origin origin) const {
+    if (step.pc != 0) origin.pc = step.pc;
+    return origin;
+  }
   [[nodiscard]] bool reads() const { return mode != Mode::write; }
   [[nodiscard]] bool writes() const { return mode != Mode::read; }
 };

@@ -1,6 +1,8 @@
 #include "emu/units/simt/order.h"
 
-#include <utility>
+#include <algorithm>
+
+#include "linker/memory_map.h"
 
 namespace kiln::emu::simt {
 namespace {
@@ -31,6 +33,7 @@ bool Order::precedes(ThreadId earlier, Moment when, ThreadId later) const {
 void Order::barrier() {
   barrier_ = ++now_;
   published_.clear();
+  if (acquired_.any()) acquired_.set();
 }
 
 void Order::converge(std::span<const ThreadId> group) {
@@ -38,8 +41,10 @@ void Order::converge(std::span<const ThreadId> group) {
   ++now_;
   Knowledge shared;
   for (const ThreadId thread : group) learn(shared, threads_[thread].knows);
+  const bool acquired = std::ranges::any_of(group, [&](ThreadId one) { return has_acquired(one); });
   for (const ThreadId thread : group) {
     threads_[thread].knows = shared;
+    acquired_[thread] = acquired;
     for (const ThreadId other : group) threads_[thread].met[other % kWarpThreads] = now_;
   }
 }
@@ -54,18 +59,42 @@ void Order::fence(ThreadId thread) {
     Moment& known = self.publishes[static_cast<ThreadId>(thread - thread % kWarpThreads + lane)];
     known = std::max(known, self.met[lane]);
   }
-  self.publishes[thread] = ++now_;
+  self.publishes[thread] = self.fenced = ++now_;
+  self.barrier_before_fence = barrier_;
+  self.may_signal = true;
 }
 
-void Order::atomic(ThreadId thread, uint64_t address) {
-  if (threads_.empty()) return;  // nothing has been published
+void Order::acquire(ThreadId thread, uint64_t address) {
+  if (!memory_map::kUb.contains(address)) acquired_.set(thread);
+  if (!has_fenced_) return;
   Thread& self = threads_[thread];
   // A thread that spins has nothing to learn or tell until something else happens.
-  if (std::exchange(self.last_atomic, {address, now_}) == std::pair(address, now_)) return;
+  if (std::exchange(self.last_acquire, {address, now_}) == std::pair(address, now_)) return;
   if (const auto found = published_.find(address); found != published_.end()) {
     learn(self.knows, found->second);
   }
+}
+
+void Order::release(ThreadId thread, uint64_t address) {
+  if (!has_fenced_) return;
+  Thread& self = threads_[thread];
+  self.may_signal = false;
+  if (std::exchange(self.last_release, {address, now_}) == std::pair(address, now_)) return;
+  if (!memory_map::kUb.contains(address)) release_to_other_cores(self);
   if (!self.publishes.empty() && learn(published_[address], self.publishes)) ++now_;
+}
+
+// A fence covers what its thread knew of, and a barrier passes the fences before it to every
+// thread.
+void Order::release_to_other_cores(const Thread& self) {
+  released_for_all_ = std::max(released_for_all_, self.barrier_before_fence);
+  for (const auto& [other, moment] : self.publishes) {
+    threads_[other].released = std::max(threads_[other].released, moment);
+  }
+  if (std::exchange(barrier_at_release_, barrier_) == barrier_) return;
+  for (Thread& other : threads_) {
+    if (other.fenced < barrier_) other.released = std::max(other.released, other.fenced);
+  }
 }
 
 }  // namespace kiln::emu::simt

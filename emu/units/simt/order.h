@@ -1,9 +1,11 @@
 // Happens-before among the threads of one SIMT function.
 #pragma once
 
+#include <bitset>
 #include <map>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "emu/units/simt/call.h"
 
@@ -25,7 +27,19 @@ class Order {
   // These threads of one warp have run a warp operation together.
   void converge(std::span<const ThreadId> group);
   void fence(ThreadId thread);
-  void atomic(ThreadId thread, uint64_t address);
+  // An atomic does both, a wait for a word the first, and a store that signals the second.
+  void acquire(ThreadId thread, uint64_t address);
+  void release(ThreadId thread, uint64_t address);
+  // Whether this store is the thread's first since a fence, and so stands for a signal.
+  bool take_signal(ThreadId thread) {
+    return has_fenced_ && std::exchange(threads_[thread].may_signal, false);
+  }
+
+  // As in ThreadStep.
+  [[nodiscard]] bool has_acquired(ThreadId thread) const { return acquired_[thread]; }
+  [[nodiscard]] bool is_released(ThreadId thread, Moment when) const {
+    return has_fenced_ && when < std::max(released_for_all_, threads_[thread].released);
+  }
 
  private:
   // What each other thread did before the given moment is known.
@@ -35,12 +49,23 @@ class Order {
     std::array<Moment, kWarpThreads> met = {};  // by lane
     Knowledge knows;
     Knowledge publishes;
-    std::pair<uint64_t, Moment> last_atomic = {};  // its address, and when
+    // Its address, and when.
+    std::pair<uint64_t, Moment> last_acquire = {};
+    std::pair<uint64_t, Moment> last_release = {};
+    Moment fenced = 0;
+    Moment barrier_before_fence = 0;
+    Moment released = 0;  // what it did before, other cores can know of
+    bool may_signal = false;
   };
+
+  void release_to_other_cores(const Thread& self);
 
   unsigned thread_count_;
   std::vector<Thread> threads_;                        // empty until two threads first communicate
   std::unordered_map<uint64_t, Knowledge> published_;  // by address
+  std::bitset<kMaxThreads> acquired_;
+  Moment released_for_all_ = 0;
+  Moment barrier_at_release_ = 0;
   Moment now_ = 1;
   Moment barrier_ = 0;
   bool has_fenced_ = false;

@@ -17,7 +17,9 @@ namespace {
 
 using Mode = Access::Mode;
 
-constexpr uint64_t kMaxTouchedBytes = 16 * memory_map::kMiB;
+constexpr uint64_t kMaxTouchedBytes = 128 * memory_map::kMiB;
+constexpr uint32_t kStepPcMask = (1U << 30) - 1;
+static_assert(memory_map::kCode.end() <= kStepPcMask);
 
 Space space_at(uint64_t address) {
   return memory_map::kUb.contains(address) ? Space::ub : Space::gm;
@@ -60,7 +62,9 @@ uint64_t SharedMemory::Line::value(unsigned first, unsigned bytes) {
   const uint32_t bits = byte_bits(first, bytes);
   const auto needed = static_cast<unsigned>(std::countr_zero(first | bytes));
   const bool is_alike =
-      own.bytes == 0 || (own.touch.pc == touch.pc && own.touch.when == touch.when);
+      own.bytes == 0 ||
+      (own.touch.pc == touch.pc && own.touch.when == touch.when &&
+       own.touch.acquired == touch.acquired && own.touch.signals == touch.signals);
   if (!cells.empty() || !is_alike || (own.bytes & bits) != 0 || needed == 0) return false;
   const unsigned cell_shift = (own.bytes | other.bytes) == 0 ? needed : grain;
   const unsigned cell = first >> cell_shift;
@@ -79,7 +83,9 @@ SharedMemory::Cell SharedMemory::Line::cell(size_t index) const {
   if (!cells.empty()) return cells[index];
   const auto touch_in = [&](const Layer& layer) {
     if ((layer.bytes >> (index << grain) & 1) == 0) return Touch{};
-    return Touch{layer.touch.pc, layer.touch.when, layer.threads[index], layer.touch.mode};
+    Touch touch = layer.touch;
+    touch.thread = layer.threads[index];
+    return touch;
   };
   return {.writes = {touch_in(writes)}, .reads = {touch_in(reads)}};
 }
@@ -157,9 +163,15 @@ uint64_t SharedMemory::load(Actor actor, uint64_t address, unsigned bytes) {
     return low | load(actor, address + bytes / 2, bytes / 2) << (4 * bytes);
   }
   Line& line = line_of(actor, address, bytes, Mode::read);
-  note(line, {actor.pc, order_.now(), actor.thread, Mode::read}, first, bytes, 0);
+  note(line, touch_by(actor, Mode::read), first, bytes, 0);
   line.read |= byte_bits(first, bytes) & ~line.stored;
   return line.value(first, bytes);
+}
+
+uint64_t SharedMemory::poll(Actor actor, uint64_t address, unsigned bytes) {
+  if (address % bytes != 0) return load(actor, address, bytes);
+  order_.acquire(actor.thread, address);
+  return line_of(actor, address, bytes, Mode::read).value(address % kLine, bytes);
 }
 
 void SharedMemory::store(Actor actor, uint64_t address, unsigned bytes, uint64_t value) {
@@ -174,7 +186,12 @@ void SharedMemory::store(Actor actor, uint64_t address, unsigned bytes, uint64_t
     if (line.values[first + i] != static_cast<std::byte>(value >> (8 * i)))
       changed |= 1U << (first + i);
   }
-  note(line, {actor.pc, order_.now(), actor.thread, Mode::write}, first, bytes, changed);
+  Touch touch = touch_by(actor, Mode::write);
+  if (order_.take_signal(actor.thread)) {
+    touch.signals = true;
+    order_.release(actor.thread, address);
+  }
+  note(line, touch, first, bytes, changed);
   line.stored |= byte_bits(first, bytes);
   cpu::write_integer(&line.values[first], bytes, value);
 }
@@ -189,10 +206,11 @@ uint64_t SharedMemory::update(Actor actor, uint64_t address, unsigned bytes,
   }
   Line& line = line_of(actor, address, bytes, Mode::atomic);
   const auto first = static_cast<unsigned>(address % kLine);
-  order_.atomic(actor.thread, address);
+  order_.acquire(actor.thread, address);
+  order_.release(actor.thread, address);
   const uint64_t old = line.value(first, bytes);
   const uint64_t value = change(old);
-  note(line, {actor.pc, order_.now(), actor.thread, Mode::atomic}, first, bytes, 0);
+  note(line, touch_by(actor, Mode::atomic), first, bytes, 0);
   const uint32_t bits = byte_bits(first, bytes);
   if (space_at(address) == Space::ub) {
     line.read |= bits & ~line.stored;
@@ -212,7 +230,9 @@ void SharedMemory::note_in_cells(Line& line, const Touch& touch, unsigned first,
     const auto check = [&](const Touch& earlier) {
       // Neither reads, nor atomics, nor stores of one value can spoil each other.
       const uint32_t spoilt = earlier.mode == touch.mode ? own & changed : own;
-      if (earlier.when != 0 && spoilt != 0 &&
+      const bool passes_lock = (earlier.signals && touch.mode == Mode::atomic) ||
+                               (touch.signals && earlier.mode == Mode::atomic);
+      if (earlier.when != 0 && spoilt != 0 && !passes_lock &&
           !order_.precedes(earlier.thread, earlier.when, touch.thread)) {
         report(earlier, touch, line.address + static_cast<unsigned>(std::countr_zero(spoilt)));
       }
@@ -223,7 +243,9 @@ void SharedMemory::note_in_cells(Line& line, const Touch& touch, unsigned first,
     std::array<Touch, 2>& kept = touch.mode == Mode::read ? cell.reads : cell.writes;
     if (kept[0].when != 0 && !order_.precedes(kept[0].thread, kept[0].when, touch.thread))
       kept[1] = kept[0];
+    const bool all_acquired = touch.acquired && (kept[0].when == 0 || kept[0].acquired);
     kept[0] = touch;
+    kept[0].acquired = all_acquired;
     first += 1U << line.grain;
   }
 }
@@ -248,7 +270,31 @@ void SharedMemory::report(const Touch& earlier, const Touch& later, uint64_t add
        .sites = {site(later), site(earlier)}});
 }
 
-// Bytes are listed by GM buffer, and in UB by instruction, so that neighbouring tiles stay apart.
+ThreadStep SharedMemory::step_of(const Line& line, unsigned byte, Mode mode) const {
+  const Cell cell = line.cell(byte >> line.grain);
+  const bool loaded = mode == Mode::read && cell.reads[0].when != 0;
+  const std::array<Touch, 2>& touches = loaded ? cell.reads : cell.writes;
+  const auto is_released = [&](const Touch& touch) {
+    return touch.when == 0 || touch.signals || order_.is_released(touch.thread, touch.when);
+  };
+  return {touches[0].pc & kStepPcMask,
+          mode != Mode::atomic && std::ranges::all_of(touches, is_released),
+          mode == Mode::atomic || touches[0].acquired};
+}
+
+// A whole line goes to the instruction of its first byte, or unrolled code would shred footprints.
+bool SharedMemory::is_one_step(const Line& line, uint32_t bytes, Mode mode) const {
+  if (line.cells.empty() && !order_.has_fenced()) return true;
+  if (bytes != UINT32_MAX) return false;
+  const ThreadStep first = step_of(line, 0, mode);
+  for (unsigned i = 0; i < kLine; i += 1U << line.grain) {
+    const ThreadStep step = step_of(line, i, mode);
+    if (step.released != first.released || step.acquired != first.acquired) return false;
+  }
+  return true;
+}
+
+// Bytes are listed by GM buffer and by instruction, which in UB keeps neighbouring tiles apart.
 void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t Line::* bytes,
                         Accesses& accesses) const {
   struct Stream {
@@ -257,32 +303,36 @@ void SharedMemory::list(std::span<const Line* const> lines, Mode mode, uint32_t 
     Accesses accesses;
     registers::RunMerger merger;
   };
-  std::map<uint64_t, Stream> streams;
+  std::map<std::pair<uint64_t, uint32_t>, Stream> streams;  // by buffer, or 0 for UB, and step
   auto latest = streams.end();
-  const auto merger = [&](uint64_t key, Space space) -> registers::RunMerger& {
-    if (latest == streams.end() || latest->first != key) {
-      latest = streams.try_emplace(key, space, mode).first;
-    }
-    return latest->second.merger;
-  };
   for (const Line* line : lines) {
-    const uint64_t address = line->address;
-    if (line->*bytes == 0) continue;
-    if (space_at(address) == Space::gm) {
-      merger(storage_.buffer_at(address)->address, Space::gm).add_bits(address, line->*bytes);
+    const uint32_t touched = line->*bytes;
+    if (touched == 0) continue;
+    const Space space = space_at(line->address);
+    const uint64_t buffer = space == Space::gm ? storage_.buffer_at(line->address)->address : 0;
+    const auto merger = [&](unsigned byte) -> registers::RunMerger& {
+      ThreadStep step = step_of(*line, byte, mode);
+      if (space == Space::ub) step = {step.pc};
+      const std::pair key(buffer, std::bit_cast<uint32_t>(step));
+      if (latest == streams.end() || latest->first != key) {
+        latest = streams.try_emplace(key, space, mode).first;
+      }
+      return latest->second.merger;
+    };
+    if (space == Space::gm && is_one_step(*line, touched, mode)) {
+      merger(static_cast<unsigned>(std::countr_zero(touched))).add_bits(line->address, touched);
       continue;
     }
     for (unsigned i = 0; i < kLine; i += 1U << line->grain) {
-      const Cell cell = line->cell(i >> line->grain);
-      const bool loaded = mode == Mode::read && cell.reads[0].when != 0;
-      if ((line->*bytes >> i & 1) == 0) continue;
-      merger((loaded ? cell.reads : cell.writes)[0].pc, Space::ub)
-          .add(address + i, 1U << line->grain);
+      if ((touched >> i & 1) != 0) merger(i).add(line->address + i, 1U << line->grain);
     }
   }
   for (auto& [key, stream] : streams) {
     stream.merger.finish();
-    accesses.insert(accesses.end(), stream.accesses.begin(), stream.accesses.end());
+    for (Access& access : stream.accesses) {
+      if (key.first != 0) access.step = std::bit_cast<ThreadStep>(key.second);
+      accesses.push_back(access);
+    }
   }
 }
 

@@ -28,6 +28,8 @@ class SharedMemory {
       : storage_(storage), origin_(origin), order_(order) {}
 
   uint64_t load(Actor actor, uint64_t address, unsigned bytes);
+  // A load that waits for a signal, and so races with nothing.
+  uint64_t poll(Actor actor, uint64_t address, unsigned bytes);
   void store(Actor actor, uint64_t address, unsigned bytes, uint64_t value);
   // Gives the old value.
   uint64_t update(Actor actor, uint64_t address, unsigned bytes,
@@ -49,6 +51,8 @@ class SharedMemory {
     Moment when = 0;  // 0: never
     ThreadId thread = 0;
     Access::Mode mode = Access::Mode::read;
+    bool acquired : 1 = false;
+    bool signals : 1 = false;  // a store that follows a fence, as one that gives up a lock does
   };
 
   // Two touches by different threads are enough: one of them is not the next thread's own.
@@ -94,6 +98,11 @@ class SharedMemory {
   Line& find_line(uint64_t start);
   [[noreturn]] void refuse(Actor actor, uint64_t address, Access::Mode mode) const;
   Line& line_of(Actor actor, uint64_t address, unsigned bytes, Access::Mode mode);
+  [[nodiscard]] Touch touch_by(Actor actor, Access::Mode mode) const {
+    return {actor.pc, order_.now(), actor.thread, mode, order_.has_acquired(actor.thread)};
+  }
+  [[nodiscard]] ThreadStep step_of(const Line& line, unsigned byte, Access::Mode mode) const;
+  [[nodiscard]] bool is_one_step(const Line& line, uint32_t bytes, Access::Mode mode) const;
   void list(std::span<const Line* const> lines, Access::Mode mode, uint32_t Line::* bytes,
             Accesses& accesses) const;
   // `changed` has a bit for each byte of the line that a store gives a new value.

@@ -17,6 +17,7 @@
 #include "emu/units/simt/meter.h"
 #include "emu/units/simt/printing.h"
 #include "emu/units/simt/shared_memory.h"
+#include "emu/units/simt/spin_loops.h"
 #include "emu/units/simt/thread_cpu.h"
 #include "emu/units/simt/thread_operands.h"
 #include "isa/numbers/numbers.h"
@@ -30,7 +31,7 @@ namespace {
 
 // Lets a thread that spins on a lock give way to its holder.
 constexpr uint64_t kSliceInstructions = 4096;
-constexpr uint64_t kMaxInstructions = uint64_t{1} << 27;
+constexpr uint64_t kMaxInstructions = uint64_t{1} << 30;
 // No chip retires more thread instructions in a cycle.
 constexpr uint64_t kInstructionsPerCycle = 128;
 
@@ -60,6 +61,7 @@ class ThreadBlock final : private SharedPort, private NpuPort {
         order_(call.threads()),
         memory_(start.storage(), origin_, order_),
         program_(start.program()),
+        spin_loops_(program_),
         meter_(call.threads(), program_, start.chip()),
         cpu_(program_, call, meter_.counts(), *this, *this),
         budget_(std::min(kMaxInstructions / kInstructionsPerCycle, start.options().max_cycles) *
@@ -264,8 +266,11 @@ class ThreadBlock final : private SharedPort, private NpuPort {
     address = begin_access(pc, address, access.bytes, false);
     const Actor actor{current_, static_cast<uint32_t>(pc)};
     const unsigned size = std::min<unsigned>(access.element, 8);
+    const bool polls = spin_loops_.contain(pc);
     for (unsigned at = 0; at < access.bytes; at += size) {
-      cpu::write_integer(to + at, size, memory_.load(actor, address + at, size));
+      cpu::write_integer(to + at, size,
+                         polls ? memory_.poll(actor, address + at, size)
+                               : memory_.load(actor, address + at, size));
     }
   }
 
@@ -396,6 +401,7 @@ class ThreadBlock final : private SharedPort, private NpuPort {
   Order order_;
   SharedMemory memory_;
   const Program& program_;
+  SpinLoops spin_loops_;
   Meter meter_;
   ThreadCpu cpu_;
   uint64_t budget_;
