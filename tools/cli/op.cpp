@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -7,6 +7,7 @@
 #include "tools/cli/run.h"
 #include "tools/cli/run_flags.h"
 #include "tools/op/description.h"
+#include "tools/op/project.h"
 #include "tools/sweep/sweep.h"
 
 namespace kiln::cli {
@@ -20,6 +21,8 @@ class Op final : public Subcommand {
     flags.flag("--describe", describe_, "List the inputs, outputs, attributes and types");
     flags.flag("--tiling-header", tiling_header_,
                "Print the kernel's tiling structs, for a unit test to include");
+    flags.flag("--include-flags", include_flags_,
+               "Print the -I flags with which `kiln cc` builds the kernel for a unit test");
     flags.option("--sweep", "NAME=LOW..HIGH", ranges_,
                  "Try the sizes of this dimension at which bugs live");
     flags.output("--coverage", "FILE", coverage_, "Write the lines that a sweep reached, for lcov");
@@ -28,6 +31,7 @@ class Op final : public Subcommand {
 
   int run() override {
     if (!coverage_.empty() && ranges_.empty()) throw InputError("--coverage goes with --sweep");
+    if (include_flags_) return print_include_flags();
     cases::OperatorCache operators;
     if (describe_ || tiling_header_) {
       const op::Operator& described =
@@ -45,6 +49,13 @@ class Op final : public Subcommand {
   }
 
  private:
+  [[nodiscard]] int print_include_flags() const {
+    const host::Settings settings = host::settings_of(options_);
+    op::Project project(options_.path, host::compiler_options(settings.build, *settings.chip));
+    fmt::print("-I{}\n", fmt::join(project.unit_test_include_dirs(), " -I"));
+    return kClean;
+  }
+
   int sweep() {
     if (!options_.outputs.empty())
       fmt::print(stderr, "kiln: note: a sweep checks its outputs, and saves none\n");
@@ -58,6 +69,7 @@ class Op final : public Subcommand {
   run::RunOptions options_;
   bool describe_ = false;
   bool tiling_header_ = false;
+  bool include_flags_ = false;
   std::vector<std::string> ranges_;
   std::string coverage_;
 } op_command;

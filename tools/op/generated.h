@@ -17,6 +17,7 @@ class GeneratedFolder {
   explicit GeneratedFolder(const Files& files);
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] bool is_temporary() const { return temporary_ != nullptr; }
 
  private:
   std::shared_ptr<compiler::WorkFolder> temporary_;

@@ -44,11 +44,10 @@ Path runtime_file(const char* name) {
   return Path(compiler::data_folder()) / "runtime/operator" / name;
 }
 
-void run_on_all_cores(std::vector<std::packaged_task<Product()>>& jobs) {
+void run_jobs(std::vector<std::packaged_task<Product()>>& jobs, size_t threads) {
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> workers;
-  while (workers.size() <
-         std::min<size_t>(jobs.size(), std::max(1U, std::thread::hardware_concurrency()))) {
+  while (workers.size() < std::min(jobs.size(), threads)) {
     workers.emplace_back([&] {
       for (size_t job = next++; job < jobs.size(); job = next++) jobs[job]();
     });
@@ -78,13 +77,16 @@ struct Flags {
 
 class HostBuild {
  public:
-  explicit HostBuild(Project& project) : project_(project), sources_(project.host_sources()) {
+  HostBuild(Project& project, Chips chips, size_t threads)
+      : project_(project), chips_(chips), threads_(threads), sources_(project.host_sources()) {
     runtime_.given = runtime_.key = host_compiler() + search_in("-isystem", toolkit_folders());
     find_headers();
   }
 
   Product build() {
-    Arguments key = own_.key + Arguments{"operator", compiler::file_stamp(compiler::clang_path())};
+    Arguments key =
+        own_.key + Arguments{chips_ == Chips::all ? "operator" : "operator for one chip",
+                             compiler::file_stamp(compiler::clang_path())};
     for (const HostSource& source : sources_) key.push_back(source.path);
     const compiler::CacheEntry entry(key);
     if (auto found = entry.find()) return *found;
@@ -152,7 +154,7 @@ class HostBuild {
     jobs.reserve(sources.size());
     for (const HostSource& source : sources)
       jobs.emplace_back([&] { return compiled(flags, source.path, true); });
-    run_on_all_cores(jobs);
+    run_jobs(jobs, threads_);
     for (size_t i = 0; i < jobs.size(); ++i) {
       try {
         add_object(jobs[i].get_future().get());
@@ -184,6 +186,7 @@ class HostBuild {
   bool add_sources_for(const std::set<std::string>& names) {
     std::vector<HostSource> more;
     for (const Path& path : project_.sources_mentioning(names, headers_->files)) {
+      if (chips_ == Chips::this_one && project_.serves_other_chip(path)) continue;
       if (std::ranges::count(sources_, path, &HostSource::path) == 0) more.push_back({path, false});
     }
     sources_.insert(sources_.end(), more.begin(), more.end());
@@ -205,6 +208,8 @@ class HostBuild {
   }
 
   Project& project_;
+  Chips chips_;
+  size_t threads_;
   std::vector<HostSource> sources_;
   std::optional<Headers> headers_;
   Flags own_;
@@ -220,6 +225,8 @@ class HostBuild {
 
 }  // namespace
 
-Product build_host_program(Project& project) { return HostBuild(project).build(); }
+Product build_host_program(Project& project, Chips chips, size_t threads) {
+  return HostBuild(project, chips, threads).build();
+}
 
 }  // namespace kiln::op

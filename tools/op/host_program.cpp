@@ -10,8 +10,8 @@
 #include "isa/support/text.h"
 #include "linker/dwarf_reading.h"
 #include "tools/compiler/toolchain.h"
+#include "tools/host/platform.h"
 #include "tools/op/errors.h"
-#include "tools/op/host_build.h"
 
 namespace kiln::op {
 namespace {
@@ -93,29 +93,48 @@ std::optional<std::string> missing_function(std::string_view output) {
 
 }  // namespace
 
-HostProgram::HostProgram(Project& project, const KilnPlatform& platform, double seconds)
-    : platform_(platform), seconds_(seconds) {
-  const compiler::Product program = build_host_program(project);
+HostProgram::HostProgram(Project& project, const host::Settings& settings, double seconds)
+    : project_(project),
+      threads_(settings.options.threads),
+      platform_(host::platform_of(*settings.chip)),
+      seconds_(seconds) {
+  build(Chips::this_one);
+}
+
+void HostProgram::build(Chips chips) {
+  const compiler::Product program = build_host_program(project_, chips, threads_);
+  chips_ = chips;
   left_out_ = program.warnings;
   write_file(folder_.file("host"), program.bytes);
   std::filesystem::permissions(folder_.file("host"), std::filesystem::perms::owner_all);
 }
 
-Reply HostProgram::ask(Request request, std::string& log,
-                       const std::vector<Parameter>& inputs) const {
+std::string HostProgram::note_on_left_out() const {
+  if (left_out_.empty()) return "";
+  return fmt::format("\nnote: it may be in a source that was left out, as it does not compile:\n{}",
+                     trim(left_out_));
+}
+
+Reply HostProgram::ask(Request request, std::string& log, const std::vector<Parameter>& inputs) {
   const compiler::WorkFolder work;
   const std::string activity = activity_of(request);
   request.platform = platform_;
   request.seconds = seconds_;
   write_file(work.file("request"), encode(std::move(request)));
-  std::string said = compiler::run_program({folder_.file("host"), work.file("request"),
-                                            work.file("reply"), work.file("crash")})
-                         .output;
+  const compiler::Arguments command{folder_.file("host"), work.file("request"), work.file("reply"),
+                                    work.file("crash")};
+  std::string said = compiler::run_program(command).output;
+  // Shared code names the other chip's functions and seldom calls them. They can take a minute to
+  // compile, so they wait until now.
+  if (chips_ == Chips::this_one && missing_function(said)) {
+    build(Chips::all);
+    said = compiler::run_program(command).output;
+  }
   if (const auto function = missing_function(said)) {
     throw InputError(fmt::format(
-        "{}error: {} needs {}, which neither its repository nor Kiln defines; the vendor's tiling "
-        "library comes with --ascendc DIR",
-        left_out_, activity, *function));
+        "{} needs {}, which neither its repository nor Kiln defines; the vendor's open tiling "
+        "library comes with --ascendc DIR, but its binary ones cannot be used{}",
+        activity, *function, note_on_left_out()));
   }
   if (said.size() > kMaxLogBytes) said = said.substr(0, kMaxLogBytes) + "\n(and more)";
   said = normalise_text(said);

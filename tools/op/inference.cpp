@@ -1,8 +1,9 @@
 #include "tools/op/inference.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "tools/op/attributes.h"
 #include "tools/op/errors.h"
@@ -12,8 +13,8 @@ namespace {
 
 class Inference {
  public:
-  Inference(const HostProgram& host, const Definition& definition,
-            const Configuration& configuration, Call call)
+  Inference(HostProgram& host, const Definition& definition, const Configuration& configuration,
+            Call call)
       : host_(host),
         definition_(definition),
         configuration_(configuration),
@@ -24,13 +25,11 @@ class Inference {
     settled_.attributes = bind_attributes(definition_, call_.attributes);
     for (const Parameter& output : configuration_.outputs) complete(output);
     choose_types();
-    if (first_without_shape() != nullptr && definition_.infers_shapes) infer_shapes();
-    if (const Parameter* output = first_without_shape()) {
-      throw InputError(
-          fmt::format("{}{}{} does not infer the shape of its output '{}'; give it, as in --output "
-                      "{}=TYPE:SHAPE:PATH",
-                      host_.left_out(), host_.left_out().empty() ? "" : "error: ", definition_.type,
-                      output->name, output->name));
+    if (!without_shape().empty() && definition_.infers_shapes) infer_shapes();
+    if (const std::vector<std::string> names = without_shape(); !names.empty()) {
+      throw InputError(fmt::format(
+          "{} does not infer the shape of '{}'; give it, as in --output {}=TYPE:SHAPE:PATH{}",
+          definition_.type, fmt::join(names, "', '"), names.front(), host_.note_on_left_out()));
     }
     settle_as(settled_.signature);
     return settled_;
@@ -48,6 +47,7 @@ class Inference {
 
   // Gives the output its tensors, with what they take from an input.
   void complete(const Parameter& output) {
+    if (!call_.outputs.contains(output.name)) unasked_.insert(output.name);
     std::vector<Tensor>& tensors = call_.outputs[output.name];
     const bool in_place = find_parameter(configuration_.inputs, output.name) != nullptr;
     const auto model = call_.inputs.find(in_place ? output.name : output.shape_follows);
@@ -67,13 +67,14 @@ class Inference {
     }
   }
 
-  [[nodiscard]] const Parameter* first_without_shape() const {
+  [[nodiscard]] std::vector<std::string> without_shape() const {
+    std::vector<std::string> names;
     for (const Parameter& output : configuration_.outputs) {
       if (!std::ranges::all_of(call_.outputs.at(output.name),
                                [](const Tensor& tensor) { return tensor.shape.has_value(); }))
-        return &output;
+        names.push_back(output.name);
     }
-    return nullptr;
+    return names;
   }
 
   static SettledTensors settle_side(const std::vector<Parameter>& parameters,
@@ -140,16 +141,27 @@ class Inference {
         tensors[item].shape = tensor::Shape(record.shape.begin(), record.shape.end());
         tensor::element_count(*tensors[item].shape);
       }
-      // An optional output that gets no shape is not made.
-      if (output.use == Parameter::Use::optional && !tensors.empty() && !tensors.front().shape)
+      if (tensors.empty() || tensors.front().shape) continue;
+      // An optional output that gets no shape is not made. Operators also pass over a required one
+      // that these attributes leave unused, for which callers give a placeholder.
+      if (output.use == Parameter::Use::optional) {
         tensors.clear();
+      } else if (output.use == Parameter::Use::required && !inferred[i].front().has_shape &&
+                 unasked_.contains(output.name)) {
+        tensors.front().shape = tensor::Shape{1};
+        settled_.log += fmt::format(
+            "note: {} infers no shape for '{}', so it has one element; --output {}=TYPE:SHAPE "
+            "gives another\n",
+            definition_.type, output.name, output.name);
+      }
     }
   }
 
-  const HostProgram& host_;
+  HostProgram& host_;
   const Definition& definition_;
   const Configuration& configuration_;
   Call call_;
+  std::set<std::string> unasked_;  // the outputs that the caller has not named
   SettledCall settled_;
 };
 
@@ -163,7 +175,7 @@ Request SettledCall::request(Request::Step step, const std::string& type) const 
           .attributes = attributes};
 }
 
-SettledCall settle(const HostProgram& host, const Definition& definition,
+SettledCall settle(HostProgram& host, const Definition& definition,
                    const Configuration& configuration, const Call& call) {
   return Inference(host, definition, configuration, call).run();
 }

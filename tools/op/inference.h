@@ -18,7 +18,7 @@ struct SettledCall {
 
 // As with the vendor's C interface, shapes are not inferred if the caller gives them all.
 // Throws InputError, Refusal or Defect.
-SettledCall settle(const HostProgram& host, const Definition& definition,
+SettledCall settle(HostProgram& host, const Definition& definition,
                    const Configuration& configuration, const Call& call);
 
 }  // namespace kiln::op

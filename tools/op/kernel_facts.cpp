@@ -91,6 +91,7 @@ std::string declared_cores(const Tokens& tokens, uint64_t key) {
     if (!tokens[at].starts_with(kTaskTypeMarker)) continue;
     const std::string_view applies_to = tokens[at].substr(kTaskTypeMarker.size());
     const std::string keyword = keyword_for(tokens[at + 2], &TaskType::name);
+    if (keyword.empty()) continue;  // another chip's
     if (applies_to == "default") by_default = keyword;
     if (parse_unsigned(applies_to.substr(0, applies_to.find_first_of("uUlL"))) == key)
       return keyword;

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "isa/support/text.h"
-#include "tools/host/platform.h"
 #include "tools/op/errors.h"
 #include "tools/op/inference.h"
 #include "tools/op/kernel_build.h"
@@ -93,7 +92,7 @@ struct Operator::State {
   State(const std::string& folder, const host::Settings& settings, const std::string& name,
         double seconds)
       : project(folder, host::compiler_options(settings.build, *settings.chip)),
-        host(project, host::platform_of(*settings.chip), seconds),
+        host(project, settings, seconds),
         definition(choose_definition(host.ask({}, log).definitions, project.folder(), name)),
         configuration(choose_configuration(definition, *settings.chip)),
         build(read_build_options(project.folder(), definition.type, configuration.soc)),
@@ -156,9 +155,9 @@ Launch Operator::prepare(const Call& call) {
   const std::string& type = definition().type;
   if (!definition().has_tiling) {
     throw InputError(
-        fmt::format("{}error: {} has no tiling function for this chip; name one with "
-                    "IMPL_OP_OPTILING({}).Tiling",
-                    state_->host.left_out(), type, type));
+        fmt::format("{} has no tiling function for this chip; name one with "
+                    "IMPL_OP_OPTILING({}).Tiling{}",
+                    type, type, state_->host.note_on_left_out()));
   }
   SettledCall settled = settle(state_->host, definition(), configuration(), call);
   Request request = settled.request(Request::Step::tile, type);

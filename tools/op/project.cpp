@@ -132,6 +132,10 @@ bool Project::is_generated(const Path& header) const {
   return header.native().starts_with(fs::canonical(work_.path()).native() + "/");
 }
 
+bool Project::serves_other_chip(const Path& source) const {
+  return is_for_other_chip(source.lexically_relative(folder_), options_.npu_arch);
+}
+
 Headers Project::headers_of(const Paths& sources, const char* half) {
   Paths user;
   for (const std::string& folder : options_.include_dirs) user.push_back(fs::absolute(folder));
@@ -145,6 +149,20 @@ Headers Project::headers_of(const Paths& sources, const char* half) {
   return headers;
 }
 
+std::vector<std::string> Project::unit_test_include_dirs() {
+  Paths sources = sources_in(folder_ / "op_kernel");
+  std::ranges::copy(sources_in(folder_ / "tests/ut/op_kernel"), std::back_inserter(sources));
+  std::erase_if(sources, [&](const Path& path) { return serves_other_chip(path); });
+  Headers headers = headers_of(sources, "op_kernel");
+  if (headers.forwarding.is_temporary()) {
+    throw InputError(
+        "these flags name a folder in Kiln's cache, which is off or cannot be written; set "
+        "KILN_CACHE_DIR to a folder");
+  }
+  for (const Path& folder : toolkit_folders()) headers.include_dirs.push_back(folder);
+  return headers.include_dirs;
+}
+
 std::vector<HostSource> Project::host_sources() {
   std::vector<HostSource> sources;
   std::string all_text;
@@ -152,8 +170,7 @@ std::vector<HostSource> Project::host_sources() {
   for (const Path& path : sources_in(folder_ / "op_host")) {
     const Path relative = path.lexically_relative(folder_);
     const std::string text = read_text_file(path);
-    if (serves_other_tools(relative, text) || is_for_other_chip(relative, options_.npu_arch))
-      continue;
+    if (serves_other_tools(relative, text) || serves_other_chip(path)) continue;
     const bool only_infers =
         has_part(relative.native(), "infer") || has_part(relative.native(), "_proto");
     sources.push_back({path, !only_infers || has_part(text, "OP_ADD(")});
@@ -199,10 +216,7 @@ Paths Project::sources_mentioning(const std::set<std::string>& names,
       const std::string text = read_text_file(path);
       if (serves_other_tools(path.lexically_relative(folder), text)) continue;
       // Its registration would replace this chip's.
-      if (is_for_other_chip(path.lexically_relative(folder_), options_.npu_arch) &&
-          has_part(text, "IMPL_OP")) {
-        continue;
-      }
+      if (serves_other_chip(path) && has_part(text, "IMPL_OP")) continue;
       if (std::ranges::any_of(names, [&](const auto& name) { return has_part(text, name); }))
         found.insert(path);
     }
@@ -214,9 +228,7 @@ Path Project::kernel_source(const std::string& name) const {
   const Path named = (folder_ / "op_kernel" / name).replace_extension(".cpp");
   if (Path(name).has_extension() && fs::is_regular_file(named)) return named;
   Paths sources = sources_in(folder_ / "op_kernel");
-  std::erase_if(sources, [&](const Path& path) {
-    return is_for_other_chip(path.lexically_relative(folder_), options_.npu_arch);
-  });
+  std::erase_if(sources, [&](const Path& path) { return serves_other_chip(path); });
   for (const Path& wanted : {Path(name).stem(), folder_.filename()}) {
     const auto found = std::ranges::find(sources, wanted, &Path::stem);
     if (found != sources.end()) return *found;

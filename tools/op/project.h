@@ -32,9 +32,14 @@ class Project {
   // What was read to make those that are generated.
   [[nodiscard]] const compiler::Product& library_origin() const { return library_origin_; }
   [[nodiscard]] bool is_generated(const Path& header) const;
+  [[nodiscard]] bool serves_other_chip(const Path& source) const;
 
   // `half` is op_host or op_kernel.
   Headers headers_of(const Paths& sources, const char* half);
+
+  // With these, `kiln cc` finds the headers of the kernels and of their unit tests, as headers_of
+  // does.
+  std::vector<std::string> unit_test_include_dirs();
 
   std::vector<HostSource> host_sources();
   // The sources near the headers in use that mention one of these functions or classes.

@@ -50,6 +50,16 @@ std::optional<T> pick(std::span<const T> allowed, std::optional<T> wanted, T pre
   return wanted ? std::nullopt : std::optional(allowed.front());
 }
 
+// An operator that lists ND takes NCHW and its kin as that.
+std::optional<C_Format> listed_format(const Parameter& parameter, const Tensor& given) {
+  const auto lists = [&](C_Format format) {
+    return std::ranges::count(parameter.formats, format) > 0;
+  };
+  if (given.format && only_names_axes(*given.format) && !lists(*given.format) && lists(C_FORMAT_ND))
+    return C_FORMAT_ND;
+  return given.format;
+}
+
 class Matcher {
  public:
   Matcher(const Configuration& configuration, const Call& call)
@@ -87,7 +97,7 @@ class Matcher {
         pick(types, given.type != C_DT_UNDEFINED ? std::optional(given.type) : std::nullopt,
              signature_.inputs.empty() ? C_DT_FLOAT : signature_.inputs.front().type);
     const auto format = pick(allowed_in(parameter.formats, parameter.free_formats, column),
-                             given.laid_out ? C_FORMAT_FRACTAL_NZ : given.format,
+                             given.laid_out ? C_FORMAT_FRACTAL_NZ : listed_format(parameter, given),
                              format_source ? format_source->format : C_FORMAT_ND);
     if (!type || !format) return std::nullopt;
     return Signature::Choice{*type, *format};
@@ -121,7 +131,7 @@ void check_alone(const std::vector<Parameter>& parameters, const Tensors& tensor
                                      type_name(tensor.type), types_of(parameter, " or ")));
       }
       if (tensor.format && !parameter.formats.empty() &&
-          std::ranges::count(parameter.formats, *tensor.format) == 0) {
+          std::ranges::count(parameter.formats, listed_format(parameter, tensor)) == 0) {
         throw InputError(fmt::format("{} '{}' is {}, but must be {}", side, parameter.name,
                                      format_name(*tensor.format), formats_of(parameter, " or ")));
       }

@@ -112,8 +112,9 @@ SettledTensor::SettledTensor(const Parameter& parameter, Signature::Choice choic
 }
 
 TensorRecord SettledTensor::record() const {
+  const bool axes_are_named = given_.format && only_names_axes(*given_.format);
   TensorRecord record{choice_.type,
-                      choice_.format,
+                      axes_are_named ? *given_.format : choice_.format,
                       given_.shape.has_value(),
                       {spec_.shape.begin(), spec_.shape.end()}};
   record.stored_shape = record.shape;

@@ -103,6 +103,11 @@ C_Format parse_format(std::string_view name) {
   throw InputError(fmt::format("'{}' is not a format; write one like ND, NZ or NCHW", name));
 }
 
+bool only_names_axes(C_Format format) {
+  constexpr std::string_view kNames[] = {"NCL", "NCHW", "NHWC", "HWCN", "NCDHW", "NDHWC", "DHWCN"};
+  return std::ranges::count(kNames, format_name(format)) > 0;
+}
+
 bool is_nz(C_Format format) { return format == C_FORMAT_FRACTAL_NZ; }
 
 std::optional<int64_t> toolkit_constant(std::string_view name) {

@@ -27,6 +27,8 @@ std::string_view format_name(C_Format format);
 // Throws InputError.
 C_Format parse_format(std::string_view name);
 bool is_nz(C_Format format);
+// Whether it is laid out as ND, and only says what the axes mean.
+bool only_names_axes(C_Format format);
 
 // The number of a name such as C_DT_FLOAT or FORMAT_ND.
 std::optional<int64_t> toolkit_constant(std::string_view name);

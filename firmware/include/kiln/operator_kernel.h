@@ -17,6 +17,13 @@
 #include "kiln/type_numbers.h"
 #endif
 
+// A kernel may also name its cores on the 310P. The vendor's build passes over those on other
+// chips.
+#define KILN_CORES_OF_KERNEL_TYPE_AICORE
+#define KILN_CORES_OF_KERNEL_TYPE_VECTORCORE
+#define KILN_CORES_OF_KERNEL_TYPE_MIX_AICORE
+#define KILN_CORES_OF_KERNEL_TYPE_MIX_VECTOR_CORE
+
 namespace kiln {
 
 // Does nothing. `kiln op` finds it in the image, and learns the struct's fields from its parameter.

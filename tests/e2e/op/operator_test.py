@@ -1,9 +1,11 @@
 """`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
+import os
 import resource
 import shlex
 import shutil
 import subprocess
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
@@ -153,6 +155,54 @@ def test_an_operator_beside_one_that_uses_hccl():
     kiln("op", "swapped", "--kernel", "Gather", status=2, says="HCCL")
 
 
+def edited_example(name, file, old, new):
+    """A copy of the example, with one change."""
+    path = Path(shutil.copytree(EXAMPLE, name, dirs_exist_ok=True)) / file
+    assert old in path.read_text(), path
+    path.write_text(path.read_text().replace(old, new, 1))
+    return Path(name)
+
+
+def test_the_other_chips_source_is_compiled_only_if_it_is_called():
+    host = edited_example("chips", "op_host/scale_shift_tiling.cpp", "namespace optiling {",
+                          """int Greet();
+                          static const int greeted = getenv("GREET") ? Greet() : 0;
+                          namespace optiling {""") / "op_host"
+    write(host / "greet_arch35.cpp", "#include <cstdio>\nint Greet() { return slip; }")
+    kiln("op", "chips", *SMALL)
+    with mock.patch.dict(os.environ, GREET="1"):
+        kiln("op", "chips", *SMALL, status=2, says=["needs Greet()", "left out", "'slip'"])
+        write(host / "greet_arch35.cpp", '#include <cstdio>\nint Greet() { return puts("hi"); }')
+        kiln("op", "chips", *SMALL)
+
+
+def test_the_cores_of_another_chip_are_passed_over():
+    edited_example("edited", "op_kernel/scale_shift.cpp", "GET_TILING_DATA(",
+                   "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_VECTOR_CORE); GET_TILING_DATA(")
+    kiln("op", "edited", *FILES, "--output", "y=y.npy")
+    np.testing.assert_allclose(np.load("y.npy"), X + SHIFT, atol=1e-6)
+
+
+def test_an_output_that_inference_passes_over():
+    edited_example("edited", "op_host/scale_shift_def.cpp", 'Attr("scale")',
+                   'Output("extra").DataTypeList({ge::DT_FLOAT}); Attr("scale")')
+    kernel = Path("edited/op_kernel/scale_shift.cpp")
+    kernel.write_text(kernel.read_text().replace("GM_ADDR workspace", "GM_ADDR, GM_ADDR workspace"))
+    assert "no shape for 'extra'" in kiln("op", "edited", *FILES, "--output", "y=y.npy").stdout
+    np.testing.assert_allclose(np.load("y.npy"), X + SHIFT, atol=1e-6)
+    kiln("op", "edited", *FILES, "--output", "extra=e.npy", status=2,
+         says="--output extra=TYPE:SHAPE:PATH")
+
+
+def test_a_format_that_only_names_the_axes():
+    edited_example("edited", "op_host/scale_shift_tiling.cpp", "ScaleShiftTiling tiling;",
+                   """if (context->GetInputDesc(0)->GetOriginFormat() != ge::FORMAT_NHWC) return 1;
+                   ScaleShiftTiling tiling;""")
+    kiln("op", "edited", *SMALL, status=2, says="refused")
+    kiln("op", "edited", *SMALL, "--format", "x=NHWC")
+    kiln("op", "edited", *SMALL, "--format", "x=NZ", status=2, says="must be ND")
+
+
 def test_only_the_sweep_finds_the_tail_bug():
     shapes = ["--input", "x=f32:MxN", "--input", "shift=f32:N"]
     ranges = ["--sweep", "M=1,2", "--sweep", "N=0..4000"]
@@ -185,6 +235,19 @@ def test_cpu_mode():
     assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 1 << 20, "it touched 1 GB"
     overrun = subprocess.run(["./unit", "overrun"], capture_output=True, text=True)
     assert overrun.returncode != 0 and "[bounds]" in overrun.stderr, overrun
+
+
+def test_flags_that_find_a_kernels_headers():
+    folder = edited_example("family/scale", "op_kernel/scale_shift.cpp", "#include",
+                            '#include "../shared/tile.h"\n#include')
+    write("family/CMakeLists.txt", "")
+    write("family/shared/op_kernel/tile.h", "#pragma once")
+    compile_it = ["cc", "-fsyntax-only", folder / "op_kernel/scale_shift.cpp", "-DDTYPE_X=float",
+                  "-include", write("tiling.h", kiln("op", EXAMPLE, "--tiling-header").stdout)]
+    kiln(*compile_it, status=2, says="tile.h' file not found")
+    kiln(*compile_it, *kiln("op", folder, "--include-flags").stdout.split())
+    with mock.patch.dict(os.environ, KILN_CACHE_DIR=""):
+        kiln("op", folder, "--include-flags", status=2, says="KILN_CACHE_DIR")
 
 
 run_tests(globals())
