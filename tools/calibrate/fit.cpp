@@ -13,15 +13,14 @@ namespace {
 using Numbers = std::vector<double>;
 
 // All but the counts are logarithms of ratios.
-constexpr int kRounds = 6;
-constexpr int kSweeps = 200;
-constexpr int kHalvings = 3;
+constexpr int kRounds = 8;
+constexpr int kSweeps = 2000;
 constexpr double kNudge = 0.2;  // wide, as times are rounded to whole cycles
 constexpr double kLongestStep = 0.7;
-constexpr double kPull = 0.03;
+constexpr double kPull = 0.01;
+constexpr double kFriction = 0.0005;  // makes the fewest constants explain an error
 constexpr double kRobustFrom = 0.1;
 constexpr double kWorthMoving = 0.01;
-constexpr double kWorthAnotherRound = 0.02;  // of the loss
 
 class Fitter {
  public:
@@ -35,13 +34,26 @@ class Fitter {
     errors_ = errors_at(moves_, every_row_);
   }
 
+  // A step that trades one constant for another may do harm at first, which the next one mends.
   Numbers run() {
+    Numbers best = moves_;
+    double least_loss = loss(moves_, errors_), reach = kLongestStep;
     for (int round = 0; round < kRounds; ++round) {
-      const double before = loss(moves_, errors_);
-      take_step(best_step(slopes()));
-      if (loss(moves_, errors_) >= before * (1 - kWorthAnotherRound)) break;
+      const Numbers step = best_step(slopes());
+      double longest = 0;
+      for (const double move : step) longest = std::max(longest, std::abs(move));
+      if (longest < kWorthMoving) break;
+      for (size_t i = 0; i < step.size(); ++i)
+        moves_[i] += step[i] * std::min(1.0, reach / longest);
+      errors_ = errors_at(moves_, every_row_);
+      if (const double now = loss(moves_, errors_); now < least_loss) {
+        least_loss = now;
+        best = moves_;
+      } else {
+        reach /= 2;
+      }
     }
-    return values_at(moves_);
+    return values_at(best);
   }
 
  private:
@@ -67,22 +79,30 @@ class Fitter {
     for (const double error : errors) {
       sum += 2 * kRobustFrom * (std::hypot(kRobustFrom, error) - kRobustFrom);
     }
-    for (const double move : moves) sum += kPull * kPull * move * move;
+    for (const double move : moves) {
+      // By the ratio, not its logarithm, or a constant that has grown would be cheaper to grow
+      // more.
+      sum += kPull * kPull * move * move + 2 * kFriction * std::expm1(std::abs(move));
+    }
     return sum;
   }
 
-  // By constant, then by row. A constant that did nothing to a row is not tried on it again.
+  // By constant, then by row. A constant that did nothing to a row is not tried on it again,
+  // unless it has moved since.
   std::vector<Numbers> slopes() {
     felt_by_.resize(constants_.size(), every_row_);
     std::vector<Numbers> slopes(constants_.size(), Numbers(measured_.size()));
     for (size_t i = 0; i < constants_.size(); ++i) {
+      if (moves_[i] != 0) felt_by_[i] = every_row_;
       if (felt_by_[i].empty()) continue;
       Numbers nudged = moves_;
-      nudged[i] += kNudge;
+      // Times bend where another resource becomes the limit, so look the way that leads back.
+      const double nudge = moves_[i] > 0 ? -kNudge : kNudge;
+      nudged[i] += nudge;
       const Numbers errors = errors_at(nudged, felt_by_[i]);
       for (size_t j = 0; j < errors.size(); ++j) {
         const size_t row = felt_by_[i][j];
-        slopes[i][row] = (errors[j] - errors_[row]) / kNudge;
+        slopes[i][row] = (errors[j] - errors_[row]) / nudge;
       }
       std::erase_if(felt_by_[i], [&](size_t row) { return slopes[i][row] == 0; });
     }
@@ -103,26 +123,15 @@ class Fitter {
           curvature += weight * slopes[i][row] * slopes[i][row];
         }
         const double lowest = std::log(constants_[i].least / constants_[i].value) - moves_[i];
-        const double wanted = std::max(step[i] - gradient / curvature, lowest);
-        const double change = std::clamp(wanted, -kLongestStep, kLongestStep) - step[i];
+        const double free = moves_[i] + step[i] - gradient / curvature;
+        const double grip = kFriction * std::exp(std::abs(moves_[i])) / curvature;
+        const double held = std::clamp(free, -grip, grip);
+        const double change = std::max(free - held - moves_[i], lowest) - step[i];
         step[i] += change;
         for (const size_t row : felt_by_[i]) errors[row] += slopes[i][row] * change;
       }
     }
     return step;
-  }
-
-  // Or as much of it as helps.
-  void take_step(const Numbers& step) {
-    for (int halvings = 0; halvings <= kHalvings; ++halvings) {
-      Numbers moves = moves_;
-      for (size_t i = 0; i < step.size(); ++i) moves[i] += std::ldexp(step[i], -halvings);
-      Numbers errors = errors_at(moves, every_row_);
-      if (loss(moves, errors) >= loss(moves_, errors_)) continue;
-      moves_ = std::move(moves);
-      errors_ = std::move(errors);
-      return;
-    }
   }
 
   const std::vector<Constant>& constants_;
