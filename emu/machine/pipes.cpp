@@ -145,10 +145,8 @@ class PipeStepper {
   }
   Blocked check(const Payload& payload) const {
     const Command& command = *pipe_.queue.front();
-    if (payload.resolver && chip_.profile->ordered_pipe[index_of(which_)] &&
-        pipe_.work_done_at > now_) {
-      return StallReason::barrier;  // it reads memory as it starts
-    }
+    // A resolver reads memory as its command starts.
+    if (payload.resolver && follows_work_until(payload) > now_) return StallReason::barrier;
     // What a resolver will touch is not known yet.
     if (payload.resolver &&
         awaits_supplied_order(chip_, command.origin, command.sequence, kAnyAccess)) {
@@ -160,6 +158,10 @@ class PipeStepper {
       }
     }
     return unless(payload.unit_flag == 0 || unit_flags_allow(payload), StallReason::unit_flag);
+  }
+
+  [[nodiscard]] Cycle follows_work_until(const Payload& payload) const {
+    return uses_status(payload) ? pipe_.work_done_at : pipe_.in_order_after;
   }
 
   [[nodiscard]] bool unit_flags_allow(const Payload& payload) const {
@@ -209,8 +211,7 @@ class PipeStepper {
     if (schedule.holds(command->origin) ||
         (schedule.held_pc != 0 && std::ranges::any_of(payload.accesses, holds_threads)))
       cost.latency += schedule.held_cycles;
-    const Cycle done = std::max(now_ + cost.latency,
-                                uses_status(payload) ? pipe_.work_done_at : pipe_.in_order_after);
+    const Cycle done = std::max(now_ + cost.latency, follows_work_until(payload));
     cost.latency = done - now_;
     if (!chip_.options.perturbed() || keeps_order(payload)) pipe_.in_order_after = done;
     pipe_.free_at = now_ + cost.occupancy;
