@@ -114,7 +114,8 @@ bool are_unread_loads(const Party& a, const Party& b) {
 
 // Threads of two cores are not followed one by one, so this is all that is known of their order.
 bool may_be_handed_over(const Entry& earlier, const Entry& later) {
-  return earlier.step.released != 0 && later.step.acquired != 0;
+  const bool gives_up_lock = earlier.mode == Access::Mode::atomic && later.step.released != 0;
+  return (earlier.step.released != 0 || gives_up_lock) && later.step.acquired != 0;
 }
 
 // Whatever reads the earlier load of a loop reads the later too, so one pair stands for the loop.

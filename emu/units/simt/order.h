@@ -22,6 +22,10 @@ class Order {
   [[nodiscard]] bool has_fenced() const { return has_fenced_; }
   // Whether what `earlier` did at `when` precedes all that `later` does from now on.
   [[nodiscard]] bool precedes(ThreadId earlier, Moment when, ThreadId later) const;
+  // Whether a signal of `earlier` has reached `later`. Only after some fence.
+  [[nodiscard]] bool has_heard_of(ThreadId earlier, ThreadId later) const {
+    return threads_[later].knows.contains(earlier);
+  }
 
   void barrier();
   // These threads of one warp have run a warp operation together.

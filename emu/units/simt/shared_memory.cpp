@@ -230,8 +230,10 @@ void SharedMemory::note_in_cells(Line& line, const Touch& touch, unsigned first,
     const auto check = [&](const Touch& earlier) {
       // Neither reads, nor atomics, nor stores of one value can spoil each other.
       const uint32_t spoilt = earlier.mode == touch.mode ? own & changed : own;
-      const bool passes_lock = (earlier.signals && touch.mode == Mode::atomic) ||
-                               (touch.signals && earlier.mode == Mode::atomic);
+      const bool passes_lock =
+          (earlier.signals && touch.mode == Mode::atomic) ||
+          (touch.signals && earlier.mode == Mode::atomic) ||
+          (earlier.signals && touch.signals && order_.has_heard_of(earlier.thread, touch.thread));
       if (earlier.when != 0 && spoilt != 0 && !passes_lock &&
           !order_.precedes(earlier.thread, earlier.when, touch.thread)) {
         report(earlier, touch, line.address + static_cast<unsigned>(std::countr_zero(spoilt)));
