@@ -103,6 +103,7 @@ run: program
 test: unit scripts firmware
 
 # `make unit UNIT=tests/emu/units/cube` builds and runs one folder's tests.
+$(UNIT_OBJECTS): | packages-test
 unit: $(UNIT_OBJECTS) $(BUILD)/libkiln.a | packages-test
 	@$(LINK) $^ $(LIBS) -o $(BUILD)/unit_tests
 	@$(BUILD)/unit_tests $(UNIT_FLAGS)

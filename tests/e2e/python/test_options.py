@@ -132,6 +132,7 @@ def test_a_forked_child_can_launch():
 def test_ctrl_c_stops_a_run(module):
     total = np.zeros(1, np.uint64)
     module.count_up(total, 0, max_cycles=1 << 50)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     # The timer's thread can run only if the launch has given up the GIL.
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
