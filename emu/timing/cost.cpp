@@ -151,17 +151,21 @@ Cycle cycles_of_threads(const Profile& chip, const Storage& storage,
                         const Payload& payload, CoreId core, Cycle now) {
   uint64_t read = 0, hit = 0;
   double shared_done = 0, translation = 0;
+  std::vector<MemorySystem::Load> loads(devices.size());
   for (const Access& access : payload.accesses) {
     const GmBuffer* buffer = gm_buffer_of(storage, access.region);
     if (buffer == nullptr) continue;
     const bool writes = access.mode == Access::Mode::write;
-    const auto service = devices[device_at(access.region.base)].serve_threads(
-        chip, {access.region, *buffer, core, writes}, now);
-    shared_done = std::max(shared_done, service.done);
+    const unsigned device = device_at(access.region.base);
+    const auto service =
+        devices[device].serve_threads(chip, {access.region, *buffer, core, writes}, loads[device]);
     if (access.mode != Access::Mode::read) continue;
     if (service.is_first_read) translation += chip.timing->first_read;
     read += service.hit_bytes + service.miss_bytes;
     hit += service.hit_bytes;
+  }
+  for (size_t device = 0; device < devices.size(); ++device) {
+    shared_done = std::max(shared_done, devices[device].carry(chip, loads[device], now));
   }
   if (work.atomic_cycles != 0 && storage.buffer_at(work.atomic_line) != nullptr) {
     MemorySystem& home = devices[device_at(work.atomic_line)];

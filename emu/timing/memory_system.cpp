@@ -91,7 +91,8 @@ bool MemorySystem::is_first_read(const Request& request) {
   return true;
 }
 
-double MemorySystem::carry(const Profile& chip, double l2_bytes, double hbm_bytes, Cycle now) {
+double MemorySystem::carry(const Profile& chip, Load load, Cycle now) {
+  const auto [l2_bytes, hbm_bytes] = load;
   const TimingProfile& timing = *chip.timing;
   return std::max(hbm_.carry(now, l2_bytes, hbm_bytes / bytes_per_cycle(chip, timing.hbm_tb_per_s)),
                   l2_.carry(now, l2_bytes, l2_bytes / bytes_per_cycle(chip, timing.l2_tb_per_s)));
@@ -114,7 +115,7 @@ MemorySystem::Service MemorySystem::serve(const Profile& chip, const Request& re
   const Region& region = request.region;
   if (request.bypasses_l2) {
     const double hbm_bytes = uncached_bytes(timing, request, now);
-    const double done = carry(chip, amount(region.bytes()), hbm_bytes, now);
+    const double done = carry(chip, {amount(region.bytes()), hbm_bytes}, now);
     if (!request.writes) uncached_reads_.push_back({region.base, request.core, done});
     return {.miss_bytes = region.bytes(), .is_first_read = is_first_read(request), .done = done};
   }
@@ -129,18 +130,17 @@ MemorySystem::Service MemorySystem::serve(const Profile& chip, const Request& re
                  opening_bytes(timing, region);
   }
   return {region.bytes() - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request),
-          carry(chip, amount(region.bytes() + unaligned * kSectorBytes), hbm_bytes, now)};
+          carry(chip, {amount(region.bytes() + unaligned * kSectorBytes), hbm_bytes}, now)};
 }
 
 MemorySystem::Service MemorySystem::serve_threads(const Profile& chip, const Request& request,
-                                                  Cycle now) {
+                                                  Load& load) {
   const Traffic traffic = look_up(chip, request);
   const uint64_t bytes = request.region.bytes();
-  const double hbm_bytes =
-      amount(std::max(traffic.miss_bytes, traffic.lines_fetched * kSectorBytes)) +
-      amount(traffic.lines_written_back * kL2LineBytes) * chip.timing->hbm_write_cost;
-  return {bytes - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request),
-          carry(chip, amount(bytes), hbm_bytes, now)};
+  load.l2_bytes += amount(bytes);
+  load.hbm_bytes += amount(std::max(traffic.miss_bytes, traffic.lines_fetched * kSectorBytes)) +
+                    amount(traffic.lines_written_back * kL2LineBytes) * chip.timing->hbm_write_cost;
+  return {bytes - traffic.miss_bytes, traffic.miss_bytes, is_first_read(request)};
 }
 
 bool MemorySystem::is_first_call_of_threads(CoreId core, TaskId task) {

@@ -31,9 +31,17 @@ class MemorySystem {
     double done = 0;             // when the shared paths have carried the bytes
   };
 
+  // Bytes for the shared paths to carry.
+  struct Load {
+    double l2_bytes = 0;
+    double hbm_bytes = 0;
+  };
+
   Service serve(const Profile& chip, const Request& request, Cycle now);
-  // For what SIMT threads touch, a sector at a time.
-  Service serve_threads(const Profile& chip, const Request& request, Cycle now);
+  // For what SIMT threads touch, a sector at a time. Adds to the load of their call, to be carried.
+  Service serve_threads(const Profile& chip, const Request& request, Load& load);
+  // When L2 and HBM have carried so many more bytes.
+  double carry(const Profile& chip, Load load, Cycle now);
   // Whether the core has yet to set its data cache up for the threads of this launch.
   bool is_first_call_of_threads(CoreId core, TaskId task);
   // When the line at `address` has been through atomics that take `cycles` more.
@@ -56,8 +64,6 @@ class MemorySystem {
 
   Traffic look_up(const Profile& chip, const Request& request);
   double uncached_bytes(const TimingProfile& timing, const Request& request, Cycle now);
-  // When L2 and HBM have carried so many more bytes.
-  double carry(const Profile& chip, double l2_bytes, double hbm_bytes, Cycle now);
   bool is_first_read(const Request& request);
   bool shares_lines(const Request& request, Cycle now);
 
