@@ -2,10 +2,10 @@
 #pragma once
 
 #include <bitset>
-#include <map>
 #include <span>
 #include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "emu/units/simt/call.h"
 
@@ -13,6 +13,23 @@ namespace kiln::emu::simt {
 
 // Counts synchronising events.
 using Moment = uint32_t;
+
+// For some other threads, a moment before which all that each did is known.
+class Knowledge {
+ public:
+  struct Fact {
+    ThreadId thread;
+    Moment before;
+  };
+
+  [[nodiscard]] Moment of(ThreadId thread) const;  // 0 if nothing is known
+  [[nodiscard]] std::span<const Fact> facts() const { return facts_; }
+  // In the order of their threads. Gives whether any was news.
+  bool learn(std::span<const Fact> others);
+
+ private:
+  std::vector<Fact> facts_;
+};
 
 class Order {
  public:
@@ -24,7 +41,7 @@ class Order {
   [[nodiscard]] bool precedes(ThreadId earlier, Moment when, ThreadId later) const;
   // Whether a signal of `earlier` has reached `later`. Only after some fence.
   [[nodiscard]] bool has_heard_of(ThreadId earlier, ThreadId later) const {
-    return threads_[later].knows.contains(earlier);
+    return threads_[later].knows.of(earlier) != 0;
   }
 
   void barrier();
@@ -46,9 +63,6 @@ class Order {
   }
 
  private:
-  // What each other thread did before the given moment is known.
-  using Knowledge = std::map<ThreadId, Moment>;
-
   struct Thread {
     std::array<Moment, kWarpThreads> met = {};  // by lane
     Knowledge knows;
