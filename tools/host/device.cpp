@@ -49,14 +49,14 @@ void Device::release(uint64_t address) {
   if (open_.empty() || failed()) {
     machine_.release(address);
   } else {
-    freed_early_[address] = *open_.rbegin();
+    freed_early_[address] = {*open_.rbegin()};
   }
 }
 
 void Device::release_unreachable() {
   std::erase_if(freed_early_, [&](const auto& entry) {
-    const auto [address, last_task] = entry;
-    if (!open_.empty() && *open_.begin() <= last_task) return false;
+    const auto& [address, freed] = entry;
+    if (!open_.empty() && *open_.begin() <= freed.last_open_task) return false;
     machine_.release(address);
     return true;
   });
@@ -106,12 +106,16 @@ void Device::check_early_writes(const emu::GmBuffer& buffer, uint64_t address, u
 void Device::check_not_freed(const emu::Origin& origin, const emu::Region& region, bool writes) {
   if (freed_early_.empty() || region.space != Space::gm || region.empty()) return;
   const emu::GmBuffer* buffer = machine_.storage_layout().buffer_at(region.base);
-  if (buffer == nullptr || !freed_early_.contains(buffer->address)) return;
+  const auto freed = buffer == nullptr ? freed_early_.end() : freed_early_.find(buffer->address);
+  if (freed == freed_early_.end()) return;
+  // The cause is the one free, so all uses count towards the finding at the first.
+  std::optional<emu::Origin>& first_use = freed->second.first_use;
+  if (!first_use) first_use = origin;
   machine_.report({.kind = emu::FindingKind::bounds,
                    .message = fmt::format("the kernel {} {} after it was freed",
                                           writes ? "writes" : "reads", buffer->name),
                    .fix = "wait for the kernel before freeing its buffers",
-                   .sites = {{origin}},
+                   .sites = {{*first_use}},
                    .cycle = machine_.now()});
 }
 

@@ -119,8 +119,12 @@ class Device : private emu::Observer {
   // What unawaited launches have written while the host waited for others.
   std::map<emu::TaskId, std::vector<Write>> early_writes_;
   // A buffer that is freed while launches are open stays until they have ended, so that they give
-  // their values as well as the finding: by address, the last of them.
-  std::map<uint64_t, emu::TaskId> freed_early_;
+  // their values as well as the finding.
+  struct FreedEarly {
+    emu::TaskId last_open_task;
+    std::optional<emu::Origin> first_use = {};
+  };
+  std::map<uint64_t, FreedEarly> freed_early_;  // by address
 };
 
 }  // namespace kiln::host

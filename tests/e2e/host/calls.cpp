@@ -113,8 +113,9 @@ void free_in_use() {
 }
 
 void free_before_start() {
-  int32_t* early = allocate(4096);
+  int32_t* early = allocate(kStripeBytes);
   launch_fill(early, 7, stream);
+  launch_stripes(early, 1, 50, stream);
   aclrtFree(early);
   CHECK(aclrtSynchronizeStream(stream) == ACL_SUCCESS);
 }

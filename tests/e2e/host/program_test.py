@@ -88,7 +88,8 @@ def test_memory_follows_what_is_live():
     assert demo("calls memory") == "done"
     demo("calls stale_pointer", 3, "aclrtMalloc#202 after it was freed")
     demo("calls free_in_use", 1, "aclrtMalloc#2 after it was freed")
-    demo("calls free_before_start", 1, "aclrtMalloc#2 after it was freed")
+    demo("calls free_before_start", 1, "aclrtMalloc#2 after it was freed", KILN_REPORT="freed.json")
+    assert len(json.loads(Path("freed.json").read_text())["findings"]) == 1
     demo("calls free_locked_early", 1, "after aclrtFreeHost")
 
 
