@@ -127,7 +127,8 @@ class Survey {
       if (op.dst != kNoSlot) written[op.dst] = !copies_nothing;
       if (op.dst2 != kNoSlot) written[op.dst2] = true;
     }
-    for (auto& [key, blocks] : streams_) list(blocks, std::get<0>(key));
+    for (auto& [key, blocks] : streams_)
+      list(blocks, std::get<Access::Mode>(key), std::get<Type>(key));
     return std::move(result_);
   }
 
@@ -145,9 +146,9 @@ class Survey {
     return {op.pc, call_.task, op.stack, call_.core, Pipe::v};
   }
 
-  void list(Blocks& blocks, Access::Mode mode) {
+  void list(Blocks& blocks, Access::Mode mode, Type type) {
     if (!std::ranges::is_sorted(blocks)) std::ranges::sort(blocks);
-    RunMerger merger(result_.accesses, Space::ub, mode);
+    RunMerger merger(result_.accesses, Space::ub, mode, type);
     for (size_t i = 0; i < blocks.size(); ++i) {
       const auto [block, bytes] = blocks[i];
       if (i + 1 < blocks.size() && blocks[i + 1].first == block) {
@@ -187,7 +188,10 @@ class Survey {
                                   op.stores() ? Access::Mode::write : Access::Mode::read});
       return;
     }
-    stream_ = &streams_[{op.stores() ? Access::Mode::write : Access::Mode::read, op.stack, op.pc}];
+    // The checker follows undefined data bit by bit only where it is told that there are bytes.
+    const Type type = op.kind == Kind::store && op.variant == 1 ? Type::u8 : Type::none;
+    stream_ =
+        &streams_[{op.stores() ? Access::Mode::write : Access::Mode::read, op.stack, op.pc, type}];
     const bool contiguous = place.index_bytes == 0 && place.share == 1 && place.step == op.lane &&
                             place.width == op.lane;
     const unsigned piece = contiguous ? unsigned{kBlockBytes} : op.lane;
@@ -281,7 +285,7 @@ class Survey {
   std::vector<uint32_t> heads_;  // by block, into `uses_`
   std::vector<Use> uses_;
   // Each instruction's bytes are listed apart, so that neighbouring tiles do not run together.
-  std::map<std::tuple<Access::Mode, StackId, uint64_t>, Blocks> streams_;
+  std::map<std::tuple<Access::Mode, StackId, uint64_t, Type>, Blocks> streams_;
   Blocks* stream_ = nullptr;
   std::array<uint32_t, kStoreStore + 1> barrier_at_ = {};
   std::set<std::pair<uint64_t, uint64_t>> reported_;

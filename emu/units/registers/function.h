@@ -63,7 +63,7 @@ enum class Kind : uint8_t {
   squeeze,  // dst2 gets the bytes kept
   unsqueeze,
   load,
-  store,
+  store,    // variant 1 stores the bits of a predicate
   append,   // stores b bytes of a at address + c; dst gets their sum
   barrier,  // variant: Order bits
 };

@@ -246,6 +246,7 @@ void vstore_mask(Issue& issue) {
   translator.add({.kind = Kind::to_bits, .variant = step, .free = true, .dst = bits, .a = source});
   const bool unaligned = issue.given(arg::carry);
   MicroOp op = first_bytes(issue, Kind::store, bits, kBlock / step, unaligned ? 1 : kBlock / step);
+  op.variant = 1;
   op.moved = source;
   if (unaligned) hold_tail(translator, op, ends_mid_block(op));
   translator.add(op);
