@@ -203,6 +203,16 @@ def test_a_format_that_only_names_the_axes():
     kiln("op", "edited", *SMALL, "--format", "x=NZ", status=2, says="must be ND")
 
 
+def test_a_callback_for_the_graph_engine_is_registered_and_never_called():
+    edited_example("edited", "op_host/scale_shift_def.cpp", "OP_ADD(ScaleShift);",
+                   """OP_ADD(ScaleShift);
+                   static_assert(ge::SUCCESS != ge::FAILED);
+                   static const optiling::OpCheckFuncHelper check(
+                       FUNC_CHECK_SUPPORTED, "ScaleShift",
+                       ScaleShift("ScaleShift").AICore().GetCheckSupport());""")
+    kiln("op", "edited", *SMALL)
+
+
 def test_only_the_sweep_finds_the_tail_bug():
     shapes = ["--input", "x=f32:MxN", "--input", "shift=f32:N"]
     ranges = ["--sweep", "M=1,2", "--sweep", "N=0..4000"]

@@ -32,6 +32,8 @@ using float64_t = double;
 
 using graphStatus = uint32_t;
 using Status = uint32_t;
+inline constexpr Status SUCCESS = 0;
+inline constexpr Status FAILED = 0xffffffff;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xffffffff;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 0x3000001;

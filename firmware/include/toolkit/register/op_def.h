@@ -9,7 +9,14 @@
 
 namespace optiling {
 using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
-}
+
+// Registers a callback for the graph engine, which Kiln never calls.
+struct OpCheckFuncHelper {
+  OpCheckFuncHelper(const char* /*purpose*/, const char* /*type*/, OP_CHECK_FUNC) {}
+};
+}  // namespace optiling
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
 
 namespace ops {
 
@@ -123,6 +130,7 @@ struct OpAICoreConfig : OpParameters {
 struct OpAICoreDef {
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc function);
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& configuration = {});
+  optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
   KILN_OTHER_TOOLS(SetCheckSupport)
   KILN_OTHER_TOOLS(SetOpSelectFormat)
   KILN_OTHER_TOOLS(SetOpSupportInfo)
