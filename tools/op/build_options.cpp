@@ -73,7 +73,10 @@ bool admits(const Words& names, const std::string& name) {
 void take_flags(const Words& flags, BuildOptions& options) {
   for (const std::string& flag : flags) {
     if (flag == "--cce-auto-sync=off") options.auto_sync = false;
-    if (flag == "--cce-no-dcache-flush") options.flushes_at_exit = false;
+    // The vendor's build turns the second into the first. "-mllvm" may be part of its word.
+    if (flag == "--cce-no-dcache-flush" ||
+        flag.ends_with("-cce-aicore-dcci-before-kernel-end=false"))
+      options.flushes_at_exit = false;
     if (flag.starts_with("-D") && flag.find('$') == flag.npos)
       options.defines.push_back(flag.substr(2));
   }

@@ -1,4 +1,5 @@
 """`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
+import json
 import os
 import resource
 import shlex
@@ -211,6 +212,21 @@ def test_a_callback_for_the_graph_engine_is_registered_and_never_called():
                        FUNC_CHECK_SUPPORTED, "ScaleShift",
                        ScaleShift("ScaleShift").AICore().GetCheckSupport());""")
     kiln("op", "edited", *SMALL)
+
+
+def test_each_spelling_of_the_option_that_drops_the_cache_at_exit():
+    folder = edited_example("dropped", "op_kernel/scale_shift.cpp", "GET_TILING_DATA(",
+                            "*(__gm__ float*)y = 1; return; GET_TILING_DATA(")
+    one = ["op", folder, "--input", "x=f32:1x1", "--output", "y=y.npy"]
+    kiln(*one)
+    option = "-mllvm -cce-aicore-dcci-before-kernel-end=false"
+    for words in ["--cce-no-dcache-flush", option]:
+        write(folder / "CMakeLists.txt", f"add_ops_compile_options(OPTIONS {words})")
+        kiln(*one, status=1, says="[lost-write]")
+    write(folder / "CMakeLists.txt", "")
+    write(folder / "scripts/kernel/binary_config/ascendc_config.json",
+          json.dumps([{"name": "ScaleShift", "compile_options": [option]}]))
+    kiln(*one, status=1, says="[lost-write]")
 
 
 def test_only_the_sweep_finds_the_tail_bug():
