@@ -84,8 +84,14 @@ void UndefinedData::add_gm_inputs(Context& context, const Command& command, size
       gm_.may_be_undefined() ? gm_.undefined_in(*buffer, region) : std::vector<Span>{};
   if (!gaps.empty() && !context.orders[command.origin.core].will_write(region, command.sequence)) {
     const Source source = gm_source(*buffer, access.made_at(command.origin), gaps[0]);
-    // In a workspace they may be padding, so the sum is followed as any result is.
-    if (access.mode == Access::Mode::atomic && !gm_.is_scratch(*buffer)) {
+    // In a workspace they may be padding, and what a kernel has stored was judged then. There the
+    // sum is followed as any result is.
+    const auto is_stored = [&](Span gap) {
+      return gm_.spoiler_of(*buffer, gap.begin) != nullptr &&
+             gm_.spoiler_of(*buffer, gap.end - 1) != nullptr;
+    };
+    if (access.mode == Access::Mode::atomic && !gm_.is_scratch(*buffer) &&
+        !std::ranges::all_of(gaps, is_stored)) {
       const char* use =
           access.step.pc != 0 ? "is what this atomic updates" : "is what this transfer adds to";
       Finding finding =

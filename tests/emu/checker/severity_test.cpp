@@ -56,6 +56,12 @@ TEST_CASE("padding after a stored result matters if it is used, or buries data")
   CHECK(kinds_of(sum + store + load + "copy_ubuf_to_gm_align x1, t, 1, 8") == "uninit? uninit");
   CHECK(kinds_of(sum + "tstore t, x0, 64; pipe_barrier mte3\n" + store) == "uninit");
   CHECK(kinds_of(sum + "copy_ubuf_to_gm x0, u, 1, 2") == "uninit");
+  const std::string add = "pipe_barrier mte3; tstore ones, x0, 8, atomic=add\n";
+  const std::string ones =
+      ".tile ones, ub, f32, 1x8\n" + sum + "texpands ones, 1.0; sync v, mte3\n";
+  CHECK(kinds_of(ones + store + add) == "uninit? uninit?");
+  CHECK(kinds_of(ones + store + add + load + "copy_ubuf_to_gm_align x1, t, 1, 8")
+            .ends_with("uninit"));
 }
 
 TEST_CASE("a read of the allocator's padding matters if it is used") {
