@@ -2,6 +2,6 @@
 
 namespace kiln {
 
-inline constexpr const char* kVersion = "1.0.0";
+inline constexpr const char* kVersion = "1.1.0";
 
 }  // namespace kiln
