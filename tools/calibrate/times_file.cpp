@@ -73,7 +73,8 @@ std::vector<Measurement> parse_times(std::string_view text, const std::string& p
   const Item file = cases::parse_document(text, path);
   file.allow_keys("version measured");
   if (const Item& version = file.need("version"); version.number != kTimesVersion) {
-    version.fail(fmt::format("this Kiln reads times of version {}; upgrade it", kTimesVersion));
+    version.fail(
+        fmt::format("give {}, with no quotes; a later version needs a newer Kiln", kTimesVersion));
   }
   const std::span<const Item> tables = file.each("measured");
   if (tables.size() < kHeldOutOneIn || tables.size() > kMaxRows) {
