@@ -14,7 +14,9 @@
 #include <string>
 #include <vector>
 
-#include "kernel_operator.h"
+// In quotes, this would be the built-in library beside this file, even under --ascendc.
+#include <kernel_operator.h>
+
 #include "kiln/cpu_mode.h"
 #include "securec.h"
 
@@ -26,7 +28,7 @@ inline KilnTestLaunch next_launch;
 
 template <class Kernel, class... Arguments>
 void run(Kernel kernel, uint32_t blocks, Arguments... arguments) {
-#ifndef __CCE_AICORE__
+#ifndef __NPU_DEVICE__
   kernel(arguments...);  // on the host, this only stages the arguments
   next_launch.blocks = blocks;
   kiln_test_run_staged(&next_launch);

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "kernel_tiling/kernel_tiling.h"
 
@@ -15,6 +16,20 @@
 #define __NPU_DEVICE__ 1
 #elif defined(__NPU_DEVICE__)
 #include "kiln/type_numbers.h"
+#elif defined(__NPU_HOST__) && defined(KILN_VENDOR_LIBRARY)
+// A unit test compiles the kernel for the host too. The library comes before a test's header can
+// define its names as macros. What follows is told that it is on a core, as in the vendor's CPU
+// mode; or else headers that tiling code shares would put stand-ins in place of the library.
+#include "kernel_operator.h"
+namespace AscendC {
+namespace Reg {}
+namespace MicroAPI = Reg;
+}  // namespace AscendC
+#if KILN_ARCH == 2201
+#define __CCE_AICORE__ 220
+#else
+#define __CCE_AICORE__ 310
+#endif
 #endif
 
 // A kernel may also name its cores on the 310P. The vendor's build passes over those on other
