@@ -180,8 +180,9 @@ void watch_narrowed_constants(IrModule& module, std::string_view warnings) {
     for (const IrFunction& function : module.functions()) {
       if (!function.is_users || !function.file.ends_with(constant.file)) continue;
       // Backwards, as the nearest line above is the likeliest.
-      size_t index = function.end;
-      while (--index > function.head && !restore(module, index, constant)) continue;
+      for (size_t index = function.end - 1; index > function.head; --index) {
+        if (restore(module, index, constant)) break;
+      }
     }
   }
 }

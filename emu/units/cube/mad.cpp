@@ -250,7 +250,8 @@ class Scratch {
   [[nodiscard]] float* take(uint64_t floats) {
     if (storage_.size() < floats + kSide) storage_.resize(floats + kSide);
     const auto address = reinterpret_cast<uintptr_t>(storage_.data());
-    return storage_.data() + (round_up(address, kResultRowBytes) - address) / sizeof(float);
+    const size_t skipped = (round_up(address, kResultRowBytes) - address) / sizeof(float);
+    return &storage_[skipped];
   }
 
  private:
