@@ -27,11 +27,12 @@ constexpr int kMaxLinkRounds = 4;
 
 // Operators are written for GCC, so nothing that clang only dislikes may stop them.
 Arguments host_compiler() {
-  return {compiler::clang_path(),   "-std=gnu++17",       "-O0",
-          "-gline-tables-only",     "-gdwarf-4",          "-fPIE",
-          "-fsigned-char",          "-fno-strict-return", "-ftrivial-auto-var-init=zero",
-          "-ffunction-sections",    "-fdata-sections",    "-Wno-everything",
-          "-fno-color-diagnostics", "-ferror-limit=5"};
+  return {compiler::clang_path(), "-std=gnu++17", "-O0", "-gline-tables-only", "-gdwarf-4", "-fPIE",
+          "-fsigned-char", "-fno-strict-return", "-ftrivial-auto-var-init=zero",
+          "-ffunction-sections", "-fdata-sections", "-Wno-everything", "-fno-color-diagnostics",
+          "-ferror-limit=5",
+          // Or else a crash's files are named relative to the folder that compiled them.
+          "-fdebug-compilation-dir=/"};
 }
 
 Arguments search_in(const char* flag, const Paths& folders) {

@@ -1,4 +1,5 @@
 """`kiln op`: values against NumPy, bad input, faults of the host half, the sweep and CPU mode."""
+import contextlib
 import json
 import os
 import resource
@@ -96,12 +97,21 @@ def test_faults_of_the_host_half_have_their_place():
                          ("null", "null pointer"), ("values", "values of 'x'"),
                          ("throw", "exception")]:
         line = 1 + next(i for i, text in enumerate(lines) if text.endswith(f"@{fault}"))
-        kiln(*SUM, *LENGTH, "--attr", f"fault={fault}", "--host-seconds", "0.3", status=2,
-             says=[f"list_sum.cpp:{line}: error", cause, "called from here"])
+        said = kiln(*SUM, *LENGTH, "--attr", f"fault={fault}", "--host-seconds", "0.3", status=2,
+                    says=[f"list_sum.cpp:{line}: error", cause, "called from here"]).stderr
+        assert "no message" not in said, said
     kiln(*SUM, *LENGTH, "--attr", "fault=exit", status=2, says="ended the process")
     kiln(*SUM, *LENGTH, "--attr", "fault=blocks", status=2, says="asks for 0 blocks")
     kiln(*SUM, *LENGTH, "--attr", "step=4", status=2, says=["STEP = 4", "no ASCENDC_TPL_ARGS_SEL"])
     kiln(*SUM, "--input", "length=i64:1=7", status=2, says=["length 7 is too long", "refused"])
+
+
+def test_a_crash_is_placed_from_a_folder_beside_the_operator():
+    source = edited_example("beside/op", "op_host/scale_shift_tiling.cpp", "ScaleShiftTiling tiling;",
+                            "abort(); ScaleShiftTiling tiling;").resolve() / "op_host"
+    Path("beside/here").mkdir()
+    with contextlib.chdir("beside/here"):
+        kiln("op", "../op", *SMALL, status=2, says=f"{source}/scale_shift_tiling.cpp:")
 
 
 def test_halves_that_order_the_tiling_differently():
