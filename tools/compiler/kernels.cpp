@@ -12,6 +12,7 @@
 #include "isa/support/text.h"
 #include "isa/table/encoding.h"
 #include "isa/table/program_info.h"
+#include "isa/table/system.names.h"
 #include "tools/compiler/pretty_name.h"
 
 namespace kiln::compiler {
@@ -89,6 +90,7 @@ struct Needs {
   bool cube_buffers = false;
   bool ub = false;
   bool signals = false;
+  bool signals_other_kind = false;
 
   void add(const isa::Op& op) {
     if (op.level == isa::Level::marker) return;
@@ -102,6 +104,14 @@ struct Needs {
     }
   }
 };
+
+// Mode 0, which is SyncAll's, stays among the cores of one kind.
+bool signals_other_kind(std::string_view code) {
+  std::array<uint32_t, 8> words{};
+  const size_t bytes = code.copy(reinterpret_cast<char*>(words.data()), sizeof words);
+  const isa::Decoded set = isa::decode(std::span(words).first(bytes / sizeof(uint32_t)));
+  return !set.error.empty() || set.instruction.constant(arg::mode) != 0;
+}
 
 Needs needs_of(const ElfFile& image, uint64_t entry) {
   const auto sizes = image.functions();
@@ -121,7 +131,11 @@ Needs needs_of(const ElfFile& image, uint64_t entry) {
         if (seen.insert(target).second) pending.push_back(target);
       } else if (isa::is_npu_word(word) && !isa::is_operand_word(word)) {
         const auto opcode = static_cast<uint16_t>(isa::payload_of(word) >> 16);
-        if (const isa::Op* op = isa::find_op(opcode)) needs.add(*op);
+        const isa::Op* op = isa::find_op(opcode);
+        if (op == nullptr) continue;
+        needs.add(*op);
+        if (op->has(isa::Trait::sets_across_cores))
+          needs.signals_other_kind |= signals_other_kind(code.substr(at));
       }
     }
   }
@@ -138,7 +152,7 @@ KernelKind infer_kind(const ElfFile& image, const isa::Kernel& kernel) {
   if (!aic.multiplies && !aic.cube_buffers) return KernelKind::aiv;
   if (aic.multiplies && aic.signals) return KernelKind::mix;
   if (!aiv.ub) return KernelKind::aic;
-  return aic.multiplies || aic.signals ? KernelKind::mix : KernelKind::aiv;
+  return aic.multiplies || aic.signals_other_kind ? KernelKind::mix : KernelKind::aiv;
 }
 
 }  // namespace

@@ -114,6 +114,19 @@ def test_a_crash_is_placed_from_a_folder_beside_the_operator():
         kiln("op", "../op", *SMALL, status=2, says=f"{source}/scale_shift_tiling.cpp:")
 
 
+def test_a_barrier_among_the_aivs_does_not_call_for_the_cube():
+    folder = edited_example("barrier", "op_kernel/scale_shift.cpp",
+                            "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);", """
+      #ifdef __DAV_C220_CUBE__  // as a library's copy has, for a tensor that might be in L1
+      if (x == nullptr) copy_gm_to_cbuf((__cbuf__ void*)0, x, 0, 1, 1, 0, 0, PAD_NONE);
+      #endif
+      ffts_cross_core_sync(PIPE_MTE3, 5 << 8 | 1);
+      wait_flag_dev(5);
+      """)
+    assert "25 blocks" in kiln("op", folder, *FILES, "--output", "y=y.npy").stdout
+    np.testing.assert_allclose(np.load("y.npy"), X + SHIFT, atol=1e-6)
+
+
 def test_halves_that_order_the_tiling_differently():
     kernel = Path(shutil.copytree(EXAMPLE, "swapped")) / "op_kernel/scale_shift.cpp"
     own = """struct ScaleShiftTiling {
