@@ -230,10 +230,17 @@ def test_a_format_that_only_names_the_axes():
 def test_a_callback_for_the_graph_engine_is_registered_and_never_called():
     edited_example("edited", "op_host/scale_shift_def.cpp", "OP_ADD(ScaleShift);",
                    """OP_ADD(ScaleShift);
+                   auto ByName(const ge::Operator& op) { return op.GetInputDesc("x"); }
                    static_assert(ge::SUCCESS != ge::FAILED);
                    static const optiling::OpCheckFuncHelper check(
                        FUNC_CHECK_SUPPORTED, "ScaleShift",
                        ScaleShift("ScaleShift").AICore().GetCheckSupport());""")
+    kiln("op", "edited", *SMALL)
+
+
+def test_tiling_may_include_the_wrappers_platform_header():
+    edited_example("edited", "op_host/scale_shift_tiling.cpp", "#include",
+                   '#include "aclnn/opdev/platform.h"\n#include')
     kiln("op", "edited", *SMALL)
 
 

@@ -16,8 +16,10 @@ struct TensorDesc {
 
 struct Operator {
   TensorDesc GetInputDesc(uint32_t index) const;
+  TensorDesc GetInputDesc(const std::string& name) const;
   TensorDesc GetInputDescByName(const char* name) const;
   TensorDesc GetOutputDesc(uint32_t index) const;
+  TensorDesc GetOutputDesc(const std::string& name) const;
   TensorDesc GetOutputDescByName(const char* name) const;
   size_t GetInputsSize() const;
   std::string GetName() const;
