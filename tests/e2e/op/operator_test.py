@@ -107,7 +107,8 @@ def test_faults_of_the_host_half_have_their_place():
 
 
 def test_a_crash_is_placed_from_a_folder_beside_the_operator():
-    source = edited_example("beside/op", "op_host/scale_shift_tiling.cpp", "ScaleShiftTiling tiling;",
+    source = edited_example("beside/op", "op_host/scale_shift_tiling.cpp",
+                            "ScaleShiftTiling tiling;",
                             "abort(); ScaleShiftTiling tiling;").resolve() / "op_host"
     Path("beside/here").mkdir()
     with contextlib.chdir("beside/here"):
