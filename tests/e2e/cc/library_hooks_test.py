@@ -27,6 +27,12 @@ template <class T> struct GlobalTensor {
   __gm__ T *address_, *oriAddress_;
   uint64_t bufferSize_;
 };
+struct Config { bool intrinsicsCheck; };
+constexpr Config ToMatmulConfig(bool checked) { return {checked}; }
+template <bool MM_CFG> struct DataCopyWrapper {
+  __aicore__ void CopyND2NZ(int, int, int, int, int rows, int, int pitch, int = 0, int = 0, int = 0,
+                            bool = false) {}
+};
 struct TPipe {
   template <class Queue> __aicore__ void InitBuffer(Queue& queue, int, uint32_t bytes) {
     queue.bufStart[0] = {0, bytes};
@@ -57,6 +63,13 @@ __global__ __vector__ void k(__gm__ uint64_t* y) {
 }
 """
 
+WIDE = """\
+#include "kernel_operator.h"
+__global__ __cube__ void k(int pitch) {
+  AscendC::DataCopyWrapper<CHECKED>().CopyND2NZ(0, 0, 0, 0, 16, 16, pitch);
+}
+"""
+
 SHORT_FLOATS = """\
 #include <cstdio>
 #include "opdev/bfloat16.h"
@@ -80,6 +93,13 @@ def test_a_hook_tells_the_users_calls_from_the_librarys():
     report = report_of("run", write("sizes.cpp", SIZES), "--ascendc", "library", "--arg",
                        "scratch:16", status=1, says="given no size")
     assert [found["sites"][0]["line"] for found in report["findings"]] == [5]
+
+
+def test_a_matmuls_rows_must_fit_the_field_of_their_pitch():
+    run = ["run", write("wide.cpp", WIDE), "--ascendc", "library", "--arg"]
+    kiln(*run, "i32:65536", "-DCHECKED=false", status=3, says="intrinsicsCheck")
+    kiln(*run, "i32:65520", "-DCHECKED=false")
+    kiln(*run, "i32:65536", "-DCHECKED=true")
 
 
 def test_the_hosts_short_floats_round_to_even():

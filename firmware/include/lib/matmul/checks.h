@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernel_tiling/kernel_tiling.h"
+#include "kiln/inner_axis.h"
 #include "lib/matmul/types.h"
 
 namespace kiln::matmul {
@@ -74,15 +75,6 @@ KILN_INLINE void check_l1_plan(const TCubeTiling& tiling) {
                         "each must be above 0",
                         "take the tiling from MatmulApiTiling, or set each to at least 1",
                         tiling.depthA1, tiling.depthB1, tiling.stepM, tiling.stepN);
-}
-
-KILN_INLINE void check_inner_axis(const char* operand, uint32_t elements) {
-  if (elements < UINT16_MAX) return;
-  __kiln_report_finding(Finding::unsupported, Severity::fatal,
-                        "%s has an inner axis of %d elements on this core; from 65535 on, 220x "
-                        "cannot copy it in one instruction",
-                        "set intrinsicsCheck in the MatmulConfig, as with GetNormalConfig(true)",
-                        operand, elements);
 }
 
 KILN_INLINE void report_no_workspace() {
