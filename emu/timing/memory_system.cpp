@@ -5,6 +5,7 @@
 
 #include "emu/chip/timing_profile.h"
 #include "emu/memory/storage.h"
+#include "isa/support/arithmetic.h"
 
 namespace kiln::emu {
 namespace {
@@ -44,7 +45,8 @@ uint64_t unaligned_runs(const Region& region) {
 MemorySystem::Traffic MemorySystem::look_up(const Profile& chip, const Request& request) {
   const auto capacity = static_cast<uint32_t>(chip.timing->l2_bytes / kL2LineBytes);
   std::vector<uint32_t>& arrivals = arrivals_[request.buffer.index];
-  arrivals.resize(request.buffer.mapped_bytes / kL2LineBytes);
+  const uint64_t lines = ceil_div(request.region.end() - request.buffer.address, kL2LineBytes);
+  if (arrivals.size() < lines) arrivals.resize(lines);
   Traffic traffic;
   request.region.for_each_run([&](uint64_t address) {
     const uint64_t begin = address - request.buffer.address;
