@@ -19,20 +19,20 @@ MOST_BYTES_PER_LAUNCH = 32  # four stay for each, and the allocator moves in ste
 
 
 def run(*words, status=0, **environment):
-    """Gives the CPU seconds, and the peaks of memory in bytes that it printed."""
+    """Gives the CPU seconds, and the bytes of resident memory that it printed."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     done = subprocess.run(list(map(str, words)), env={**os.environ, **environment},
                           capture_output=True, text=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     if done.returncode != status:
         sys.exit(f"{words}: exit status {done.returncode}\n{done.stdout}{done.stderr[-4000:]}")
-    peaks = [int(line[5:]) << 10 for line in done.stdout.splitlines() if line.startswith("peak ")]
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, peaks
+    sizes = [int(line.split()[1]) for line in done.stdout.splitlines() if "resident " in line]
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, sizes
 
 
 def run_random(program, seed, launches):
     report = Path(program).with_name("report.json")
-    seconds, peaks = run(program, "random", launches, seed, status=3, KILN_REPORT=str(report))
+    seconds, sizes = run(program, "random", launches, seed, status=3, KILN_REPORT=str(report))
     findings = json.loads(report.read_text())["findings"]
     planted = ("after freeing it", "after it was freed")
     for finding in findings:
@@ -40,7 +40,7 @@ def run_random(program, seed, launches):
             sys.exit(f"a finding that was not planted: {finding}")
     if {finding["kind"] for finding in findings} != {"bounds", "deadlock"}:
         sys.exit("a planted fault was not reported")
-    return seconds, peaks
+    return seconds, sizes
 
 
 def judge(text, holds):
@@ -48,9 +48,9 @@ def judge(text, holds):
     return holds
 
 
-def judge_memory(name, peaks, launches):
-    growth = (peaks[1] - peaks[0]) / launches
-    return judge(f"{name}: {peaks[0] >> 20} MB, then {peaks[1] >> 20} MB "
+def judge_memory(name, sizes, launches):
+    growth = (sizes[1] - sizes[0]) / launches
+    return judge(f"{name}: {sizes[0] >> 20} MB, then {sizes[1] >> 20} MB "
                  f"({growth:.0f} bytes a launch)", growth <= MOST_BYTES_PER_LAUNCH)
 
 
@@ -65,9 +65,9 @@ def main(kiln, seed, launches, folder):
     program = Path(folder) / "soak"
     run(kiln, "cc", "-O1", HERE / "soak.asc", "-o", program)
     resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_BYTES, ADDRESS_BYTES))
-    seconds, peaks = run_random(program, seed, launches)
+    seconds, sizes = run_random(program, seed, launches)
     results = [judge_memory(f"{launches} random launches with seed {seed}, in {seconds:.0f} s",
-                            peaks, launches * 0.8)]
+                            sizes, launches * 0.8)]
     for mode, count, flat in (("launches", 4000, True), ("streams", 4000, True),
                               ("buffers", 10000, True), ("queued-launches", 2000, False),
                               ("live-buffers", 2000, False)):
