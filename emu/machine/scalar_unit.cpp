@@ -457,7 +457,8 @@ void run_scalar_unit(Chip& chip, CoreId id, Cycle until) {
   } else if (core.status == ScalarStatus::draining) {
     if (core.busy_pipes.empty()) end_block(chip, id);
   } else if (core.status != ScalarStatus::idle && end_wait(chip, id)) {
-    if (ScalarUnit(chip, id, until).run()) run_private_work(chip, until);
+    const bool was_private = ScalarUnit(chip, id, until).run();
+    if (was_private && chip.state.stop == Stop::finished) run_private_work(chip, until);
   }
 }
 

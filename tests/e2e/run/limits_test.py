@@ -150,6 +150,14 @@ def test_the_checker_keeps_little_of_an_endless_loop():
         refused(phrase, "run", source, "--max-cycles", cycles, status=3, megabytes=90)
 
 
+def test_one_core_of_an_endless_kernel_spends_the_budget():
+    source = write("endless.s", ".kernel k, aiv\n1: add x1, x1, 1; cbnz x1, 1b; ret\n")
+    for threads in (1, 2):
+        report = report_of("run", source, "--blocks", 2, "--threads", threads, "--max-cycles",
+                           200_000_000, status=3)
+        assert report["pipes"]["s"]["busy_us"] < 0.75 * report["time_us"], report
+
+
 def test_firmware_reaches_nothing_of_the_host():
     # Without -pie, Kiln's own code is at 0x400000; a host's stack and libraries are near the top.
     for body, kind in {
