@@ -41,7 +41,8 @@ void explain_fault(int signal, siginfo_t* info, void*) {
 }
 
 std::string key_of(const report::ResolvedFinding& finding) {
-  std::string key = finding.message;
+  // A warning may later become an error with the same words.
+  std::string key = (finding.severity == emu::Severity::error ? "e" : "w") + finding.message;
   for (const report::ResolvedSite& site : finding.sites) key += site.place();
   return key;
 }

@@ -93,6 +93,27 @@ def test_memory_follows_what_is_live():
     demo("calls free_locked_early", 1, "after aclrtFreeHost")
 
 
+def test_a_warning_that_becomes_an_error_is_printed_again():
+    kiln("cc", "-o", "unwritten", write("unwritten.asc", """#include "acl/acl.h"
+        __global__ __vector__ void k(__gm__ int* out) {
+          __ubuf__ int* tile = nullptr;
+          copy_ubuf_to_gm(out, tile, 0, 1, 2, 0, 0);
+          pipe_barrier(PIPE_ALL);
+          copy_gm_to_ubuf(tile, out, 0, 1, 2, 0, 0);
+        }
+        int main() {
+          int *out, copy[16];
+          aclrtSetDevice(0);
+          aclrtMalloc((void**)&out, 64, ACL_MEM_MALLOC_HUGE_FIRST);
+          k<<<1, nullptr, nullptr>>>(out);
+          aclrtSynchronizeDevice();
+          return aclrtMemcpy(copy, 64, out, 64, ACL_MEMCPY_DEVICE_TO_HOST);
+        }"""))
+    done = subprocess.run(["./unwritten"], capture_output=True, text=True)
+    assert done.returncode == 1, done
+    assert re.findall(r"asc:4: (\w+): never-written", done.stderr) == ["warning", "error"], done
+
+
 def test_fork_after_a_launch():
     settings = {"KILN_THREADS": "2", "KILN_REPORT": "parent.json"}
     assert demo("calls forks", 1, "after freeing it", **settings) == "done"
