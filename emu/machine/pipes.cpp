@@ -111,7 +111,9 @@ class PipeStepper {
     prefetch_object(*pipe_.queue[kFirstStep]);
     if (const Payload* soon = pipe_.queue[kSecondStep]->payload()) {
       prefetch(std::as_bytes(std::span(soon->accesses)));
-      prefetch({static_cast<const std::byte*>(soon->action.captures()), 3 * kHostLineBytes});
+      if (const void* captures = soon->action.captures()) {
+        prefetch({static_cast<const std::byte*>(captures), 3 * kHostLineBytes});
+      }
     }
   }
 

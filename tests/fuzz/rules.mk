@@ -23,7 +23,8 @@ tsan: | packages-sanitize
 	@tests/fuzz/threads.sh $(BUILD)/tsan/kiln
 
 FUZZ_SOURCES := $(filter-out %_test.cpp,$(wildcard tests/fuzz/*.cpp))
+# ASan stands in for libresolv's base64 calls, and then needs the real ones.
 $(BUILD)/libfuzzer: $(call objects,$(FUZZ_SOURCES)) \
 		$(filter-out $(BUILD)/obj/tools/runtime/% $(BUILD)/obj/tools/migrate/%,$(LIBRARY_OBJECTS))
 	@echo "  LINK $@"
-	@$(LINK) -fsanitize=fuzzer $^ $(PROGRAM_LIBS) -o $@
+	@$(LINK) -fsanitize=fuzzer $^ -Wl,--no-as-needed -lresolv -Wl,--as-needed $(PROGRAM_LIBS) -o $@

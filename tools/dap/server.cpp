@@ -13,10 +13,12 @@ constexpr std::chrono::milliseconds kBetweenPolls{50};
 constexpr int kMaxJsonDepth = 64;
 
 Json parse_request(const std::string& body) {
-  const auto is_shallow = [](int depth, Json::parse_event_t, Json&) {
+  const auto keeps = [](int depth, Json::parse_event_t, Json& value) {
+    // Turning such a float into an integer is undefined. As text it is refused by its type.
+    if (value.is_number_float() && (value < 0 || value > INT32_MAX)) value = value.dump();
     return depth <= kMaxJsonDepth;
   };
-  Json request = Json::parse(body, is_shallow, false);
+  Json request = Json::parse(body, keeps, false);
   if (!request.is_object() || !request["command"].is_string())
     throw InputError("--dap got a message that is not a request in JSON");
   if (!request["arguments"].is_object()) request["arguments"] = Json::object();
