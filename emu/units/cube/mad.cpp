@@ -169,7 +169,6 @@ void decode_line(const Mad& request, const Lines& lines, uint64_t line, const Me
                  float* values) {
   const std::byte* start = lines.place.in(memories);
   const uint64_t c0 = c0_of(lines.type);
-  const float* table = values_of(lines.type);
   for (uint64_t k = 0; k < lines.depth; k += c0) {
     const std::byte* block = start + lines.block_offset(line, k / c0);
     const uint64_t count = std::min(c0, lines.depth - k);
@@ -178,13 +177,12 @@ void decode_line(const Mad& request, const Lines& lines, uint64_t line, const Me
     } else if (lines.type == Type::i8) {
       for (uint64_t i = 0; i < count; ++i) values[k + i] = static_cast<int8_t>(block[i]);
     } else if (bits_of(lines.type) == 8) {
+      const float* table = values_of(lines.type);
       for (uint64_t i = 0; i < count; ++i) values[k + i] = table[index_of(block[i])];
     } else if (bits_of(lines.type) == 4) {
-      // `values` has room for a whole tile, so an odd count may take one more.
-      for (uint64_t i = 0; i < count; i += 2) {
-        const size_t pair = index_of(block[i / 2]);
-        values[k + i] = table[pair & 15];
-        values[k + i + 1] = i + 1 < count ? table[pair >> 4] : 0;
+      const float* table = values_of(lines.type);
+      for (uint64_t i = 0; i < count; ++i) {
+        values[k + i] = table[index_of(block[i / 2]) >> (i % 2 * 4) & 15];
       }
     } else {
       for (uint64_t i = 0; i < count; ++i) {
